@@ -1,0 +1,1 @@
+//! Small dense matrices, with capped factorisations.

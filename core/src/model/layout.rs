@@ -1,0 +1,183 @@
+//! The shape of a model, and the settings of its forecasts and alarms.
+
+use super::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
+
+/// A measured quantity, by its index among its kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Signal {
+    /// A quantity that the model explains.
+    State(u8),
+    /// A quantity that drives the model.
+    Input(u8),
+}
+
+/// A first-order low-pass filter of a signal. It stands for a hidden state, or absorbs noise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lag {
+    pub(crate) of: Signal,
+    pub(crate) seconds: f32,
+}
+
+/// One state of a model.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct State {
+    pub(crate) parameters: u8,
+    pub(crate) tolerance: Option<f32>,
+}
+
+impl State {
+    /// A state whose drift has this many parameters. With none, it advances by Euler steps
+    /// inside a forecast window; otherwise it is held at the window's start.
+    pub const fn new(parameters: u8) -> Self {
+        Self { parameters, tolerance: None }
+    }
+
+    /// Certifies forecasts of this state to within `±tolerance`, in its own unit.
+    pub const fn within(self, tolerance: f32) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// How many parameters its drift has.
+    pub const fn parameters(&self) -> usize {
+        self.parameters as usize
+    }
+
+    /// The largest forecast error that counts as a hit, if the state is certified.
+    pub const fn tolerance(&self) -> Option<f32> {
+        self.tolerance
+    }
+}
+
+/// The shape of a model and its settings, built by a `const` chain and checked when first used.
+///
+/// ```
+/// use sdecert_core::model::{Layout, Signal, State};
+///
+/// const CELL: Layout = Layout::new(1.0, 5) // a reading a second, forecasts 5 steps ahead
+///     .with_state(State::new(2).within(0.005))
+///     .with_inputs(1)
+///     .with_lag(Signal::Input(0), 50.0)
+///     .with_slots(256, 0);
+/// assert_eq!(CELL.states().len(), 1);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Layout {
+    states: [State; MAX_STATES],
+    state_count: usize,
+    lags: [Lag; MAX_LAGS],
+    lag_count: usize,
+    pub(crate) inputs: usize,
+    pub(crate) period: f32,
+    pub(crate) horizon: u32,
+    pub(crate) reservoir: u32,
+    pub(crate) audit: u32,
+    pub(crate) delta: f32,
+    pub(crate) band_misses: (u16, u16),
+    pub(crate) block: u32,
+    pub(crate) run_length: u32,
+}
+
+impl Layout {
+    /// Readings `period` seconds apart, and forecasts `horizon` steps ahead.
+    pub const fn new(period: f32, horizon: u32) -> Self {
+        Self {
+            states: [State::new(0); MAX_STATES],
+            state_count: 0,
+            lags: [Lag { of: Signal::State(0), seconds: 1.0 }; MAX_LAGS],
+            lag_count: 0,
+            inputs: 0,
+            period,
+            horizon,
+            reservoir: 1024,
+            audit: 512,
+            // The nearest f32 is above 0.05.
+            delta: 0.05f32.next_down(),
+            band_misses: (1, 10),
+            block: 4,
+            run_length: 10_000,
+        }
+    }
+
+    /// Adds the next state.
+    pub const fn with_state(mut self, state: State) -> Self {
+        if self.state_count < MAX_STATES {
+            self.states[self.state_count] = state;
+        }
+        self.state_count = self.state_count.saturating_add(1);
+        self
+    }
+
+    /// Sets the number of inputs.
+    pub const fn with_inputs(self, inputs: usize) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// Adds the next lag, with a time constant of `seconds`.
+    pub const fn with_lag(mut self, of: Signal, seconds: f32) -> Self {
+        if self.lag_count < MAX_LAGS {
+            self.lags[self.lag_count] = Lag { of, seconds };
+        }
+        self.lag_count = self.lag_count.saturating_add(1);
+        self
+    }
+
+    /// Sets how many windows are sampled for the fit (1024) and for the audit (512, may be 0).
+    pub const fn with_slots(self, reservoir: u32, audit: u32) -> Self {
+        Self { reservoir, audit, ..self }
+    }
+
+    /// Sets the chance (0.05) that any statement of any certificate of the device is false.
+    pub const fn with_delta(self, delta: f32) -> Self {
+        Self { delta, ..self }
+    }
+
+    /// Lets the live band miss `misses` windows `out_of` so many in the long run (1 of 10).
+    pub const fn with_band(self, misses: u16, out_of: u16) -> Self {
+        Self { band_misses: (misses, out_of), ..self }
+    }
+
+    /// Sets the windows in a block (4) of the `degraded` alarm, and the least mean number of
+    /// blocks (10 000) between its false alarms.
+    pub const fn with_alarm(self, block: u32, run_length: u32) -> Self {
+        Self { block, run_length, ..self }
+    }
+
+    /// The states, in order.
+    pub fn states(&self) -> &[State] {
+        &self.states[..self.state_count.min(MAX_STATES)]
+    }
+
+    pub(crate) fn lags(&self) -> &[Lag] {
+        &self.lags[..self.lag_count.min(MAX_LAGS)]
+    }
+
+    /// The first setting that is out of range, if any.
+    pub(crate) fn fault(&self) -> Option<&'static str> {
+        let positive = |x: f32| x.is_normal() && x > 0.0;
+        let known = |signal| match signal {
+            Signal::State(i) => usize::from(i) < self.state_count,
+            Signal::Input(i) => usize::from(i) < self.inputs,
+        };
+        let (states, lags) = (self.states(), self.lags());
+        let (misses, out_of) = self.band_misses;
+        let checks = [
+            ((1..=MAX_STATES).contains(&self.state_count), "states"),
+            (states.iter().all(|s| s.parameters() <= MAX_PARAMETERS), "parameters"),
+            (states.iter().filter_map(State::tolerance).all(positive), "tolerance"),
+            (self.inputs <= MAX_INPUTS, "inputs"),
+            (self.lag_count <= MAX_LAGS, "lags"),
+            (lags.iter().all(|lag| known(lag.of) && positive(lag.seconds)), "lags"),
+            (positive(self.period), "period"),
+            ((1..=1 << 20).contains(&self.horizon), "horizon"),
+            ((8..=1 << 20).contains(&self.reservoir), "reservoir"),
+            (self.audit <= 1 << 20, "audit"),
+            (positive(self.delta) && self.delta < 1.0, "confidence"),
+            (0 < misses && misses < out_of, "coverage"),
+            ((1..=1 << 16).contains(&self.block), "block"),
+            (self.run_length >= 2, "run_length"),
+        ];
+        checks.iter().find(|(holds, _)| !holds).map(|&(_, setting)| setting)
+    }
+}

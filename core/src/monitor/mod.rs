@@ -1,0 +1,1 @@
+//! The device's life: commissioning, certifying and keeping watch.

@@ -1,0 +1,53 @@
+//! The one random generator, whose stream is the same on every target and in every release.
+
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro128PlusPlus;
+
+/// xoshiro128++ (Blackman and Vigna), seeded through SplitMix64. Not for cryptography.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Generator(Xoshiro128PlusPlus);
+
+impl Generator {
+    /// Names the algorithm and its version in results.
+    pub const NAME: &str = "xoshiro128++/1";
+
+    /// On a board, take `seed` from a real source of entropy.
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro128PlusPlus::seed_from_u64(seed))
+    }
+
+    /// 32 uniform bits.
+    #[inline]
+    pub fn next_u32(&mut self) -> u32 {
+        self.0.next_u32()
+    }
+
+    /// 64 uniform bits.
+    #[inline]
+    pub fn next_u64(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// Uniform on `0..bound` by Lemire's method; 0 if `bound` is 0.
+    ///
+    /// Rejection stops after four tries. Up to 2⁴⁰ that leaves a bias below 2⁻⁹⁶ a draw.
+    pub fn below(&mut self, bound: u64) -> u64 {
+        let mut product = 0;
+        for _ in 0..4 {
+            product = u128::from(self.next_u64()) * u128::from(bound);
+            let fraction = product as u64;
+            if fraction >= bound || fraction >= bound.wrapping_neg() % bound {
+                break;
+            }
+        }
+        (product >> 64) as u64
+    }
+
+    pub(crate) fn state(&self) -> [u8; 16] {
+        self.0.state()
+    }
+
+    pub(crate) fn from_state(state: [u8; 16]) -> Self {
+        Self(Xoshiro128PlusPlus::from_seed(state))
+    }
+}

@@ -1,0 +1,1 @@
+//! Fitting and certifying a path from a few readings.

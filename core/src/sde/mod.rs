@@ -1,0 +1,1 @@
+//! Simulation and moments of stochastic differential equations.

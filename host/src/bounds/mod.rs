@@ -1,0 +1,10 @@
+//! The bounds command.
+
+use crate::failure::{Failure, Outcome, Result};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Outcome> {
+    Err(Failure::input("`bounds` is not built yet"))
+}

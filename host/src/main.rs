@@ -1,0 +1,5 @@
+//! The `sdecert` command.
+
+fn main() -> std::process::ExitCode {
+    sdecert::main()
+}

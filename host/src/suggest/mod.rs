@@ -1,0 +1,10 @@
+//! The suggest command.
+
+use crate::failure::{Failure, Outcome, Result};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Outcome> {
+    Err(Failure::input("`suggest` is not built yet"))
+}

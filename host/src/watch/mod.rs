@@ -1,0 +1,1 @@
+//! Certifying and monitoring a log on a device.

@@ -1,0 +1,5 @@
+//! Host kernels.
+
+fn main() {
+    divan::main();
+}
