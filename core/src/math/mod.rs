@@ -1,7 +1,23 @@
 //! Scalar functions that give the same bits on the host and on the chip.
+//!
+//! None of them uses `f64` or a fused multiply-add. Write a model's drift with these, and its
+//! results do not depend on where it runs.
+//!
+//! ```
+//! use sdecert_core::math;
+//!
+//! let pendulum = |angle: f32| -9.81 * math::sin(angle);
+//! assert!((pendulum(core::f32::consts::FRAC_PI_6) + 4.905).abs() < 1e-5);
+//! ```
 
 mod interval;
 mod scalar;
+mod trig;
+mod two_float;
 
-pub(crate) use interval::Interval;
-pub use scalar::{exp, ln, sqrt};
+#[doc(hidden)]
+pub use interval::{Interval, normal_tail_upper};
+pub use scalar::{erfc, exp, exp_m1, ln, ln_1p, pow, sqrt, tanh};
+pub use trig::{cos, sin};
+#[doc(hidden)]
+pub use two_float::TwoFloat;

@@ -1,10 +1,33 @@
-//! Roots, exponentials and logarithms.
+//! Roots, exponentials and logarithms: those routines of libm that stay in `f32`.
 #![allow(clippy::disallowed_methods, reason = "the one door to libm")]
 
-/// The correctly rounded square root.
+/// The correctly rounded square root; one instruction on a Cortex-M with an FPU.
 #[inline]
 pub fn sqrt(x: f32) -> f32 {
-    libm::sqrtf(x)
+    cfg_select! {
+        all(target_arch = "arm", target_abi = "eabihf", target_os = "none") => { vsqrt(x) }
+        _ => { libm::sqrtf(x) }
+    }
+}
+
+/// libm takes the root in software here, and `asm!` accepts no float operand on these targets.
+#[cfg(all(target_arch = "arm", target_abi = "eabihf", target_os = "none"))]
+#[allow(unsafe_code, reason = "stable Rust has no other way to this instruction")]
+#[inline]
+fn vsqrt(x: f32) -> f32 {
+    let mut bits = x.to_bits();
+    // SAFETY: a hard-float target has the instruction, and only the declared registers change.
+    unsafe {
+        core::arch::asm!(
+            "vmov s15, {bits}",
+            "vsqrt.f32 s15, s15",
+            "vmov {bits}, s15",
+            bits = inout(reg) bits,
+            out("s15") _,
+            options(pure, nomem, nostack),
+        );
+    }
+    f32::from_bits(bits)
 }
 
 /// `eˣ`.
@@ -13,8 +36,38 @@ pub fn exp(x: f32) -> f32 {
     libm::expf(x)
 }
 
+/// `eˣ − 1`, accurate near 0.
+#[inline]
+pub fn exp_m1(x: f32) -> f32 {
+    libm::expm1f(x)
+}
+
 /// The natural logarithm.
 #[inline]
 pub fn ln(x: f32) -> f32 {
     libm::logf(x)
+}
+
+/// `ln(1 + x)`, accurate near 0.
+#[inline]
+pub fn ln_1p(x: f32) -> f32 {
+    libm::log1pf(x)
+}
+
+/// The hyperbolic tangent.
+#[inline]
+pub fn tanh(x: f32) -> f32 {
+    libm::tanhf(x)
+}
+
+/// `base` to the power `exponent`. A negative base needs a whole exponent.
+#[inline]
+pub fn pow(base: f32, exponent: f32) -> f32 {
+    libm::powf(base, exponent)
+}
+
+/// The complementary error function, `1 − erf(x)`.
+#[inline]
+pub fn erfc(x: f32) -> f32 {
+    libm::erfcf(x)
 }

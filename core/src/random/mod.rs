@@ -1,9 +1,19 @@
 //! The one random generator, whose stream is the same on every target and in every release.
 
+mod normal;
+
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
 /// xoshiro128++ (Blackman and Vigna), seeded through SplitMix64. Not for cryptography.
+///
+/// ```
+/// use sdecert_core::random::Generator;
+///
+/// let (mut here, mut there) = (Generator::new(7), Generator::new(7));
+/// assert_eq!(here.normal(), there.normal());
+/// assert!(here.below(6) < 6);
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Generator(Xoshiro128PlusPlus);
 
@@ -28,6 +38,12 @@ impl Generator {
         self.0.next_u64()
     }
 
+    /// Uniform on the multiples of 2⁻²⁴ in `[0, 1)`.
+    #[inline]
+    pub fn uniform(&mut self) -> f32 {
+        (self.next_u32() >> 8) as f32 / 16_777_216.0
+    }
+
     /// Uniform on `0..bound` by Lemire's method; 0 if `bound` is 0.
     ///
     /// Rejection stops after four tries. Up to 2⁴⁰ that leaves a bias below 2⁻⁹⁶ a draw.
@@ -49,5 +65,34 @@ impl Generator {
 
     pub(crate) fn from_state(state: [u8; 16]) -> Self {
         Self(Xoshiro128PlusPlus::from_seed(state))
+    }
+}
+
+/// Lets the generator drive the distributions of the `rand` family.
+#[cfg(feature = "rand_core-0_10")]
+impl rand_core::TryRng for Generator {
+    type Error = core::convert::Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Self::Error> {
+        self.0.try_next_u32()
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Self::Error> {
+        self.0.try_next_u64()
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        self.0.try_fill_bytes(bytes)
+    }
+}
+
+#[cfg(feature = "rand_core-0_10")]
+impl Generator {
+    /// Seeds all 128 bits of the state from another generator, such as a chip's hardware one.
+    ///
+    /// # Errors
+    /// Whatever `source` reports.
+    pub fn from_rand_core_0_10<R: rand_core::TryRng>(source: &mut R) -> Result<Self, R::Error> {
+        Xoshiro128PlusPlus::try_from_rng(source).map(Self)
     }
 }
