@@ -9,8 +9,8 @@ use core::ops::AddAssign;
 #[doc(hidden)]
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct TwoFloat {
-    high: f32,
-    low: f32,
+    pub(crate) high: f32,
+    pub(crate) low: f32,
 }
 
 #[doc(hidden)]
