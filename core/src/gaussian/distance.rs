@@ -1,0 +1,93 @@
+//! The 2-Wasserstein distance.
+//!
+//! `W2² = |μ₁ − μ₂|² + min ‖L₁ − L₂U‖²` over orthogonal `U`. This is a sum of squares, so unlike
+//! the usual difference of traces it does not cancel when the Gaussians are close.
+
+use super::{Gaussian, GeometryError};
+use crate::linalg::{self, Matrix, norm, norm_upper};
+use crate::math::Interval;
+
+impl<const D: usize> Gaussian<D> {
+    /// The 2-Wasserstein distance. Either Gaussian may be singular.
+    ///
+    /// The error is below `1e-6 (‖L₁‖ + ‖L₂‖ + |μ₁ − μ₂|)` in Frobenius norms, as tested up to
+    /// `D = 8`. It may fall on either side: certificates take [`w2_upper`](Self::w2_upper).
+    ///
+    /// # Errors
+    /// [`GeometryError::NotFinite`] on overflow; [`GeometryError::NoConvergence`].
+    pub fn w2(&self, other: &Self) -> Result<f32, GeometryError> {
+        let shift = norm(&linalg::difference(self.mean(), other.mean()));
+        let aligned = separation(self.factor(), &self.aligned_factor(other)?);
+        // No rotation at all is exact for equal and for diagonal covariances.
+        let distance = norm(&[shift, aligned.min(separation(self.factor(), other.factor()))]);
+        if distance.is_finite() { Ok(distance) } else { Err(GeometryError::NotFinite) }
+    }
+
+    /// A number that is never below the exact 2-Wasserstein distance.
+    ///
+    /// Every rotation gives an upper bound. This one encloses each product, and pays for whatever
+    /// the computed rotation lacks of being orthogonal.
+    ///
+    /// # Errors
+    /// [`GeometryError::NotFinite`] on overflow; [`GeometryError::NoConvergence`].
+    pub fn w2_upper(&self, other: &Self) -> Result<f32, GeometryError> {
+        let (ours, theirs) = (self.factor(), other.factor());
+        let rotation = linalg::alignment(ours, theirs).ok_or(GeometryError::NoConvergence)?;
+        let bound = || {
+            let identity = linalg::identity();
+            // ‖U − polar(U)‖ ≤ ‖I − UᵀU‖, because |σ − 1| ≤ |σ² − 1|.
+            let defect = residual_upper(&identity, &linalg::transpose(&rotation), &rotation)?;
+            let aligned = Interval::exact(norm_upper(theirs.as_flattened())?) * defect
+                + residual_upper(ours, theirs, &rotation)?;
+            let shape = aligned.upper()?.min(separation_upper(ours, theirs)?);
+            let shift = separation_upper(&[*self.mean()], &[*other.mean()])?;
+            norm_upper(&[shift, shape])
+        };
+        // The floor holds even on hardware that flushes subnormal numbers to zero.
+        bound().map(|bound| bound.max(f32::MIN_POSITIVE)).ok_or(GeometryError::NotFinite)
+    }
+
+    /// The square root of `other`'s covariance that lies closest to our factor.
+    pub(super) fn aligned_factor(&self, other: &Self) -> Result<Matrix<D>, GeometryError> {
+        let rotation = linalg::alignment(self.factor(), other.factor());
+        Ok(linalg::product(other.factor(), &rotation.ok_or(GeometryError::NoConvergence)?))
+    }
+}
+
+/// `‖A − B‖`.
+#[inline(never)]
+fn separation<const D: usize>(a: &Matrix<D>, b: &Matrix<D>) -> f32 {
+    let mut rest = *a;
+    for i in 0..D {
+        linalg::add_scaled(&mut rest[i], -1.0, &b[i]);
+    }
+    norm(rest.as_flattened())
+}
+
+/// At least `‖A − B‖`.
+fn separation_upper<const R: usize, const D: usize>(
+    a: &[[f32; D]; R],
+    b: &[[f32; D]; R],
+) -> Option<f32> {
+    let mut rest = *a;
+    for (entry, &other) in rest.as_flattened_mut().iter_mut().zip(b.as_flattened()) {
+        *entry = (Interval::exact(*entry) - other).abs().upper()?;
+    }
+    norm_upper(rest.as_flattened())
+}
+
+/// At least `‖A − B C‖`.
+#[inline(never)]
+fn residual_upper<const D: usize>(a: &Matrix<D>, b: &Matrix<D>, c: &Matrix<D>) -> Option<f32> {
+    let mut rest = *a;
+    for i in 0..D {
+        for j in 0..D {
+            let mut entry = Interval::exact(a[i][j]);
+            for k in 0..D {
+                entry = entry - Interval::exact(b[i][k]) * c[k][j];
+            }
+            rest[i][j] = entry.abs().upper()?;
+        }
+    }
+    norm_upper(rest.as_flattened())
+}

@@ -1,0 +1,91 @@
+//! The eigenvalues of a covariance: reading them and changing them.
+
+use super::{Gaussian, GeometryError};
+use crate::linalg::{self, Matrix};
+use crate::math::sqrt;
+
+/// The eigen-decomposition of a covariance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PrincipalAxes<const D: usize> {
+    /// The square roots of the eigenvalues, largest first.
+    pub deviations: [f32; D],
+    /// The matching unit eigenvectors, one to a row. Their signs are arbitrary.
+    pub directions: [[f32; D]; D],
+}
+
+impl<const D: usize> Gaussian<D> {
+    /// The covariance's eigen-decomposition. Mixed units cost the small eigenvalues no accuracy.
+    ///
+    /// # Errors
+    /// [`GeometryError::NoConvergence`].
+    pub fn principal_axes(&self) -> Result<PrincipalAxes<D>, GeometryError> {
+        let (mut deviations, mut directions) =
+            linalg::principal_axes(self.factor()).ok_or(GeometryError::NoConvergence)?;
+        for i in 0..D {
+            let widest = (i..D).max_by_key(|&j| deviations[j].to_bits()).unwrap_or(i);
+            deviations.swap(i, widest);
+            directions.swap(i, widest);
+        }
+        Ok(PrincipalAxes { deviations, directions })
+    }
+
+    /// Lowers every eigenvalue of the covariance that exceeds `max_variance` to that value, to
+    /// within rounding. Cheap when none does, and then nothing changes.
+    ///
+    /// # Errors
+    /// If `max_variance` is negative or NaN; [`GeometryError::NoConvergence`].
+    pub fn clip_eigenvalues(&self, max_variance: f32) -> Result<Self, GeometryError> {
+        GeometryError::unless(max_variance >= 0.0, "max_variance", "[0, inf]")?;
+        if max_variance == f32::INFINITY || eigenvalues_below(&self.covariance(), max_variance) {
+            return Ok(*self);
+        }
+        Self::from_clipped_factor(*self.mean(), self.factor(), max_variance)
+    }
+
+    /// As [`from_factor`](Self::from_factor), with the eigenvalues clipped.
+    #[inline(never)]
+    pub(crate) fn from_clipped_factor(
+        mean: [f32; D],
+        factor: &Matrix<D>,
+        max_variance: f32,
+    ) -> Result<Self, GeometryError> {
+        let mut axes = linalg::transpose(factor);
+        let deviations =
+            linalg::orthogonalise_rows(&mut axes, None).ok_or(GeometryError::NoConvergence)?;
+        let limit = sqrt(max_variance);
+        for i in 0..D {
+            if deviations[i] > limit {
+                linalg::rescale(&mut axes[i], limit / deviations[i]);
+            }
+        }
+        Self::from_factor(mean, linalg::transpose(&axes))
+    }
+
+    /// As [`from_factor`](Self::from_factor), with `change` applied to each principal deviation.
+    pub(crate) fn from_reshaped_factor(
+        mean: [f32; D],
+        factor: &Matrix<D>,
+        change: impl Fn(f32) -> f32,
+    ) -> Result<Self, GeometryError> {
+        let (deviations, mut axes) =
+            linalg::principal_axes(factor).ok_or(GeometryError::NoConvergence)?;
+        for i in 0..D {
+            linalg::rescale(&mut axes[i], change(deviations[i]));
+        }
+        Self::from_factor(mean, linalg::transpose(&axes))
+    }
+}
+
+/// Whether no eigenvalue exceeds a finite `limit`, to within rounding. It finds none of them.
+fn eigenvalues_below<const D: usize>(covariance: &Matrix<D>, limit: f32) -> bool {
+    if (0..D).map(|i| covariance[i][i]).sum::<f32>() <= limit {
+        return true;
+    }
+    let mut room = *covariance;
+    linalg::rescale(room.as_flattened_mut(), -1.0);
+    for i in 0..D {
+        room[i][i] += limit;
+    }
+    linalg::cholesky(&room).is_some()
+}

@@ -1,0 +1,109 @@
+//! Cholesky factors and triangular solves.
+
+use super::{Matrix, all_finite, lower_factor};
+use crate::math::sqrt;
+
+/// What rounding may leave in a correlation that was computed from `D` terms.
+const fn rounding_level<const D: usize>() -> f32 {
+    8.0 * D as f32 * f32::EPSILON
+}
+
+/// Whether `a` is symmetric to rounding, each entry judged in the units of its row and column.
+pub(crate) fn is_symmetric<const D: usize>(a: &Matrix<D>) -> bool {
+    let unit = |i: usize| sqrt(a[i][i].abs());
+    (0..D).all(|i| {
+        (0..i).all(|j| (a[i][j] - a[j][i]).abs() <= rounding_level::<D>() * unit(i) * unit(j))
+    })
+}
+
+/// The lower factor of a finite, positive definite matrix, of which the lower triangle is read.
+#[inline]
+pub(crate) fn cholesky<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
+    let mut factor = [[0.0; D]; D];
+    for i in 0..D {
+        for j in 0..=i {
+            let mut rest = a[i][j];
+            for k in 0..j {
+                rest -= factor[i][k] * factor[j][k];
+            }
+            if j < i {
+                factor[i][j] = rest / factor[j][j];
+            } else if rest > 0.0 && rest.is_finite() {
+                factor[i][i] = sqrt(rest);
+            } else {
+                return None;
+            }
+        }
+    }
+    Some(factor)
+}
+
+/// As [`cholesky`], but a matrix that is singular, or indefinite by rounding only, is accepted.
+pub(crate) fn semidefinite_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
+    cholesky(a).or_else(|| pivoted_factor(a).map(lower_factor))
+}
+
+/// Some square root of `a`. Without pivoting, one small pivot would magnify the rounding errors
+/// until they looked like a negative eigenvalue.
+#[inline(never)]
+fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
+    let mut rest = *a;
+    let mut units = [0.0; D];
+    for i in 0..D {
+        if a[i][i] < 0.0 || !all_finite(&a[i][..=i]) {
+            return None;
+        }
+        units[i] = sqrt(a[i][i]);
+        for j in 0..i {
+            rest[j][i] = a[i][j];
+        }
+    }
+    let mut factor = [[0.0; D]; D];
+    for column in 0..D {
+        let (mut pivot, mut largest_share) = (None, f32::EPSILON);
+        for i in 0..D {
+            if rest[i][i] > largest_share * a[i][i] {
+                (pivot, largest_share) = (Some(i), rest[i][i] / a[i][i]);
+            }
+        }
+        let Some(pivot) = pivot else { break };
+        let root = sqrt(rest[pivot][pivot]);
+        for i in 0..D {
+            factor[i][column] = rest[i][pivot] / root;
+        }
+        for i in 0..D {
+            for j in 0..D {
+                let spent = i == pivot || j == pivot;
+                let explained = factor[i][column] * factor[j][column];
+                rest[i][j] = if spent { 0.0 } else { rest[i][j] - explained };
+            }
+        }
+    }
+    let negligible =
+        |i: usize, j: usize| rest[i][j].abs() <= rounding_level::<D>() * units[i] * units[j];
+    (0..D).all(|i| (0..=i).all(|j| negligible(i, j))).then_some(factor)
+}
+
+/// `L⁻¹ b`. Not finite if `L` is singular.
+pub(crate) fn solve_lower<const D: usize>(lower: &Matrix<D>, b: &[f32; D]) -> [f32; D] {
+    let mut x = *b;
+    for i in 0..D {
+        for k in 0..i {
+            x[i] -= lower[i][k] * x[k];
+        }
+        x[i] /= lower[i][i];
+    }
+    x
+}
+
+/// `L⁻ᵀ b`. Not finite if `L` is singular.
+pub(crate) fn solve_lower_transposed<const D: usize>(lower: &Matrix<D>, b: &[f32; D]) -> [f32; D] {
+    let mut x = *b;
+    for i in (0..D).rev() {
+        x[i] /= lower[i][i];
+        for k in 0..i {
+            x[k] -= lower[i][k] * x[i];
+        }
+    }
+    x
+}
