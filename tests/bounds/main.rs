@@ -1,1 +1,3 @@
-//! Tests: bounds.
+//! Scalar functions, random draws and bounds, on the host and on emulated cores.
+
+mod chip;
