@@ -39,10 +39,12 @@ mod ball;
 mod binary_kl;
 mod error;
 mod gap;
+mod gibbs;
 mod linear;
 mod mean_loss;
 mod pac_bayes;
 mod sample;
+mod unbounded;
 
 pub use ball::{
     Ball, equation_4, gaussian_tail, net, theorem_4, theorem_4_limit, theorem_8, uniform,
@@ -50,7 +52,11 @@ pub use ball::{
 pub use binary_kl::{kl_inverse_lower, kl_inverse_upper};
 pub use error::BoundError;
 pub use gap::Gap;
+pub use gibbs::{
+    Descent, GibbsLoss, gibbs_distance, gibbs_shift, theorem_13, theorem_14, theorem_16,
+};
 pub use linear::{linear_w2, transfer};
 pub use mean_loss::MeanLoss;
 pub use pac_bayes::{catoni_anytime, equation_1, hold_out, pac_bayes_kl, pac_bayes_kl_lower};
 pub use sample::{Sample, delta_schedule, split_delta};
+pub use unbounded::{corollary_10, corollary_12, lemma_21, radius, theorem_9, theorem_11};
