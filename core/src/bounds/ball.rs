@@ -7,7 +7,7 @@ use super::error::{
     Result, at_least_one, non_negative, positive, require, rounded_down, rounded_up,
 };
 use super::{Gap, Sample};
-use crate::math::Interval;
+use crate::math::{self, Interval, TwoFloat};
 
 /// The predictors of d parameters with a norm of at most R.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -108,16 +108,29 @@ pub fn gaussian_tail(
     trace: f32,
     beta: f32,
 ) -> Result<f32> {
-    let beta = positive(beta, "beta")?;
-    let clearance = Interval::exact(ball.radius)
-        - non_negative(mean_norm, "mean_norm")?
-        - non_negative(trace, "trace")?.sqrt();
+    let width = (Interval::PI * positive(beta, "beta")? * 2.0).sqrt();
+    let height = non_negative(lipschitz, "lipschitz")? * width;
+    let clearance = clearance(ball.radius, mean_norm, trace)?;
     let inside = clearance.lower().is_some_and(|least| least >= 0.0);
     require(inside, "radius", "above the norm of the mean plus the root of the trace")?;
     // In two halves, since the whole can underflow where the product does not.
-    let half = (-(clearance.square() / beta) / 4.0).exp();
-    let height = non_negative(lipschitz, "lipschitz")? * (Interval::PI * beta * 2.0).sqrt();
+    let half = (-clearance.square() / (4.0 * beta)).exp();
     rounded_up(height * half * half)
+}
+
+/// `radius − mean_norm − √trace` to one rounding: the exponent magnifies every other one.
+fn clearance(radius: f32, mean_norm: f32, trace: f32) -> Result<Interval> {
+    non_negative(mean_norm, "mean_norm")?;
+    let root = non_negative(trace, "trace")?.sqrt();
+    // Twelve bits of the root, whose square is exact, and what they leave of it.
+    let head = f32::from_bits(math::sqrt(trace).to_bits() & !0xfff);
+    let tail =
+        if head > 0.0 { (Interval::exact(trace) - head * head) / (root + head) } else { root };
+    let mut sum = TwoFloat::new(radius);
+    sum += -mean_norm;
+    sum += -head;
+    let rest = Interval::around(sum.rest(), sum.value().abs() * (f32::EPSILON * f32::EPSILON));
+    Ok(rest - tail + sum.value())
 }
 
 /// The greatest `lambda` for which [`theorem_4`] is proved, rounded down.

@@ -38,7 +38,9 @@ impl Sample {
 
     /// The same sample with half of δ, for one of two statements that must both hold.
     pub(super) fn halved(self) -> Result<Self> {
-        Ok(Self { delta: split_delta(self.delta, 2)?, ..self })
+        let delta = self.delta / 2.0;
+        // Halving is exact unless it underflows.
+        if delta.is_normal() { Ok(Self { delta, ..self }) } else { Err(BoundError::OutOfRange) }
     }
 
     pub(super) fn m(self) -> Interval {
