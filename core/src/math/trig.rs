@@ -16,9 +16,10 @@ pub fn cos(x: f32) -> f32 {
 /// The sine of `x ≥ 0` plus some quarter turns.
 #[inline]
 fn shifted_sine(x: f32, shift: u32) -> f32 {
-    let (quarters, rest) = if x <= FRAC_PI_4 {
+    // Such floats are ordered as their bits, which are quicker to compare.
+    let (quarters, rest) = if x.to_bits() <= FRAC_PI_4.to_bits() {
         (0, x)
-    } else if x <= f32::MAX {
+    } else if x.to_bits() <= f32::MAX.to_bits() {
         reduce(x)
     } else {
         return f32::NAN;

@@ -1,6 +1,7 @@
 //! Counts instructions on a core that QEMU emulates, and holds each count to its budget.
 //!
-//! Every `src/bin/count_*.rs` is run by `tests/bench` and by the `bounds` suite. To run one, use
+//! `tests/bench` and the `bounds` suite run every `src/bin/count_*.rs` on a Cortex-M4F, and every
+//! `src/bin/soft_*.rs` on a core without an FPU. To run one, use
 //! `cargo run --release --bin count_scalars` in this folder.
 #![no_std]
 

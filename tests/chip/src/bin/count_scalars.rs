@@ -46,10 +46,10 @@ fn certificates(table: &mut Table) {
     let sample = Sample::new(1024, 0.05).unwrap();
     let (empirical, kl, k, range, w2) = (0.1, 5.0, 1.0, 2.0, 0.5);
     let (limit, instructions) = count(|| bounds::pac_bayes_kl(sample, empirical, kl));
-    table.row("pac_bayes_kl", instructions, 20_000);
+    table.row("`pac_bayes_kl`", instructions, 16_000);
     let (anytime, instructions) = count(|| bounds::catoni_anytime(sample, empirical, kl));
-    table.row("catoni_anytime", instructions, 20_000);
+    table.row("`catoni_anytime`", instructions, 4000);
     let (gap, instructions) = count(|| bounds::linear_w2(sample, k, range, w2));
-    table.row("linear_w2", instructions, 20_000);
+    table.row("`linear_w2`", instructions, 4000);
     assert!(limit.is_ok() && anytime.is_ok() && gap.is_ok());
 }
