@@ -1,7 +1,23 @@
 //! The portable part of sdecert's firmware: link protocol, storage and the device's loop.
+//!
+//! To serve a host from a chip of your own, give a [`Device`] its memory and a serial port.
 #![no_std]
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
-pub mod job;
 pub mod link;
+
+// The host shares these with the device. Their messages are part of the protocol; their Rust
+// names are not part of the API.
+#[doc(hidden)]
+pub mod job;
+#[doc(hidden)]
 pub mod path;
+#[doc(hidden)]
 pub mod watch;
+
+mod checksum;
+mod device;
+mod echo;
+
+pub use device::{ARENA_FLOATS, Device};
+pub use job::Lease;

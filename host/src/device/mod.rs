@@ -1,1 +1,94 @@
-//! Reaching a device.
+//! Reaching a device: in this process, under QEMU, or on a serial port.
+
+mod connection;
+mod firmware;
+mod local;
+mod logs;
+mod qemu;
+mod serial;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use connection::Connection;
+pub use local::Local;
+
+use crate::failure::{Failure, Result};
+
+/// A line to a device. It may lose, repeat, damage or split what it carries.
+pub trait Port: Send {
+    /// How messages name the device.
+    fn name(&self) -> &str;
+
+    /// Gives up on the bytes rather than wait long for a line that is stuck.
+    fn send(&mut self, bytes: &[u8]) -> Result<()>;
+
+    /// Appends what the device has sent, or nothing once it has been silent for `patience`.
+    fn receive(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> Result<()>;
+}
+
+/// Where the device's code runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+enum Place {
+    #[default]
+    Local,
+    Qemu,
+    Serial(String),
+}
+
+impl From<&str> for Place {
+    fn from(name: &str) -> Self {
+        match name.to_ascii_lowercase().as_str() {
+            "local" => Self::Local,
+            "qemu" => Self::Qemu,
+            _ => Self::Serial(name.to_owned()),
+        }
+    }
+}
+
+/// The flags that choose a device.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[group(id = "device_options")]
+pub struct Options {
+    /// Where the device's code runs: in this process, on an emulated STM32F405, or on a board
+    #[arg(long, value_name = "local|qemu|SERIAL_PORT", default_value = "local")]
+    device: Place,
+
+    /// The image that QEMU runs, or that the board was flashed with [default: $SDECERT_FIRMWARE,
+    /// or built from the source]
+    #[arg(long, value_name = "ELF")]
+    firmware: Option<PathBuf>,
+
+    /// Show the firmware's defmt log on standard error
+    #[arg(long)]
+    device_log: bool,
+}
+
+impl Options {
+    /// Whether the device is in this process.
+    pub fn is_local(&self) -> bool {
+        self.device == Place::Local
+    }
+
+    /// Starts or opens the device, and waits for its greeting.
+    pub fn connect(&self) -> Result<Connection> {
+        let image = || firmware::find(self.firmware.as_deref());
+        match &self.device {
+            Place::Local if self.firmware.is_some() || self.device_log => Err(Failure::input(
+                "--firmware and --device-log need a chip: add --device qemu or --device SERIAL_PORT",
+            )),
+            Place::Local => Connection::local(),
+            Place::Qemu => {
+                qemu::check_installed()?;
+                let image = image()?;
+                let logs = self.device_log.then(|| logs::Logs::of(&image)).transpose()?;
+                Connection::greet(Box::new(qemu::Qemu::start(&image)?), logs)
+            }
+            Place::Serial(name) => {
+                let port = serial::Serial::open(name)?;
+                let logs = self.device_log.then(|| logs::Logs::of(&image()?)).transpose()?;
+                Connection::greet(Box::new(port), logs)
+            }
+        }
+    }
+}
