@@ -16,6 +16,7 @@ pub mod bounds;
 pub mod bures;
 pub mod model;
 pub mod sde;
+mod stored;
 
 pub mod blob;
 pub mod forecast;

@@ -1,1 +1,36 @@
-//! Learning and certifying forecasts.
+//! Forecast windows, and the certificate of a model's forecasts over all windows so far.
+//!
+//! [`Monitor`](crate::monitor::Monitor) drives everything here. Use [`Windows`] directly only to
+//! cut a stream into the same windows yourself.
+
+mod certificate;
+mod claims;
+mod clock;
+mod descent;
+mod evidence;
+mod factor;
+mod fit;
+mod frame;
+mod lags;
+mod posterior;
+mod reservoirs;
+mod row;
+mod schedule;
+mod summary;
+mod window;
+
+pub use certificate::Certificate;
+pub use clock::Clock;
+pub use descent::Optimiser;
+#[doc(hidden)]
+pub use evidence::Evidence;
+pub use window::{Cut, DropCause, SetupError, Window, Windows};
+
+pub(crate) use certificate::Scope;
+pub(crate) use factor::Factor;
+pub(crate) use fit::{Fit, Fitted, Sealed};
+pub(crate) use posterior::{KNEE, Posterior};
+pub(crate) use reservoirs::{Reservoirs, Rows};
+pub(crate) use row::{Row, leading};
+pub(crate) use schedule::{Schedule, Task};
+pub(crate) use summary::Summary;

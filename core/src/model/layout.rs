@@ -44,6 +44,11 @@ impl State {
         self.parameters as usize
     }
 
+    /// The size of its learner. A drift without parameters gets one that is idle.
+    pub const fn dimension(&self) -> usize {
+        if self.parameters == 0 { 1 } else { self.parameters() }
+    }
+
     /// The largest forecast error that counts as a hit, if the state is certified.
     pub const fn tolerance(&self) -> Option<f32> {
         self.tolerance
@@ -145,12 +150,43 @@ impl Layout {
     }
 
     /// The states, in order.
-    pub fn states(&self) -> &[State] {
-        &self.states[..self.state_count.min(MAX_STATES)]
+    #[inline]
+    pub const fn states(&self) -> &[State] {
+        self.states
+            .split_at(if self.state_count < MAX_STATES { self.state_count } else { MAX_STATES })
+            .0
     }
 
+    #[inline]
     pub(crate) fn lags(&self) -> &[Lag] {
         &self.lags[..self.lag_count.min(MAX_LAGS)]
+    }
+
+    /// Tells this layout from others in saved state. The order of its words is a stored format.
+    pub(crate) fn checksum(&self) -> u32 {
+        let mut digest = crate::stored::CHECKSUM.digest();
+        let mut add =
+            |words: &[u32]| words.iter().for_each(|word| digest.update(&word.to_le_bytes()));
+        add(&[self.state_count as u32, self.inputs as u32, self.lag_count as u32]);
+        for state in self.states() {
+            add(&[state.parameters.into(), state.tolerance.unwrap_or(0.0).to_bits()]);
+        }
+        for lag in self.lags() {
+            let (kind, index) = match lag.of {
+                Signal::State(index) => (0, index),
+                Signal::Input(index) => (1, index),
+            };
+            add(&[kind, index.into(), lag.seconds.to_bits()]);
+        }
+        add(&[
+            self.period.to_bits(),
+            self.horizon,
+            self.reservoir,
+            self.audit,
+            self.delta.to_bits(),
+        ]);
+        add(&[self.band_misses.0.into(), self.band_misses.1.into(), self.block, self.run_length]);
+        digest.finalize()
     }
 
     /// The first setting that is out of range, if any.

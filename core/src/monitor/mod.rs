@@ -1,1 +1,248 @@
-//! The device's life: commissioning, certifying and keeping watch.
+//! The device's life: commissioning, certified, watching, and certified again on request.
+//!
+//! ```
+//! use sdecert_core::forecast::Clock;
+//! use sdecert_core::model::{Layout, MAX_PARAMETERS, Model, Point, Reading, State};
+//! use sdecert_core::monitor::{Learner, Monitor, slot_floats};
+//!
+//! /// `dT = (gain · power − loss · T) dt`, forecast 5 s ahead to within 0.1 K.
+//! struct Oven;
+//! const OVEN: Layout =
+//!     Layout::new(1.0, 5).with_state(State::new(2).within(0.1)).with_inputs(1).with_slots(256, 128);
+//!
+//! impl Model for Oven {
+//!     fn layout(&self) -> &Layout {
+//!         &OVEN
+//!     }
+//!     fn drift(&self, _: usize, at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
+//!         features[0] = at.input(0);
+//!         features[1] = -at.state(0);
+//!         0.0
+//!     }
+//!     fn fingerprint(&self) -> u32 {
+//!         1
+//!     }
+//! }
+//!
+//! let mut slots = [0.0; slot_floats(&OVEN)];
+//! let seed = 7; // on a board, from its random number generator
+//! let mut monitor = Monitor::new(Oven, Learner::<2>::new(), &mut slots[..], Clock::hertz(1), seed)?;
+//!
+//! let mut temperature = 0.0;
+//! for second in 0..10_000 {
+//!     let power = (second / 100 % 2) as f32;
+//!     monitor.push(&Reading::at(second).with_state(0, temperature).with_input(0, power));
+//!     temperature += 0.2 * power - 0.01 * temperature;
+//! }
+//! monitor.seal()?;
+//! monitor.finish(); // or let each further reading do one slice
+//!
+//! let certificate = monitor.certificate(0).expect("the fit stayed in range");
+//! assert!(certificate.hit_rate_at_least() > 0.95);
+//! # Ok::<(), sdecert_core::monitor::MonitorError>(())
+//! ```
+
+mod band;
+mod certify;
+mod cusum;
+mod error;
+mod event;
+mod learner;
+mod learners;
+mod live;
+mod query;
+mod saved;
+mod steps;
+mod tracker;
+mod watch;
+
+use core::ops::DerefMut;
+
+pub use error::MonitorError;
+pub use event::{Alarm, Event, Events};
+#[doc(hidden)]
+pub use learner::Engine;
+pub use learner::Learner;
+pub use learners::{AnyLearner, Learners};
+pub use live::{Drift, Forecast, Tally, Trend};
+pub use query::Phase;
+pub use saved::Restored;
+
+use crate::forecast::{Clock, Cut, Reservoirs, Scope, Window, Windows};
+use crate::model::{Layout, MAX_STATES, Model, Reading};
+use crate::random::Generator;
+use crate::stored::{Stored, stored};
+use certify::Fitting;
+
+/// How many floats a [`Monitor`] of this layout needs for its sampled windows.
+pub const fn slot_floats(layout: &Layout) -> usize {
+    Reservoirs::new(layout).floats()
+}
+
+/// Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
+///
+/// A certificate is sound if the seed is unpredictable to the plant, if nothing learned from a
+/// sample steers the plant while that sample is being drawn, and if the model, the seed and the
+/// time of sealing are not chosen by looking at the sample.
+#[derive(Debug, Clone)]
+pub struct Monitor<M, L, S> {
+    model: M,
+    learners: L,
+    slots: S,
+    windows: Windows,
+    reservoirs: Reservoirs,
+    /// The states that have a tolerance. Each is served by the learner of its place here.
+    channels: heapless::Vec<Channel, MAX_STATES>,
+    generator: Generator,
+    life: Life,
+    /// Set while saved state is half restored.
+    restoring: Option<saved::Progress>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Channel {
+    state: usize,
+    dimension: usize,
+    tolerance: f32,
+    /// Where its row starts in a slot.
+    offset: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Life {
+    seed: u64,
+    /// Certificates begun, whether or not they were ever issued.
+    spent: u32,
+    /// All complete windows.
+    windows: u64,
+    /// The sample is drawn from `sampled` windows, which follow the first `unsampled`.
+    unsampled: u64,
+    sampled: u64,
+    fitting: Option<Fitting>,
+    certified: Option<Scope>,
+}
+stored!(Life { seed, spent, windows, unsampled, sampled, fitting, certified });
+
+impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
+    /// A monitor that starts commissioning. `slots` holds at least [`slot_floats`] floats, and
+    /// `seed` comes from a real source of entropy.
+    pub fn new(
+        model: M,
+        learners: L,
+        slots: S,
+        clock: Clock,
+        seed: u64,
+    ) -> Result<Self, MonitorError> {
+        let layout = model.layout();
+        let (windows, reservoirs) = (Windows::new(layout, clock)?, Reservoirs::new(layout));
+        if slots.len() < reservoirs.floats() {
+            return Err(MonitorError::Slots { needed: reservoirs.floats() });
+        }
+        let mut offset = 0;
+        let channel = |(state, shape): (usize, &crate::model::State)| {
+            let channel = Channel {
+                state,
+                dimension: shape.dimension(),
+                tolerance: shape.tolerance()?,
+                offset,
+            };
+            offset += Reservoirs::row_width(shape);
+            Some(channel)
+        };
+        let channels: heapless::Vec<_, _> =
+            layout.states().iter().enumerate().filter_map(channel).collect();
+        if channels.is_empty() {
+            return Err(MonitorError::NothingToCertify);
+        }
+        let (generator, life) = (Generator::new(seed), Life::ZERO);
+        let mut monitor = Self {
+            model,
+            learners,
+            slots,
+            windows,
+            reservoirs,
+            channels,
+            generator,
+            life,
+            restoring: None,
+        };
+        monitor.start_afresh(seed, 0);
+        for (index, &Channel { state, dimension, .. }) in monitor.channels.iter().enumerate() {
+            if monitor.learners.engine(index).map(Engine::dimension) != Some(dimension) {
+                return Err(MonitorError::Learner { state, dimension });
+            }
+        }
+        Ok(monitor)
+    }
+
+    /// Takes the next reading, and does one slice of any fit that is under way.
+    pub fn push(&mut self, reading: &Reading) -> Events {
+        let mut events = Events::default();
+        if self.restoring.is_some() {
+            return events;
+        }
+        let sampling = self.life.fitting.is_none() && self.life.sampled < Reservoirs::MAX_WINDOWS;
+        let mut learners = 0..;
+        let on_step = |state: usize, step: &Window| {
+            if let Some(engine) = learners.next().and_then(|index| self.learners.engine_mut(index))
+            {
+                events.add_alarms(state, engine.step(step, sampling));
+            }
+        };
+        match self.windows.push_stepwise(&self.model, reading, Some(on_step)) {
+            Cut::Open => {}
+            Cut::Dropped(cause) => events.dropped = Some(cause),
+            Cut::Complete => self.end_window(sampling, &mut events),
+        }
+        if self.life.fitting.is_some() {
+            self.run_slice(&mut events);
+        }
+        events
+    }
+
+    /// Declares that an unknown time passes before the next reading. Call it after a reset, when
+    /// the restarted clock could pass for the old one.
+    pub fn interrupt(&mut self) {
+        self.windows.interrupt();
+    }
+
+    #[inline(never)]
+    fn end_window(&mut self, sampling: bool, events: &mut Events) {
+        self.life.windows = self.life.windows.saturating_add(1);
+        let mut picks = [None, None];
+        if sampling {
+            self.life.sampled += 1;
+            picks = self.reservoirs.draw(self.life.sampled, &mut self.generator);
+        }
+        for (index, channel) in self.channels.iter().enumerate() {
+            let (Some(engine), Some(window)) =
+                (self.learners.engine_mut(index), self.windows.window(channel.state))
+            else {
+                continue;
+            };
+            if let Some(alarms) = engine.judge(window, self.model.layout()) {
+                events.add_forecast(channel.state);
+                events.add_alarms(channel.state, alarms);
+            }
+            if sampling {
+                engine.collect(window, self.life.sampled);
+            }
+            for pick in picks.iter().flatten() {
+                engine.store(
+                    window,
+                    self.slots.get_mut(pick.start + channel.offset..pick.end).unwrap_or_default(),
+                );
+            }
+        }
+    }
+
+    fn start_afresh(&mut self, seed: u64, spent: u32) {
+        for (index, channel) in self.channels.iter().enumerate() {
+            self.learners.reset(index, channel.dimension);
+        }
+        self.windows.clear();
+        self.generator = Generator::new(seed);
+        self.life = Life { seed, spent, ..Life::ZERO };
+        self.restoring = None;
+    }
+}

@@ -1,0 +1,84 @@
+//! Least squares on a stream, by Givens rotations.
+
+use super::Row;
+use crate::linalg::dot;
+use crate::math;
+use crate::stored::stored;
+
+/// Each column gets a ridge of this share of its norm, so that idle or repeated terms stay finite.
+const RIDGE: f32 = 1e-3;
+
+/// The triangular factor `[R c]` of all rows `[features change]` so far.
+#[derive(Debug, Clone, Copy)]
+pub struct Factor<const D: usize> {
+    upper: [[f32; D]; D],
+    last: [f32; D],
+}
+stored!(Factor<D> { upper, last });
+
+impl<const D: usize> Factor<D> {
+    /// Adds a row, and returns what is left of its change once its features are rotated away.
+    pub fn absorb(&mut self, row: &Row<D>) -> f32 {
+        let Row { mut features, mut change } = *row;
+        for i in 0..D {
+            let (pivot, entry) = (self.upper[i][i], features[i]);
+            let square = pivot * pivot + entry * entry;
+            if square < f32::MIN_POSITIVE {
+                continue;
+            }
+            let norm = math::sqrt(square);
+            let (cos, sin) = (pivot / norm, entry / norm);
+            let rotate = |kept: &mut f32, rest: &mut f32| {
+                (*kept, *rest) = (cos * *kept + sin * *rest, cos * *rest - sin * *kept);
+            };
+            self.upper[i][i] = norm;
+            for j in i + 1..D {
+                rotate(&mut self.upper[i][j], &mut features[j]);
+            }
+            rotate(&mut self.last[i], &mut change);
+        }
+        change
+    }
+
+    /// Adds all the rows that `other` has seen.
+    pub fn merge(&mut self, other: &Self) {
+        for i in 0..D {
+            self.absorb(&Row { features: other.upper[i], change: other.last[i] });
+        }
+    }
+
+    /// Halves the weight of the rows so far.
+    pub fn fade(&mut self) {
+        for entry in self.upper.as_flattened_mut().iter_mut().chain(&mut self.last) {
+            *entry *= core::f32::consts::FRAC_1_SQRT_2;
+        }
+    }
+
+    /// The ridge solution `R⁻¹c`, and `R⁻¹`, which is upper triangular.
+    pub fn solve(mut self) -> ([f32; D], [[f32; D]; D]) {
+        let squares = self.upper.iter().fold([0.0; D], |mut squares: [f32; D], row| {
+            for j in 0..D {
+                squares[j] += row[j] * row[j];
+            }
+            squares
+        });
+        for (j, square) in squares.into_iter().enumerate() {
+            let mut features = [0.0; D];
+            // A column too small to square counts as idle.
+            features[j] = if square > 1e-30 { RIDGE * math::sqrt(square) } else { 1.0 };
+            self.absorb(&Row { features, change: 0.0 });
+        }
+
+        let mut inverse = [[0.0; D]; D];
+        for i in (0..D).rev() {
+            for j in i..D {
+                let mut rest = if i == j { 1.0 } else { 0.0 };
+                for k in i + 1..=j {
+                    rest -= self.upper[i][k] * inverse[k][j];
+                }
+                inverse[i][j] = rest / self.upper[i][i];
+            }
+        }
+        (core::array::from_fn(|i| dot(&inverse[i], &self.last)), inverse)
+    }
+}

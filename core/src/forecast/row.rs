@@ -1,0 +1,67 @@
+//! One window as the learner sees it.
+
+use super::Window;
+use crate::linalg::dot;
+
+/// The largest feature or change that is learned from: 2⁴⁰ squares of it still fit an f32.
+const LIMIT: f32 = 1e13;
+
+/// The forecast of `change` is `features · θ`.
+#[derive(Debug, Clone, Copy)]
+pub struct Row<const D: usize> {
+    pub features: [f32; D],
+    pub change: f32,
+}
+
+impl<const D: usize> Row<D> {
+    /// Stands for a window on which the model gave NaN or a number beyond [`LIMIT`]. It teaches
+    /// nothing and every forecast misses it; dropping it would flatter the model.
+    const HOPELESS: Self = Self { features: [0.0; D], change: f32::MAX };
+
+    #[inline]
+    pub fn new(window: &Window) -> Self {
+        let row = Self { features: leading(&window.features), change: window.change() };
+        let mut size = row.change.abs();
+        for feature in row.features {
+            size += feature.abs();
+        }
+        if size <= LIMIT { row } else { Self::HOPELESS }
+    }
+
+    #[inline]
+    pub fn is_hopeless(&self) -> bool {
+        self.change == f32::MAX
+    }
+
+    /// Reads a slot of the sample: the features, then the change.
+    #[inline]
+    pub fn read(slot: &[f32]) -> Self {
+        match slot.split_first_chunk() {
+            Some((&features, &[change, ..])) => Self { features, change },
+            _ => Self::HOPELESS,
+        }
+    }
+
+    #[inline]
+    pub fn write(&self, slot: &mut [f32]) {
+        if let Some((features, [change, ..])) = slot.split_first_chunk_mut() {
+            (*features, *change) = (self.features, self.change);
+        }
+    }
+
+    /// The error of the forecast with these parameters.
+    #[inline]
+    pub fn error(&self, parameters: &[f32; D]) -> f32 {
+        self.change - dot(&self.features, parameters)
+    }
+}
+
+/// The first `N` of `values`, padded with zeros.
+#[inline]
+pub fn leading<const N: usize>(values: &[f32]) -> [f32; N] {
+    let mut leading = [0.0; N];
+    for (to, from) in leading.iter_mut().zip(values) {
+        *to = *from;
+    }
+    leading
+}

@@ -1,0 +1,67 @@
+//! What is kept of *every* window. None of it depends on which windows are sampled, so the prior
+//! and the bounds' constants may use it freely.
+
+use super::frame::Frame;
+use super::{Factor, Row};
+use crate::math::{self, TwoFloat};
+use crate::stored::{Stored, stored};
+
+/// A factor is merged into the next once it holds 2 to this power of the one before.
+const LEVEL_BITS: u32 = 10;
+
+#[derive(Debug, Clone)]
+pub struct Summary<const D: usize> {
+    /// One f32 factor stalls after a million rows. Three only ever add like to like.
+    levels: [Factor<D>; 3],
+    /// The lower triangle of `Σ features featuresᵀ`.
+    products: [[TwoFloat; D]; D],
+    /// The largest size of each feature.
+    pub(super) peaks: [f32; D],
+    /// Windows on which the model gave no usable number.
+    pub(super) hopeless: u64,
+}
+stored!(Summary<D> { levels, products, peaks, hopeless });
+
+impl<const D: usize> Summary<D> {
+    /// Adds the `count`-th window.
+    pub fn add(&mut self, row: &Row<D>, count: u64) {
+        if row.is_hopeless() {
+            self.hopeless = self.hopeless.saturating_add(1);
+        } else {
+            self.levels[0].absorb(row);
+        }
+        for level in 1..3 {
+            if count.trailing_zeros() >= LEVEL_BITS * level as u32 {
+                let full = core::mem::replace(&mut self.levels[level - 1], Factor::ZERO);
+                self.levels[level].merge(&full);
+            }
+        }
+        for i in 0..D {
+            if row.features[i].abs() > self.peaks[i] {
+                self.peaks[i] = row.features[i].abs();
+            }
+            for j in 0..=i {
+                self.products[i][j] += row.features[i] * row.features[j];
+            }
+        }
+    }
+
+    /// Coordinates in which the features of all `count` windows are about white.
+    pub(super) fn frame(&self, count: u64) -> Frame<D> {
+        let [small, mut middle, mut large] = self.levels;
+        middle.merge(&small);
+        large.merge(&middle);
+        let (centre, mut basis) = large.solve();
+        let scale = math::sqrt(count as f32);
+        basis.as_flattened_mut().iter_mut().for_each(|entry| *entry *= scale);
+        Frame { centre, basis }
+    }
+
+    /// `Σ features featuresᵀ`, each entry within `4u + 4 count u²` of the root of the product of
+    /// its two diagonal entries (u = 2⁻²⁴).
+    pub(super) fn gram(&self) -> [[f32; D]; D] {
+        core::array::from_fn(|i| {
+            core::array::from_fn(|j| self.products[i.max(j)][i.min(j)].value())
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Everything about one certified state whose size depends on its number of parameters.
+
+use super::event::Alarms;
+use super::live::{Drift, Forecast, Tally, Trend};
+use super::steps::StepHabits;
+use super::watch::Watch;
+use crate::forecast::{Certificate, Evidence, Fit, Row, Scope, Sealed, Summary, Task, Window};
+use crate::model::Layout;
+use crate::random::Generator;
+use crate::stored::{Stored, Visitor, stored};
+
+/// The memory of one certified state with `D` parameters (1 if it has none). It is driven by a
+/// [`Monitor`](super::Monitor).
+#[derive(Debug, Clone)]
+pub struct Learner<const D: usize> {
+    summary: Summary<D>,
+    habits: StepHabits<D>,
+    /// How many steps in a row have left the reading unchanged.
+    still: u32,
+    fit: Fit<D>,
+    watch: Option<Watch<D>>,
+}
+stored!(Learner<D> { summary, habits, still, fit, watch });
+
+impl<const D: usize> Learner<D> {
+    /// A learner that has seen nothing.
+    pub const fn new() -> Self {
+        Self::ZERO
+    }
+}
+
+impl<const D: usize> Default for Learner<D> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A [`Learner`] of any size. Not part of the API.
+#[doc(hidden)]
+pub trait Engine {
+    fn dimension(&self) -> usize;
+    fn walk(&mut self, visit: Visitor);
+
+    fn step(&mut self, step: &Window, sampling: bool) -> Alarms;
+    /// Returns `None` while there is no certificate to watch by.
+    fn judge(&mut self, window: &Window, layout: &Layout) -> Option<Alarms>;
+    /// Summarises the `count`-th window of a sample.
+    fn collect(&mut self, window: &Window, count: u64);
+    fn store(&self, window: &Window, slot: &mut [f32]);
+
+    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator);
+    fn has_fitted(&self, scope: &Scope) -> bool;
+    /// Ends a fit, watches by it if `adopt`, and starts an empty sample.
+    fn conclude(&mut self, adopt: bool, layout: &Layout);
+
+    fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate>;
+    fn theorem_9(&self, scope: &Scope) -> Option<f32>;
+    fn evidence(&self) -> Option<Evidence>;
+    fn forecast(&self) -> Option<Forecast>;
+    fn half_width(&self, layout: &Layout) -> Option<f32>;
+    fn tally(&self) -> Option<Tally>;
+    fn drift(&self) -> Option<Drift>;
+    fn trend(&self, parameter: usize) -> Option<Trend>;
+}
+
+impl<const D: usize> Engine for Learner<D> {
+    fn dimension(&self) -> usize {
+        D
+    }
+
+    fn walk(&mut self, visit: Visitor) {
+        Stored::walk(self, visit);
+    }
+
+    #[inline]
+    fn step(&mut self, step: &Window, sampling: bool) -> Alarms {
+        let row = Row::new(step);
+        self.still = if step.movement() == 0.0 { self.still.saturating_add(1) } else { 0 };
+        let flat = self.still.saturating_add(1);
+        if sampling {
+            self.habits.learn(&row, flat);
+        }
+        self.watch.as_mut().map_or(Alarms::default(), |watch| watch.step(&row, flat))
+    }
+
+    fn judge(&mut self, window: &Window, layout: &Layout) -> Option<Alarms> {
+        Some(self.watch.as_mut()?.window(window, &Row::new(window), layout))
+    }
+
+    fn collect(&mut self, window: &Window, count: u64) {
+        self.summary.add(&Row::new(window), count);
+    }
+
+    fn store(&self, window: &Window, slot: &mut [f32]) {
+        Row::<D>::new(window).write(slot);
+    }
+
+    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
+        self.fit.run(task, &self.summary, sealed, generator);
+    }
+
+    fn has_fitted(&self, scope: &Scope) -> bool {
+        self.fit.fitted.as_ref().is_some_and(|fitted| fitted.certificate(scope, D).is_some())
+    }
+
+    fn conclude(&mut self, adopt: bool, layout: &Layout) {
+        if let Some(fitted) = self.fit.fitted.as_ref().filter(|_| adopt) {
+            let limits = self.habits.limits(fitted.posterior.tolerance);
+            self.watch.get_or_insert(Watch::ZERO).adopt(fitted, limits, layout);
+        }
+        self.summary = Stored::ZERO;
+        self.habits = Stored::ZERO;
+        self.fit.fitted = None;
+    }
+
+    fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate> {
+        self.watch.as_ref()?.fitted.certificate(scope, parameters)
+    }
+
+    fn theorem_9(&self, scope: &Scope) -> Option<f32> {
+        self.watch.as_ref()?.fitted.theorem_9(scope)
+    }
+
+    fn evidence(&self) -> Option<Evidence> {
+        Some(self.watch.as_ref()?.fitted.evidence())
+    }
+
+    fn forecast(&self) -> Option<Forecast> {
+        self.watch.as_ref()?.last
+    }
+
+    fn half_width(&self, layout: &Layout) -> Option<f32> {
+        let watch = self.watch.as_ref()?;
+        watch.band.half_width(watch.fitted.posterior.tolerance, layout.band_misses)
+    }
+
+    fn tally(&self) -> Option<Tally> {
+        Some(self.watch.as_ref()?.tally)
+    }
+
+    fn drift(&self) -> Option<Drift> {
+        self.watch.as_ref()?.drift()
+    }
+
+    fn trend(&self, parameter: usize) -> Option<Trend> {
+        self.watch.as_ref()?.trend(parameter)
+    }
+}

@@ -1,0 +1,133 @@
+//! The learners of a model: of sizes fixed when compiling, or chosen when it is loaded.
+
+use super::learner::{Engine, Learner};
+
+/// One learner for each state that has a tolerance, in order: a [`Learner`], an array of them, or
+/// an array of [`AnyLearner`]. Only the sizes named end up in flash.
+///
+/// Its items are not part of the API, so do not implement it.
+pub trait Learners {
+    #[doc(hidden)]
+    type Engine: Engine + ?Sized;
+
+    /// Makes the `index`-th learner a new one, of this dimension if it can be.
+    #[doc(hidden)]
+    fn reset(&mut self, index: usize, dimension: usize);
+
+    #[doc(hidden)]
+    fn engine(&self, index: usize) -> Option<&Self::Engine>;
+
+    #[doc(hidden)]
+    fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine>;
+}
+
+impl<const D: usize> Learners for Learner<D> {
+    type Engine = Self;
+
+    fn reset(&mut self, _: usize, _: usize) {
+        *self = Self::new();
+    }
+
+    #[inline]
+    fn engine(&self, index: usize) -> Option<&Self> {
+        (index == 0).then_some(self)
+    }
+
+    #[inline]
+    fn engine_mut(&mut self, index: usize) -> Option<&mut Self> {
+        (index == 0).then_some(self)
+    }
+}
+
+/// Each element serves one state.
+impl<L: Learners, const N: usize> Learners for [L; N] {
+    type Engine = L::Engine;
+
+    fn reset(&mut self, index: usize, dimension: usize) {
+        if let Some(learner) = self.get_mut(index) {
+            learner.reset(0, dimension);
+        }
+    }
+
+    #[inline]
+    fn engine(&self, index: usize) -> Option<&L::Engine> {
+        self.get(index)?.engine(0)
+    }
+
+    #[inline]
+    fn engine_mut(&mut self, index: usize) -> Option<&mut L::Engine> {
+        self.get_mut(index)?.engine_mut(0)
+    }
+}
+
+/// Lets the learners live in a `static` rather than move with their monitor.
+impl<L: Learners> Learners for &mut L {
+    type Engine = L::Engine;
+
+    fn reset(&mut self, index: usize, dimension: usize) {
+        (**self).reset(index, dimension);
+    }
+
+    #[inline]
+    fn engine(&self, index: usize) -> Option<&L::Engine> {
+        (**self).engine(index)
+    }
+
+    #[inline]
+    fn engine_mut(&mut self, index: usize) -> Option<&mut L::Engine> {
+        (**self).engine_mut(index)
+    }
+}
+
+/// A learner that takes the size that its state needs, for models loaded at run time.
+#[derive(Debug, Clone)]
+pub struct AnyLearner(Size);
+
+impl AnyLearner {
+    /// A learner that has seen nothing.
+    pub const fn new() -> Self {
+        Self(Size::One(Learner::new()))
+    }
+}
+
+impl Default for AnyLearner {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+macro_rules! sizes {
+    ($($name:ident = $dimension:literal),*) => {
+        #[derive(Debug, Clone)]
+        #[allow(clippy::large_enum_variant, reason = "there is no heap to box them on")]
+        enum Size {
+            $($name(Learner<$dimension>)),*
+        }
+
+        impl Learners for AnyLearner {
+            type Engine = dyn Engine;
+
+            fn reset(&mut self, _: usize, dimension: usize) {
+                match dimension {
+                    $($dimension => self.0 = Size::$name(Learner::new()),)*
+                    _ => {}
+                }
+            }
+
+            #[inline]
+            fn engine(&self, index: usize) -> Option<&Self::Engine> {
+                (index == 0).then_some(match &self.0 {
+                    $(Size::$name(learner) => learner),*
+                })
+            }
+
+            #[inline]
+            fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine> {
+                (index == 0).then_some(match &mut self.0 {
+                    $(Size::$name(learner) => learner),*
+                })
+            }
+        }
+    };
+}
+sizes!(One = 1, Two = 2, Three = 3, Four = 4, Five = 5, Six = 6, Seven = 7, Eight = 8);

@@ -1,0 +1,118 @@
+//! What a monitor can be asked. `state` is always the index in the model, and the answer is `None`
+//! until that state has a certificate.
+
+use core::ops::DerefMut;
+
+use super::{Channel, Drift, Engine, Forecast, Learners, Monitor, Tally, Trend};
+use crate::forecast::{Certificate, Evidence};
+use crate::model::Model;
+
+/// Where a monitor is in its life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Phase {
+    /// Sampling for the first certificate.
+    Commissioning,
+    /// Fitting a sealed sample, and watching by the previous certificate if there is one.
+    Certifying,
+    /// Watching, and sampling for the next certificate.
+    Watching,
+    /// Waiting for the rest of a saved state. Readings are ignored.
+    Restoring,
+}
+
+impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
+    /// Where it is in its life.
+    pub fn phase(&self) -> Phase {
+        match (&self.restoring, &self.life.fitting, &self.life.certified) {
+            (Some(_), _, _) => Phase::Restoring,
+            (_, Some(_), _) => Phase::Certifying,
+            (_, _, Some(_)) => Phase::Watching,
+            _ => Phase::Commissioning,
+        }
+    }
+
+    /// The model that it was made with.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+
+    /// The seed that its life began with, which a restore brings back.
+    pub fn seed(&self) -> u64 {
+        self.life.seed
+    }
+
+    /// How many windows a certificate would cover if the sample were sealed now.
+    pub fn sampled_windows(&self) -> u64 {
+        self.life.sampled
+    }
+
+    /// The latest certificate of a state.
+    pub fn certificate(&self, state: usize) -> Option<Certificate> {
+        self.engine(state)?.certificate(self.life.certified.as_ref()?, self.parameters(state)?)
+    }
+
+    /// For comparison with [`Certificate::mean_error_at_most`]: what Theorem 9 of Haddouche and
+    /// Guedj (2023) gives for the mean capped error of a *drawn* forecast, at the same δ. It is
+    /// not one of the statements that share the device's confidence, and is `None` where the
+    /// theorem does not apply, as below 100 windows.
+    pub fn theorem_9(&self, state: usize) -> Option<f32> {
+        self.engine(state)?.theorem_9(self.life.certified.as_ref()?)
+    }
+
+    /// The last watched window of a state.
+    pub fn forecast(&self, state: usize) -> Option<Forecast> {
+        self.engine(state)?.forecast()
+    }
+
+    /// The band's half-width for the open window; `None` is also "no forecast".
+    ///
+    /// Whatever the readings, the share of `T` watched windows that end outside the band is at most
+    /// `α + 24.03 / T`, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
+    pub fn half_width(&self, state: usize) -> Option<f32> {
+        self.engine(state)?.half_width(self.model.layout())
+    }
+
+    /// Counts over all watched windows of a state.
+    pub fn tally(&self, state: usize) -> Option<Tally> {
+        self.engine(state)?.tally()
+    }
+
+    /// How far the tracked posterior of a state has moved. It is computed only when asked for.
+    pub fn drift(&self, state: usize) -> Option<Drift> {
+        self.engine(state)?.drift()
+    }
+
+    /// One parameter of a state, as certified and as tracked.
+    pub fn trend(&self, state: usize, parameter: usize) -> Option<Trend> {
+        self.engine(state).filter(|_| Some(parameter) < self.parameters(state))?.trend(parameter)
+    }
+
+    #[doc(hidden)]
+    pub fn evidence(&self, state: usize) -> Option<Evidence> {
+        self.engine(state)?.evidence()
+    }
+
+    /// A row of a state's *sealed* sample: its features, then its change. An open sample stays
+    /// hidden, since the time of sealing must not depend on it.
+    #[doc(hidden)]
+    pub fn sealed_row(&self, state: usize, audit: bool, index: usize) -> Option<&[f32]> {
+        let (_, channel) = self.channel(state).filter(|_| self.phase() == Phase::Certifying)?;
+        let rows = self.reservoirs.rows(&self.slots, self.life.sampled, channel.offset);
+        rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
+    }
+
+    fn channel(&self, state: usize) -> Option<(usize, &Channel)> {
+        self.channels.iter().enumerate().find(|(_, channel)| channel.state == state)
+    }
+
+    fn engine(&self, state: usize) -> Option<&L::Engine> {
+        self.learners.engine(self.channel(state).filter(|_| self.restoring.is_none())?.0)
+    }
+
+    fn parameters(&self, state: usize) -> Option<usize> {
+        Some(self.model.layout().states().get(state)?.parameters())
+    }
+}

@@ -1,0 +1,76 @@
+//! A copy of the certified posterior that follows slow change: a robust Kalman filter on `w`.
+//!
+//! It would follow a fault too, so no alarm uses it.
+
+use crate::forecast::KNEE;
+use crate::gaussian::Gaussian;
+use crate::linalg::{self, dot};
+use crate::math;
+use crate::stored::stored;
+
+/// The variance that each coordinate gains in a window.
+const WANDER: f32 = 0.05 * 0.05;
+/// Directions that the data stop exciting would grow without limit.
+const MAX_VARIANCE: f32 = 1.0;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Tracker<const D: usize> {
+    /// Its mean, less the certified one.
+    pub shift: [f32; D],
+    covariance: [[f32; D]; D],
+}
+stored!(Tracker<D> { shift, covariance });
+
+impl<const D: usize> Tracker<D> {
+    pub fn new(certified: &Gaussian<D>) -> Self {
+        Self { shift: [0.0; D], covariance: certified.covariance() }
+    }
+
+    /// The tracked posterior, about the certified mean.
+    pub fn gaussian(&self) -> Option<Gaussian<D>> {
+        Gaussian::from_covariance(self.shift, self.covariance).ok()
+    }
+
+    pub fn variance_along(&self, direction: &[f32; D]) -> f32 {
+        dot(direction, &linalg::times(&self.covariance, direction))
+    }
+
+    /// Learns from a window whose tracked forecast erred by `residual` tolerances.
+    #[inline]
+    pub fn update(&mut self, white: &[f32; D], residual: f32) {
+        for i in 0..D {
+            self.covariance[i][i] += WANDER;
+        }
+        if !self.is_within_limit() {
+            self.clip();
+        }
+        let pull = linalg::times(&self.covariance, white);
+        let noise = KNEE * math::sqrt(KNEE * KNEE + residual * residual);
+        let variance = dot(white, &pull) + noise;
+        // A window too wild for f32 teaches nothing.
+        if !(noise..f32::MAX).contains(&variance) {
+            return;
+        }
+        for i in 0..D {
+            let gain = pull[i] / variance;
+            self.shift[i] += gain * residual;
+            for j in 0..=i {
+                self.covariance[i][j] -= gain * pull[j];
+                self.covariance[j][i] = self.covariance[i][j];
+            }
+        }
+    }
+
+    /// Gershgorin's test, which settles most windows without an eigenvalue.
+    #[inline]
+    fn is_within_limit(&self) -> bool {
+        self.covariance.iter().all(|row| row.iter().map(|x| x.abs()).sum::<f32>() <= MAX_VARIANCE)
+    }
+
+    #[inline(never)]
+    fn clip(&mut self) {
+        if let Some(Ok(clipped)) = self.gaussian().map(|g| g.clip_eigenvalues(MAX_VARIANCE)) {
+            self.covariance = clipped.covariance();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! One state under the watch of its certified posterior.
+
+use super::band::Band;
+use super::cusum::Cusum;
+use super::event::{Alarm, Alarms};
+use super::live::{Drift, Forecast, Tally, Trend};
+use super::steps::StepLimits;
+use super::tracker::Tracker;
+use crate::forecast::{Fitted, Posterior, Row, Window};
+use crate::linalg::dot;
+use crate::model::Layout;
+use crate::stored::{Stored, stored};
+
+/// An episode ends after so many windows without a new sign.
+const QUIET_WINDOWS: u32 = 50;
+
+/// How many more quiet windows each alarm's episode lasts.
+#[derive(Debug, Clone, Copy)]
+struct Episodes {
+    left: [u32; Alarm::ALL.len()],
+}
+stored!(Episodes { left });
+
+impl Episodes {
+    /// Notes whether there is a sign of `alarm`, and tells whether that begins an episode.
+    #[inline]
+    fn begins(&mut self, alarm: Alarm, sign: bool) -> bool {
+        sign && core::mem::replace(&mut self.left[alarm as usize], QUIET_WINDOWS) == 0
+    }
+
+    #[inline]
+    fn end_window(&mut self, degrading: bool) {
+        for (left, alarm) in self.left.iter_mut().zip(Alarm::ALL) {
+            // With long blocks, one fault's alarms can be more than the quiet time apart.
+            if !(alarm == Alarm::Degraded && degrading && *left == 1) {
+                *left = left.saturating_sub(1);
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Watch<const D: usize> {
+    pub fitted: Fitted<D>,
+    limits: StepLimits<D>,
+    tracker: Tracker<D>,
+    cusum: Cusum,
+    episodes: Episodes,
+    // These outlive a certificate: the band's promise is about the whole run.
+    pub band: Band,
+    pub tally: Tally,
+    pub last: Option<Forecast>,
+}
+stored!(Watch<D> { fitted, limits, tracker, cusum, episodes, band, tally, last });
+
+impl<const D: usize> Watch<D> {
+    /// Watches by a new certificate from now on.
+    pub fn adopt(&mut self, fitted: &Fitted<D>, limits: StepLimits<D>, layout: &Layout) {
+        self.fitted = *fitted;
+        self.limits = limits;
+        self.tracker = Tracker::new(&fitted.posterior.spread);
+        self.cusum = Cusum::new(fitted.claims.pac_bayes_miss, layout.run_length);
+        self.episodes = Episodes::ZERO;
+    }
+
+    /// Judges one step, the last of `flat` identical readings.
+    #[inline]
+    pub fn step(&mut self, step: &Row<D>, flat: u32) -> Alarms {
+        let jump = self.episodes.begins(Alarm::Jump, self.limits.is_jump(step));
+        let flat_line = self.episodes.begins(Alarm::FlatLine, self.limits.is_flat_line(flat));
+        Alarms::default().with(Alarm::Jump, jump).with(Alarm::FlatLine, flat_line)
+    }
+
+    /// Judges one window, and only then learns from it.
+    pub fn window(&mut self, window: &Window, row: &Row<D>, layout: &Layout) -> Alarms {
+        let posterior @ Posterior { parameters, tolerance, .. } = &self.fitted.posterior;
+        let score = posterior.score(row);
+        let error = if row.is_hopeless() { f32::NAN } else { row.error(parameters) };
+        let tracked_error = error - tolerance * dot(&score.white, &self.tracker.shift);
+        let (half_width, covered) = self.band.update(tracked_error, *tolerance, layout.band_misses);
+        self.tracker.update(&score.white, tracked_error / tolerance);
+
+        let inside = !row.is_hopeless() && dot(&score.white, &score.white) <= self.fitted.envelope;
+        let forecast = Forecast {
+            reading: window.end,
+            error: finite(error),
+            tracked_error: finite(tracked_error),
+            persistence_error: finite(window.movement()),
+            half_width,
+            covered,
+            outside_envelope: !inside,
+        };
+        self.tally.add(&forecast, *tolerance);
+        self.last = Some(forecast);
+
+        let degraded = self.cusum.add(score.miss, layout.block);
+        self.episodes.end_window(degraded || self.cusum.is_rising());
+        Alarms::default().with(Alarm::Degraded, self.episodes.begins(Alarm::Degraded, degraded))
+    }
+
+    pub fn drift(&self) -> Option<Drift> {
+        Some(Drift {
+            distance: self.tracker.gaussian()?.w2(&self.fitted.posterior.spread).ok()?,
+            mean_error_at_most: self.fitted.transferred_error(&self.tracker.shift)?,
+        })
+    }
+
+    pub fn trend(&self, parameter: usize) -> Option<Trend> {
+        let Posterior { frame, parameters, spread, tolerance, .. } = &self.fitted.posterior;
+        let (certified, direction) = (*parameters.get(parameter)?, frame.basis.get(parameter)?);
+        let tracked = finite(certified + tolerance * dot(direction, &self.tracker.shift))?;
+        let identified =
+            |value: f32, variance: f32| 4.0 * variance < (value / tolerance) * (value / tolerance);
+        Some(Trend {
+            certified,
+            certified_is_identified: identified(certified, spread.variance_along(direction)),
+            tracked,
+            tracked_is_identified: identified(tracked, self.tracker.variance_along(direction)),
+        })
+    }
+}
+
+#[inline]
+fn finite(x: f32) -> Option<f32> {
+    x.is_finite().then_some(x)
+}
