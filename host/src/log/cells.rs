@@ -1,0 +1,113 @@
+//! A line to its cells.
+//!
+//! Lines are split one at a time, so that a stray quote in a damaged line costs that line alone.
+
+use std::ops::Range;
+
+/// Where a cell lies in its line, without quotes or padding.
+pub type Span = Range<usize>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Separator {
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Spaces,
+}
+
+impl Separator {
+    pub const SEMICOLON: Self = Self::Byte(b';');
+    /// Commas and spaces come last, since they also stand inside cells.
+    pub const ALL: [Self; 5] =
+        [Self::Byte(b'\t'), Self::SEMICOLON, Self::Byte(b'|'), Self::Byte(b','), Self::Spaces];
+
+    fn matches(self, byte: u8) -> bool {
+        match self {
+            Self::Byte(separator) => byte == separator,
+            Self::Spaces => matches!(byte, b' ' | b'\t'),
+        }
+    }
+}
+
+/// Why a line has no cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    /// It holds control characters.
+    Noise,
+    OpenQuote,
+}
+
+/// Replaces `cells` by those of `line`.
+#[inline]
+pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
+    cells.clear();
+    let Separator::Byte(mark) = separator else { return split_with_care(line, separator, cells) };
+    let (mut start, mut padded) = (0, false);
+    for (at, &byte) in line.iter().enumerate() {
+        if byte == mark {
+            cells.push(start..at);
+            start = at + 1;
+        } else if byte <= b'"' {
+            if byte != b' ' {
+                return split_with_care(line, separator, cells);
+            }
+            padded = true;
+        }
+    }
+    cells.push(start..line.len());
+    if padded {
+        cells.iter_mut().for_each(|cell| *cell = trimmed(line, cell.clone()));
+    }
+    Ok(())
+}
+
+pub fn is_noise(line: &[u8]) -> bool {
+    line.iter().any(|byte| *byte < b' ' && !matches!(byte, b'\t' | b'\r' | b'\n'))
+}
+
+fn split_with_care(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
+    cells.clear();
+    if is_noise(line) {
+        return Err(Flaw::Noise);
+    }
+    let aligned = separator == Separator::Spaces;
+    let is_padding = |byte| matches!(byte, b' ' | b'\t') && (aligned || !separator.matches(byte));
+    let find = |from: usize, wanted: &dyn Fn(u8) -> bool| {
+        line[from..].iter().position(|&byte| wanted(byte)).map_or(line.len(), |at| from + at)
+    };
+    let mut at = 0;
+    while at <= line.len() {
+        let start = find(at, &|byte| !is_padding(byte));
+        if aligned && start == line.len() {
+            break;
+        }
+        let close = match line.get(start) {
+            Some(b'"') => Some(closing_quote(line, start).ok_or(Flaw::OpenQuote)?),
+            _ => None,
+        };
+        let end = find(close.unwrap_or(start), &|byte| separator.matches(byte));
+        let whole = trimmed(line, start..end);
+        cells.push(match close {
+            Some(close) if close + 1 == whole.end => trimmed(line, start + 1..close),
+            _ => whole,
+        });
+        at = end + 1;
+    }
+    Ok(())
+}
+
+fn closing_quote(line: &[u8], open: usize) -> Option<usize> {
+    let mut at = open + 1;
+    loop {
+        at += memchr::memchr(b'"', &line[at..])?;
+        if line.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+fn trimmed(line: &[u8], span: Span) -> Span {
+    let rest = line[span.clone()].trim_ascii_start();
+    let start = span.end - rest.len();
+    start..start + rest.trim_ascii_end().len()
+}

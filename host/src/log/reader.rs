@@ -1,0 +1,222 @@
+//! The stream of rows.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::feed::{Backlog, Feed, Input};
+use super::rows::{Row, Rows};
+use super::summary::{Ledger, Place, Summary};
+use super::{MAX_WANTED, Spec, TimeUnit, clock, quoted, stamp};
+use crate::console;
+use crate::failure::{Failure, Result};
+
+/// After this many rows, what is wrong with most of them is worth a warning.
+const ROWS_TO_JUDGE: u64 = 64;
+/// After this long, a user who watches a live stream is told why nothing comes.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// The rows of one or more logs, in constant memory. It ends after the first error.
+pub struct Reader {
+    feed: Feed,
+    backlog: Backlog,
+    rows: Rows,
+    ledger: Ledger,
+    /// Of all inputs, if they are plain files.
+    bytes: Option<u64>,
+    declares_unit: bool,
+    /// The warnings printed so far; None for a silent reader.
+    announced: Option<usize>,
+    ended: bool,
+}
+
+impl Reader {
+    /// Reads `paths` as one log; `-` is standard input.
+    pub fn open(spec: &Spec, paths: &[PathBuf]) -> Result<Self> {
+        let (mut inputs, mut names, mut bytes) = (vec![], vec![], Some(0));
+        for path in paths {
+            let (input, name, size) = Input::at(path)?;
+            inputs.push(input);
+            names.push(name);
+            bytes = bytes.zip(size).map(|(sum, size)| sum + size);
+        }
+        Self::new(spec, inputs, names, bytes)
+    }
+
+    /// Reads a log that is no file; messages call it `name`.
+    pub fn from_stream(spec: &Spec, name: &str, log: impl Read + Send + 'static) -> Result<Self> {
+        Self::new(spec, vec![Input::Stream(Box::new(log))], vec![name.to_owned()], None)
+    }
+
+    fn new(
+        spec: &Spec,
+        inputs: Vec<Input>,
+        names: Vec<String>,
+        bytes: Option<u64>,
+    ) -> Result<Self> {
+        if spec.columns.len() > MAX_WANTED {
+            return Err(Failure::input(format!("a model can read at most {MAX_WANTED} columns")));
+        }
+        let wanted = [&spec.time_column].into_iter().chain(&spec.columns);
+        Ok(Self {
+            feed: Feed::new(inputs, wanted.map(|name| name.trim().to_owned()).collect()),
+            backlog: Backlog::default(),
+            rows: Rows::new(spec),
+            ledger: Ledger::new(names),
+            bytes,
+            declares_unit: spec.unit.is_some(),
+            announced: None,
+            ended: false,
+        })
+    }
+
+    /// Shows a progress bar on a terminal, and prints the summary's warnings as they arise.
+    pub fn announcing(mut self, label: &str) -> Self {
+        self.feed.show_progress(label, self.bytes.unwrap_or(0));
+        self.announced = Some(0);
+        self
+    }
+
+    /// For rows at chosen instants, where gaps and repeats are no flaws.
+    pub fn sparse(mut self) -> Self {
+        self.rows.sparse = true;
+        self
+    }
+
+    /// Whether opening the same paths again gives the same rows.
+    pub fn rereadable(&self) -> bool {
+        self.bytes.is_some()
+    }
+
+    /// Whether the stamps count from 1970. Known after the first row.
+    pub fn calendar(&self) -> bool {
+        self.rows.clock.is_calendar()
+    }
+
+    /// A row's stamp in words.
+    pub fn stamp(&self, nanoseconds: i128) -> String {
+        match stamp::civil_time(nanoseconds).filter(|_| self.calendar()) {
+            Some(time) => format!("{} {}", time.date(), time.time()),
+            None => format!("{} s", clock::seconds(nanoseconds)),
+        }
+    }
+
+    pub fn place(&self, row: &Row) -> Place {
+        self.ledger.place(row.origin)
+    }
+
+    /// The account of the lines so far.
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.ledger.summary(self.rows.count);
+        summary.warnings.extend(self.rows.clock.disagreement().filter(|_| !self.rows.sparse));
+        let inferred =
+            self.rows.clock.unit().filter(|&unit| !self.declares_unit && unit != TimeUnit::Seconds);
+        summary.notes.extend(inferred.map(|unit| {
+            format!("the stamps were read as {unit}; `unit` under [time] overrides this")
+        }));
+        summary
+    }
+
+    #[inline]
+    fn next_row(&mut self) -> Result<Option<Row>> {
+        loop {
+            let row = if self.backlog.front().is_some() {
+                self.settle()?
+            } else {
+                let Some(record) = self.feed.advance(&mut self.ledger)? else { return Ok(None) };
+                self.rows.read(&record, &mut self.ledger).unwrap_or_else(|_| {
+                    self.backlog.push(&record);
+                    None
+                })
+            };
+            if row.is_some() {
+                return Ok(row);
+            }
+        }
+    }
+
+    /// Reads the oldest waiting row, looking ahead until the log itself removes the doubt.
+    #[cold]
+    fn settle(&mut self) -> Result<Option<Row>> {
+        let mut waiting_since =
+            self.announced.filter(|_| !self.rereadable()).map(|_| Instant::now());
+        while let Some(oldest) = self.backlog.front() {
+            let doubt = match self.rows.read(&oldest, &mut self.ledger) {
+                Ok(row) => {
+                    self.backlog.pop();
+                    return Ok(row);
+                }
+                Err(doubt) => doubt,
+            };
+            let next =
+                if self.backlog.is_full() { None } else { self.feed.advance(&mut self.ledger)? };
+            let question = || {
+                format!("{}: {}", self.ledger.place(oldest.context.origin), doubt.explain(&oldest))
+            };
+            let Some(next) = next else { return Err(Failure::input(question())) };
+            if waiting_since.take_if(|since| since.elapsed() > PATIENCE).is_some() {
+                console::warn(format!(
+                    "rows are held back until a later one decides: {}",
+                    question()
+                ));
+            }
+            self.rows.notation.study(&next);
+            self.backlog.push(&next);
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn announce(&mut self) {
+        let Some(already) = self.announced else { return };
+        let warnings = self.summary().warnings;
+        if warnings.len() > already {
+            self.feed.bar.suspend(|| warnings.iter().for_each(console::warn));
+            self.announced = Some(warnings.len());
+        }
+    }
+
+    /// Refuses a log that gave nothing to work on.
+    #[cold]
+    fn finish(&mut self) -> Result<()> {
+        let summary = self.summary();
+        let log = match self.ledger.files() {
+            [file] => file,
+            _ => "the log",
+        };
+        let why = summary.warnings.first().map_or(String::new(), |warning| format!(": {warning}"));
+        if summary.read == 0 {
+            return Err(Failure::input(format!("{log} has no rows of readings{why}")));
+        }
+        if let Some(name) = self.rows.empty_column() {
+            return Err(Failure::input(format!(
+                "{log} has no reading under {}{why}",
+                quoted(name)
+            )));
+        }
+        self.announce();
+        Ok(())
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Row>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Result<Row>> {
+        if self.ended {
+            return None;
+        }
+        if self.rows.count == ROWS_TO_JUDGE {
+            self.announce();
+        }
+        let failure = match self.next_row() {
+            Ok(Some(row)) => return Some(Ok(row)),
+            Ok(None) => self.finish().err(),
+            Err(failure) => Some(failure),
+        };
+        self.ended = true;
+        self.feed.bar.finish_and_clear();
+        failure.map(Err)
+    }
+}

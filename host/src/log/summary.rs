@@ -1,0 +1,211 @@
+//! The account of every line that was not a clean row.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// What was wrong with a line, or why it is no row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Noise,
+    OpenQuote,
+    WrongCellCount,
+    CutOff,
+    UnreadableTime,
+    MissingValue,
+    NotANumber,
+    Gap,
+    RepeatedStamp,
+    BackwardStep,
+    Wrap,
+    MaybeCutOff,
+    Title,
+    Heading,
+    Comment,
+    Blank,
+}
+
+/// What becomes of a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Dropped,
+    Delivered,
+    Skipped,
+}
+
+impl Cause {
+    const COUNT: usize = Self::Blank as usize + 1;
+
+    fn meaning(self) -> (Fate, &'static str) {
+        match self {
+            Self::Noise => (Fate::Dropped, "binary noise"),
+            Self::OpenQuote => (Fate::Dropped, "a quote that is never closed"),
+            Self::WrongCellCount => (Fate::Dropped, "the wrong number of cells"),
+            Self::CutOff => (Fate::Dropped, "a cut-off last line"),
+            Self::UnreadableTime => (Fate::Dropped, "an unreadable time"),
+            Self::MissingValue => (Fate::Delivered, "a missing value"),
+            Self::NotANumber => (Fate::Delivered, "a value that is not a number"),
+            Self::Gap => (Fate::Delivered, "a gap"),
+            Self::RepeatedStamp => (Fate::Delivered, "a repeated stamp"),
+            Self::BackwardStep => (Fate::Delivered, "the clock steps back"),
+            Self::Wrap => (Fate::Delivered, "the clock wraps (undone)"),
+            Self::MaybeCutOff => (Fate::Delivered, "a last line that may be cut off"),
+            Self::Title => (Fate::Skipped, "above the header"),
+            Self::Heading => (Fate::Skipped, "units or another header"),
+            Self::Comment => (Fate::Skipped, "a comment"),
+            Self::Blank => (Fate::Skipped, "blank"),
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.meaning().1)
+    }
+}
+
+/// A line of a file, counted from 1.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: u64,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} line {}", self.file, self.line)
+    }
+}
+
+/// How many lines had one cause, and where the first was.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub cause: Cause,
+    pub count: u64,
+    pub first: Place,
+    /// What was seen at the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first = if self.count > 1 { "first " } else { "" };
+        write!(f, "{} × {}, {first}at {}", self.count, self.cause, self.first)?;
+        self.detail.iter().try_for_each(|detail| write!(f, " ({detail})"))
+    }
+}
+
+/// What a log held: the `rows` key of a result.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    /// Rows delivered.
+    pub read: u64,
+    /// Lines that may have been rows, and were not delivered.
+    pub dropped: u64,
+    pub dropped_by_cause: Vec<Tally>,
+    /// Rows that were delivered with a flaw.
+    pub irregular: Vec<Tally>,
+    /// Lines that were never rows.
+    pub skipped: Vec<Tally>,
+    /// What puts the whole run in doubt.
+    pub warnings: Vec<String>,
+    /// What the reader inferred.
+    pub notes: Vec<String>,
+}
+
+impl Summary {
+    /// Every tally, with what became of its lines.
+    pub fn tallies(&self) -> impl Iterator<Item = (&'static str, &Tally)> {
+        [("dropped", &self.dropped_by_cause), ("kept", &self.irregular), ("skipped", &self.skipped)]
+            .into_iter()
+            .flat_map(|(fate, tallies)| tallies.iter().map(move |tally| (fate, tally)))
+    }
+}
+
+/// Leaves out the warnings, which belong before the result.
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} rows read, {} dropped", self.read, self.dropped)?;
+        self.tallies().try_for_each(|(fate, tally)| write!(f, "\n  {fate}: {tally}"))?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
+    }
+}
+
+/// A [`Place`] that is cheap to copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin {
+    pub file: usize,
+    pub line: u64,
+}
+
+/// The running counts behind a [`Summary`].
+pub struct Ledger {
+    files: Vec<String>,
+    tallies: [Option<Tally>; Cause::COUNT],
+}
+
+impl Ledger {
+    pub fn new(files: Vec<String>) -> Self {
+        Self { files, tallies: Default::default() }
+    }
+
+    pub fn files(&self) -> &[String] {
+        &self.files
+    }
+
+    pub fn place(&self, origin: Origin) -> Place {
+        Place { file: self.files[origin.file].clone(), line: origin.line }
+    }
+
+    pub fn count(&mut self, cause: Cause, origin: Origin, detail: impl FnOnce() -> Option<String>) {
+        if let Some(tally) = &mut self.tallies[cause as usize] {
+            tally.count += 1;
+        } else {
+            let tally = Tally { cause, count: 1, first: self.place(origin), detail: detail() };
+            self.tallies[cause as usize] = Some(tally);
+        }
+    }
+
+    /// The counts, with the warnings that follow from them alone.
+    pub fn summary(&self, read: u64) -> Summary {
+        let all = || self.tallies.iter().flatten();
+        let with_fate = |fate| -> Vec<Tally> {
+            all().filter(|tally| tally.cause.meaning().0 == fate).cloned().collect()
+        };
+        let dropped_by_cause = with_fate(Fate::Dropped);
+        let dropped = dropped_by_cause.iter().map(|tally| tally.count).sum();
+        let worst =
+            dropped_by_cause.iter().max_by_key(|tally| tally.count).filter(|_| dropped > read);
+        let warn = |tally: &Tally| {
+            let cure = cure(tally.cause);
+            format!("most lines cannot be used: {tally}{cure}")
+        };
+        let spoils_most = |tally: &&Tally| {
+            matches!(tally.cause, Cause::NotANumber | Cause::RepeatedStamp | Cause::BackwardStep)
+                && 2 * tally.count >= read
+        };
+        let warnings = worst.into_iter().chain(all().filter(spoils_most)).map(warn).collect();
+        let (irregular, skipped) = (with_fate(Fate::Delivered), with_fate(Fate::Skipped));
+        Summary { read, dropped, dropped_by_cause, irregular, skipped, warnings, notes: vec![] }
+    }
+}
+
+/// What to do about a cause that spoils a whole log.
+fn cure(cause: Cause) -> &'static str {
+    match cause {
+        Cause::WrongCellCount => {
+            "; each row needs one cell for each name, and a decimal comma needs quotes or another separator"
+        }
+        Cause::UnreadableTime => {
+            "; set `format` under [time] in the model file to a pattern such as \"%d/%m/%Y %H:%M:%S\""
+        }
+        Cause::NotANumber => {
+            "; a cell must hold a number alone, with the mark that `decimal` under [log] gives, if any"
+        }
+        Cause::RepeatedStamp => "; the stamps need more digits",
+        Cause::BackwardStep => "; sort the rows from oldest to newest",
+        _ => "",
+    }
+}
