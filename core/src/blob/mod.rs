@@ -1,1 +1,113 @@
-//! Models as data.
+//! Models as data: the bytes that `sdecert export` writes, checked in full before they run.
+//!
+//! A blob has a [`Forecast`] part for certifying and watching, a [`Dynamics`] part for simulating
+//! and reconstructing, or both. `docs/model-file.md` gives the format.
+
+mod code;
+mod cursor;
+mod dynamics;
+mod error;
+mod forecast;
+#[doc(hidden)]
+pub mod format;
+mod shape;
+
+use core::ops::Range;
+
+use cursor::Cursor;
+pub use dynamics::{Dynamics, StateDynamics, Windows};
+pub use error::BlobError;
+pub use forecast::Forecast;
+
+/// The most bytes that a blob may have.
+pub const MAX_BYTES: usize = 1536;
+
+/// A compiled model whose every byte has been checked. `B` holds or borrows the bytes.
+///
+/// ```
+/// use sdecert_core::blob::{Blob, BlobError};
+/// use sdecert_core::model::Model;
+///
+/// fn states(exported: &[u8]) -> Result<usize, BlobError> {
+///     let model = Blob::parse(exported)?.forecast()?;
+///     Ok(model.layout().states().len())
+/// }
+/// assert_eq!(states(b"name = 'battery'"), Err(BlobError::NotABlob));
+/// ```
+#[derive(Debug, Clone)]
+pub struct Blob<B> {
+    bytes: B,
+    parts: Parts,
+}
+
+impl<B: AsRef<[u8]>> Blob<B> {
+    /// Checks the version, the checksum, every setting and every instruction.
+    ///
+    /// # Errors
+    /// The first fault found.
+    pub fn parse(bytes: B) -> Result<Self, BlobError> {
+        let parts = Parts::check(bytes.as_ref())?;
+        Ok(Self { bytes, parts })
+    }
+
+    /// The part that certifies and watches.
+    ///
+    /// # Errors
+    /// [`BlobError::NoForecast`] if the blob was compiled without it.
+    pub fn forecast(self) -> Result<Forecast<B>, BlobError> {
+        let part = self.parts.forecast.ok_or(BlobError::NoForecast)?;
+        Forecast::new(self.bytes, part)
+    }
+
+    /// The part that simulates and reconstructs.
+    ///
+    /// # Errors
+    /// [`BlobError::NoDynamics`] if the blob was compiled without it.
+    pub fn dynamics(self) -> Result<Dynamics<B>, BlobError> {
+        let part = self.parts.dynamics.ok_or(BlobError::NoDynamics)?;
+        Dynamics::new(self.bytes, part)
+    }
+}
+
+/// Where the parts lie in the bytes.
+#[derive(Debug, Clone)]
+struct Parts {
+    forecast: Option<Range<usize>>,
+    dynamics: Option<Range<usize>>,
+}
+
+impl Parts {
+    fn check(bytes: &[u8]) -> Result<Self, BlobError> {
+        let mut header = Cursor::new(bytes, 0..bytes.len())?;
+        if header.array() != Ok(format::MAGIC) {
+            return Err(BlobError::NotABlob);
+        }
+        match header.u8()? {
+            format::VERSION => {}
+            found => return Err(BlobError::Version { found }),
+        }
+        if bytes.len() > MAX_BYTES {
+            return Err(BlobError::TooLarge);
+        }
+        let lengths = [header.u16()?, header.u16()?];
+        let [forecast, dynamics] = lengths.map(|length| header.skip(length.into()));
+        let (forecast, dynamics) = (forecast?, dynamics?);
+        let stored = header.u32()?;
+        header.finish()?;
+        if bytes.get(..dynamics.end).map(format::checksum) != Some(stored) {
+            return Err(BlobError::Checksum);
+        }
+
+        let [forecast, dynamics] = [forecast, dynamics].map(|p| (!p.is_empty()).then_some(p));
+        if forecast.is_none() && dynamics.is_none() {
+            return Err(BlobError::Length);
+        }
+        if let Some(part) = forecast.clone() {
+            Forecast::new(bytes, part)?;
+        }
+        if let Some(part) = dynamics.clone() {
+            Dynamics::new(bytes, part)?;
+        }
+        Ok(Self { forecast, dynamics })
+    }
+}

@@ -1,0 +1,130 @@
+//! The instructions of one drift: their checker and their evaluator.
+
+use core::ops::Range;
+
+use super::BlobError;
+use super::cursor::Cursor;
+use super::format::{INSTRUCTION_BYTES, REGISTERS, RESULT, operation, source};
+use super::shape::Shape;
+use crate::math;
+use crate::model::{MAX_PARAMETERS, Point, Signal};
+
+/// An upper bound on a value's degree as a polynomial in the states, if it is one.
+pub(super) type Degree = Option<u8>;
+
+/// What the instructions of one drift may touch.
+pub(super) struct Scope<'a> {
+    pub shape: &'a Shape,
+    pub features: u8,
+    pub time: bool,
+}
+
+/// Where one drift's instructions lie in the blob. There are no jumps, so every run is bounded.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Code(Range<usize>);
+
+impl Code {
+    /// Checks each instruction, and follows the degree of each register through them. No blob
+    /// states a degree, so none can understate it.
+    pub fn read(cursor: &mut Cursor, scope: &Scope) -> Result<(Self, Degree), BlobError> {
+        let count = cursor.u8()?;
+        let start = cursor.position();
+        let mut degrees = [Some(0); REGISTERS as usize];
+        for _ in 0..count {
+            let offset = cursor.position();
+            check(cursor.array()?, scope, &mut degrees).ok_or(BlobError::Instruction { offset })?;
+        }
+        Ok((Self(start..cursor.position()), degrees[usize::from(RESULT)]))
+    }
+
+    #[inline]
+    pub fn of<'a>(&self, blob: &'a [u8]) -> &'a [u8] {
+        blob.get(self.0.clone()).unwrap_or_default()
+    }
+}
+
+fn check(
+    [operation, target, source, scale @ ..]: [u8; INSTRUCTION_BYTES],
+    scope: &Scope,
+    degrees: &mut [Degree; REGISTERS as usize],
+) -> Option<()> {
+    let operand = match (source, scope.shape.signal(source), scope.shape.lag(source)) {
+        (_, Some(Signal::State(_)), _) => Some(1),
+        (_, Some(Signal::Input(_)), _) | (source::ONE, ..) => Some(0),
+        // The lag of a state depends on the states' past.
+        (_, _, Some(lag)) => matches!(lag.of, Signal::Input(_)).then_some(0),
+        (source::TIME, ..) if scope.time => Some(0),
+        _ if scope.shape.has_rate(source) => Some(0),
+        _ => *degrees.get(usize::from(source))?,
+    };
+    if (scope.features..RESULT).contains(&target) || !f32::from_le_bytes(scale).is_finite() {
+        return None;
+    }
+    let degree = degrees.get_mut(usize::from(target))?;
+    let both = degree.zip(operand);
+    *degree = match operation {
+        operation::SET => operand,
+        operation::ADD => both.map(|(a, b)| a.max(b)),
+        operation::MULTIPLY => both.and_then(|(a, b)| a.checked_add(b)),
+        operation::DIVIDE => degree.filter(|_| operand == Some(0)),
+        operation::POWER..=operation::MAX => (both == Some((0, 0))).then_some(0),
+        operation::SIN..=operation::SIGN => operand.filter(|&degree| degree == 0),
+        _ => return None,
+    };
+    Some(())
+}
+
+/// Runs instructions: writes the features and returns the result. Safe on any bytes.
+#[inline(never)] // One copy serves both parts of a blob.
+pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
+    // Two halves, since the chip clears and copies a longer array by a slow call.
+    let mut scratch = [0.0; (REGISTERS - RESULT) as usize];
+    *features = [0.0; MAX_PARAMETERS];
+    let mut rest = code;
+    while let Some((&[operation, target, from, a, b, c, d], after)) = rest.split_first_chunk() {
+        rest = after;
+        let index = usize::from(from % 8);
+        let value = match from {
+            ..RESULT => features[index],
+            RESULT..source::STATE => scratch[index],
+            source::STATE..source::INPUT => at.state(index),
+            source::INPUT..source::RATE => at.input(index),
+            source::RATE..source::LAG_GAP => at.rate(index),
+            source::LAG_GAP..source::ONE => at.lag_gap(index),
+            source::ONE => 1.0,
+            _ => time,
+        };
+        let operand = f32::from_le_bytes([a, b, c, d]) * value;
+        let half = if target < RESULT { &mut *features } else { &mut scratch };
+        let register = &mut half[usize::from(target % 8)];
+        *register = match operation {
+            operation::SET => operand,
+            _ => apply(operation, *register, operand),
+        };
+    }
+    scratch[0]
+}
+
+/// Every operation passes NaN on, so that an undefined drift is never taken for a number.
+#[inline]
+fn apply(operation: u8, old: f32, operand: f32) -> f32 {
+    match operation {
+        operation::ADD => old + operand,
+        operation::MULTIPLY => old * operand,
+        operation::DIVIDE => old / operand,
+        operation::POWER if old.is_nan() || operand.is_nan() => f32::NAN,
+        operation::POWER => math::pow(old, operand),
+        operation::MIN if old < operand || old.is_nan() => old,
+        operation::MAX if old > operand || old.is_nan() => old,
+        operation::SIN => math::sin(operand),
+        operation::COS => math::cos(operand),
+        operation::TANH => math::tanh(operand),
+        operation::EXP => math::exp(operand),
+        operation::LN => math::ln(operand),
+        operation::SQRT => math::sqrt(operand),
+        operation::ABS => operand.abs(),
+        operation::SIGN if operand > 0.0 => 1.0,
+        operation::SIGN if operand < 0.0 => -1.0,
+        _ => operand,
+    }
+}

@@ -1,0 +1,78 @@
+//! The part of a blob that certifies and watches.
+
+use core::ops::Range;
+
+use super::code::{self, Code, Scope};
+use super::cursor::Cursor;
+use super::shape::Shape;
+use super::{BlobError, format};
+use crate::model::{Layout, MAX_PARAMETERS, MAX_STATES, Model, Point, State};
+
+/// A [`Model`] that runs from a blob. [`Blob::forecast`](super::Blob::forecast) makes one.
+#[derive(Debug, Clone)]
+pub struct Forecast<B> {
+    bytes: B,
+    part: Part,
+}
+
+#[derive(Debug, Clone)]
+struct Part {
+    layout: Layout,
+    drifts: [Code; MAX_STATES],
+    fingerprint: u32,
+}
+
+impl<B: AsRef<[u8]>> Forecast<B> {
+    pub(super) fn new(bytes: B, stretch: Range<usize>) -> Result<Self, BlobError> {
+        let part = Part::read(Cursor::new(bytes.as_ref(), stretch)?)?;
+        Ok(Self { bytes, part })
+    }
+}
+
+impl Part {
+    fn read(mut cursor: Cursor) -> Result<Self, BlobError> {
+        // Of this part alone, so that saved state fits the model with or without its dynamics.
+        let fingerprint = format::checksum(cursor.rest());
+        let shape = Shape::read(&mut cursor)?;
+        let mut layout = Layout::new(shape.period, cursor.u32()?)
+            .with_inputs(shape.inputs)
+            .with_slots(cursor.u32()?, cursor.u32()?)
+            .with_delta(cursor.positive("confidence")?)
+            .with_band(cursor.u16()?, cursor.u16()?)
+            .with_alarm(cursor.u32()?, cursor.u32()?);
+        for lag in shape.lags() {
+            layout = layout.with_lag(lag.of, lag.seconds);
+        }
+
+        let mut drifts: [Code; MAX_STATES] = Default::default();
+        for drift in drifts.iter_mut().take(shape.states) {
+            let features = cursor.u8()?;
+            let state = State::new(features);
+            let tolerance = cursor.optional("tolerance")?;
+            layout = layout.with_state(tolerance.map_or(state, |within| state.within(within)));
+            (*drift, _) = Code::read(&mut cursor, &Scope { shape: &shape, features, time: false })?;
+        }
+        cursor.finish()?;
+        match layout.fault() {
+            Some(name) => Err(BlobError::Setting { name }),
+            None => Ok(Self { layout, drifts, fingerprint }),
+        }
+    }
+}
+
+impl<B: AsRef<[u8]>> Model for Forecast<B> {
+    #[inline]
+    fn layout(&self) -> &Layout {
+        &self.part.layout
+    }
+
+    #[inline]
+    fn drift(&self, state: usize, at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
+        let drift = self.part.drifts.get(state).map(|code| code.of(self.bytes.as_ref()));
+        code::run(drift.unwrap_or_default(), at, 0.0, features)
+    }
+
+    fn fingerprint(&self) -> u32 {
+        self.part.fingerprint
+    }
+}

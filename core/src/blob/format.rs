@@ -1,0 +1,49 @@
+//! The blob's vocabulary, shared with the host's compiler. Not part of the API.
+//!
+//! An instruction is an operation, a target register, a source and an f32 scale. It computes
+//! `target ← operation(target, scale × source)`. Every register starts at zero.
+
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+
+pub const MAGIC: [u8; 4] = *b"SDEB";
+pub const VERSION: u8 = 1;
+pub const INSTRUCTION_BYTES: usize = 7;
+
+/// The registers below this one are the features; those above it are scratch.
+pub const RESULT: u8 = 8;
+pub const REGISTERS: u8 = 16;
+
+/// The first source of each kind. Sources below [`REGISTERS`] are registers.
+pub mod source {
+    pub const STATE: u8 = 16;
+    pub const INPUT: u8 = 24;
+    pub const RATE: u8 = 32;
+    pub const LAG_GAP: u8 = 40;
+    pub const ONE: u8 = 48;
+    pub const TIME: u8 = 49;
+}
+
+/// From [`SIN`](operation::SIN) on, an operation ignores the target's old value.
+pub mod operation {
+    pub const SET: u8 = 0;
+    pub const ADD: u8 = 1;
+    pub const MULTIPLY: u8 = 2;
+    pub const DIVIDE: u8 = 3;
+    pub const POWER: u8 = 4;
+    pub const MIN: u8 = 5;
+    pub const MAX: u8 = 6;
+    pub const SIN: u8 = 7;
+    pub const COS: u8 = 8;
+    pub const TANH: u8 = 9;
+    pub const EXP: u8 = 10;
+    pub const LN: u8 = 11;
+    pub const SQRT: u8 = 12;
+    pub const ABS: u8 = 13;
+    pub const SIGN: u8 = 14;
+}
+
+pub fn checksum(bytes: &[u8]) -> u32 {
+    // A blob is read once, so a table would not earn its kilobyte of flash.
+    const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+    CRC.checksum(bytes)
+}
