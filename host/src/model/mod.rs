@@ -1,1 +1,150 @@
-//! The model compiler.
+//! The model compiler: a TOML file becomes a [`Model`], and a model becomes a blob.
+//!
+//! `read` walks the file's tables and `parser` its expressions. `compile` then has `linear` split
+//! each drift by parameter, `simplify` fold it, and `assemble` turn it into instructions.
+
+mod assemble;
+mod compile;
+mod encode;
+mod expr;
+mod file;
+#[cfg(feature = "internals")]
+pub mod fuzz;
+mod lexer;
+mod linear;
+mod mistake;
+mod parser;
+mod read;
+mod rounding;
+mod settings;
+mod simplify;
+mod table;
+
+use std::path::Path;
+
+pub use compile::ForecastModel;
+pub use expr::{Expr, Signal, Values};
+pub use linear::LinearDrift;
+use mistake::{Mistake, Span};
+pub use rounding::{band_misses, delta, round_down};
+pub use settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time};
+
+use crate::failure::{Failure, Result};
+use crate::{console, log};
+
+/// A model file, read and checked. Time in its equations is in seconds.
+#[derive(Debug, Clone)]
+pub struct Model {
+    /// What messages call the file.
+    pub file: String,
+    /// The file's whole text.
+    pub source: String,
+    pub name: String,
+    pub time: Time,
+    /// Values in the log that mean "no reading".
+    pub missing: Vec<f64>,
+    pub decimal: Option<log::DecimalMark>,
+    pub parameters: Vec<Parameter>,
+    pub inputs: Vec<Input>,
+    pub states: Vec<State>,
+    /// The distinct lags of all drifts, in order of first use.
+    pub lags: Vec<Lag>,
+    pub forecast: Option<ForecastSettings>,
+    pub monitor: MonitorSettings,
+    pub reconstruct: Option<ReconstructSettings>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub unit: Option<String>,
+    pub value: Option<f64>,
+    span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub name: String,
+    pub column: String,
+    pub unit: Option<String>,
+    /// What `simulate` feeds in. It reads only the time.
+    pub value: Option<Expr>,
+    span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub struct State {
+    pub name: String,
+    pub column: String,
+    pub unit: Option<String>,
+    pub drift: Expr,
+    /// Never set for a state that is not measured.
+    pub tolerance: Option<f64>,
+    pub diffusion: f64,
+    /// The standard deviation of a reading.
+    pub noise: Option<f64>,
+    pub initial: Option<Initial>,
+    pub measured: bool,
+    span: Span,
+}
+
+/// The Gaussian law of a state at the start.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Initial {
+    pub mean: f64,
+    pub sd: f64,
+}
+
+/// A first-order low-pass filter of a signal.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lag {
+    pub of: Signal,
+    pub seconds: f64,
+}
+
+/// Reads a model file, and warns of what is allowed but hardly meant.
+pub fn load(path: &Path) -> Result<Model> {
+    let model = parse(&path.display().to_string(), &file::read(path)?)?;
+    for doubt in model.doubts() {
+        console::warn(doubt.render(&model.file, &model.source));
+    }
+    Ok(model)
+}
+
+/// Reads the text of a model file. Messages call it `file`.
+pub fn parse(file: &str, text: &str) -> Result<Model> {
+    read::model(file, text).map_err(|mistake| Failure::Input(mistake.render(file, text)))
+}
+
+impl Model {
+    /// What to read from a log: the measured states, then the inputs.
+    pub fn log_spec(&self) -> log::Spec {
+        let states = self.states.iter().filter(|state| state.measured).map(|state| &state.column);
+        let inputs = self.inputs.iter().map(|input| &input.column);
+        log::Spec {
+            time_column: self.time.column.clone(),
+            period: self.time.period,
+            unit: self.time.unit,
+            format: self.time.format.clone(),
+            missing: self.missing.clone(),
+            decimal: self.decimal,
+            columns: states.chain(inputs).cloned().collect(),
+        }
+    }
+
+    fn doubts(&self) -> impl Iterator<Item = Mistake> {
+        let unused = self.parameters.iter().enumerate().filter_map(|(index, parameter)| {
+            let used = self.states.iter().any(|state| state.drift.has_parameter(index));
+            let what = format!("no drift uses the parameter `{}`", parameter.name);
+            (!used).then(|| Mistake::at(parameter.span, what, "use it or remove it"))
+        });
+        let leaks = self.inputs.iter().filter_map(|input| {
+            let judged = |state: &&State| state.tolerance.is_some() && state.column == input.column;
+            let state = self.states.iter().find(judged)?;
+            let what = format!("`{}` reads the same column as `{}`", input.name, state.name);
+            let cure = "inputs are known throughout a window, so this one gives the answer away";
+            Some(Mistake::at(input.span, what, cure))
+        });
+        unused.chain(leaks)
+    }
+}

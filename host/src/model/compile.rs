@@ -1,0 +1,159 @@
+//! Compiles a model for one job, or says what that job lacks.
+
+use sdecert_core::model::MAX_PARAMETERS;
+
+use super::assemble::assemble;
+use super::encode::{self, Part};
+use super::expr::{Expr, Kind, Signal};
+use super::linear::{self, LinearDrift};
+use super::mistake::{Checked, Mistake};
+use super::{Model, ReconstructSettings, State};
+use crate::failure::{Failure, Result};
+
+/// A model compiled for certifying and watching.
+#[derive(Debug, Clone)]
+pub struct ForecastModel {
+    pub blob: Vec<u8>,
+    /// One for each state.
+    pub drifts: Vec<LinearDrift>,
+}
+
+impl Model {
+    pub fn compile_forecast(&self) -> Result<ForecastModel> {
+        self.explained(|| {
+            let (part, drifts) = self.forecast_part()?;
+            Ok(ForecastModel { blob: encode::blob(part, Part::default())?, drifts })
+        })
+    }
+
+    /// A blob of the dynamics alone. Every input of the model is then known to have a `value`.
+    pub fn compile_simulation(&self) -> Result<Vec<u8>> {
+        self.explained(|| {
+            let part = self.dynamics_part(None)?;
+            if let Some(input) = self.inputs.iter().find(|input| input.value.is_none()) {
+                let what = format!("simulating needs a `value` for the input `{}`", input.name);
+                let cure = "add an expression in `t`, such as value = \"sin(t/10)\"";
+                return Err(Mistake::at(input.span, what, cure));
+            }
+            encode::blob(Part::default(), part)
+        })
+    }
+
+    pub fn compile_reconstruction(&self) -> Result<Vec<u8>> {
+        self.explained(|| encode::blob(Part::default(), self.reconstruction_part()?))
+    }
+
+    /// One blob for every job whose table the file has.
+    pub fn compile_all(&self) -> Result<Vec<u8>> {
+        self.explained(|| {
+            if self.forecast.is_none() && self.reconstruct.is_none() {
+                let cure = "add [forecast] to certify and watch, or [reconstruct] to fit paths";
+                return Err(Mistake::in_file("the model names no job for the device", cure));
+            }
+            let forecast = self.forecast.map(|_| self.forecast_part()).transpose()?;
+            let dynamics = self.reconstruct.map(|_| self.reconstruction_part()).transpose()?;
+            encode::blob(forecast.unwrap_or_default().0, dynamics.unwrap_or_default())
+        })
+    }
+
+    fn explained<T>(&self, compile: impl FnOnce() -> Checked<T>) -> Result<T> {
+        compile().map_err(|mistake| Failure::Input(mistake.render(&self.file, &self.source)))
+    }
+
+    fn forecast_part(&self) -> Checked<(Part, Vec<LinearDrift>)> {
+        let settings = self.forecast.as_ref().ok_or_else(|| {
+            let cure = "add it, with the steps that a forecast spans: horizon = 5";
+            Mistake::in_file("certifying needs a [forecast] table", cure)
+        })?;
+        if let Some(state) = self.states.iter().find(|state| !state.measured) {
+            let what =
+                format!("certifying needs a reading of every state, and of `{}`", state.name);
+            let cure = "let a lag(x, seconds) of what drives it stand for a hidden state";
+            return Err(Mistake::at(state.span, what, cure));
+        }
+        if self.states.iter().all(|state| state.tolerance.is_none()) {
+            return Err(self.no_tolerance("certifying", ""));
+        }
+        if let Some(time) = self.find_in_drifts(|kind| matches!(kind, Kind::Time)) {
+            let cure = "log what depends on the time as an input";
+            return Err(Mistake::at(time.span, "a drift to be certified cannot use `t`", cure));
+        }
+
+        let mut part = Part::forecast(self, settings);
+        let mut drifts = Vec::new();
+        for state in &self.states {
+            let drift = linear::split(&state.drift, self)?;
+            let count = drift.parameters.len();
+            if count > MAX_PARAMETERS {
+                let what =
+                    format!("this drift has {count} parameters; the most is {MAX_PARAMETERS}");
+                return Err(Mistake::at(state.drift.span, what, "move some to [constants]"));
+            }
+            part.add_forecast_state(state, count, &assemble(&drift.features, &drift.offset, &[])?);
+            drifts.push(drift);
+        }
+        Ok((part, drifts))
+    }
+
+    fn reconstruction_part(&self) -> Checked<Part> {
+        let windows = self.reconstruct.as_ref().ok_or_else(|| {
+            let cure = "add it, with the instants in a window (`steps`) and the fit's `wakes`";
+            Mistake::in_file("reconstructing needs a [reconstruct] table", cure)
+        })?;
+        let part = self.dynamics_part(Some(windows))?;
+        let lagged_state = |kind: &Kind| matches!(kind, Kind::Lag { of: Signal::State(_), .. });
+        if let Some(lag) = self.find_in_drifts(lagged_state) {
+            let cure = "add a state z with `measured = false` and the drift (x - z)/seconds";
+            return Err(Mistake::at(lag.span, "reconstructing allows no lag of a state", cure));
+        }
+        self.states.iter().try_for_each(has_a_prior_and_noise)?;
+        if !self.states.iter().any(|state| state.measured) {
+            let what = "reconstructing needs a measured state";
+            return Err(Mistake::at(self.states[0].span, what, "remove a `measured = false`"));
+        }
+        if windows.radius.is_none() && self.states.iter().all(|state| state.tolerance.is_none()) {
+            return Err(self.no_tolerance("reconstructing", ", or a `radius` to [reconstruct]"));
+        }
+        Ok(part)
+    }
+
+    fn dynamics_part(&self, windows: Option<&ReconstructSettings>) -> Checked<Part> {
+        let mut values = Vec::new();
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            let used = || self.states.iter().any(|state| state.drift.has_parameter(index));
+            if parameter.value.is_none() && used() {
+                let name = &parameter.name;
+                let what = format!("simulating and reconstructing need a `value` for `{name}`");
+                let cure = format!("write {name} = {{ value = 1.0 }}; `certify` can estimate it");
+                return Err(Mistake::at(parameter.span, what, cure));
+            }
+            values.push(parameter.value.unwrap_or(f64::NAN));
+        }
+        let mut part = Part::dynamics(self, windows);
+        for state in &self.states {
+            part.add_dynamics_state(state, &assemble(&[], &state.drift, &values)?);
+        }
+        Ok(part)
+    }
+
+    fn find_in_drifts(&self, wanted: fn(&Kind) -> bool) -> Option<&Expr> {
+        self.states.iter().find_map(|state| state.drift.find(&wanted))
+    }
+
+    fn no_tolerance(&self, job: &str, alternative: &str) -> Mistake {
+        let state = self.states.iter().find(|state| state.measured).unwrap_or(&self.states[0]);
+        let cure = format!("add the largest error that is a hit, as tolerance = 0.5{alternative}");
+        Mistake::at(state.span, format!("{job} needs a state with a `tolerance`"), cure)
+    }
+}
+
+fn has_a_prior_and_noise(state: &State) -> Checked<()> {
+    let (key, cure) = if state.measured && state.noise.is_none_or(|noise| noise == 0.0) {
+        ("a `noise` above 0", "give the standard deviation of one reading, as noise = 0.1")
+    } else if state.initial.is_none() {
+        ("an `initial`", "say where it may start, as initial = { mean = 0.0, sd = 1.0 }")
+    } else {
+        return Ok(());
+    };
+    Err(Mistake::at(state.span, format!("reconstructing needs {key} for `{}`", state.name), cure))
+}

@@ -1,0 +1,102 @@
+//! Writes the bytes of a blob, in the order in which `sdecert_core::blob` reads them.
+
+use sdecert_core::blob::format::{self, INSTRUCTION_BYTES};
+use sdecert_core::blob::{Blob, MAX_BYTES};
+
+use super::assemble::Instruction;
+use super::mistake::{Checked, Mistake};
+use super::rounding::{band_misses, delta, round_down};
+use super::simplify::source_of;
+use super::{ForecastSettings, Model, ReconstructSettings, State};
+
+/// One part of a blob. The default stands for a part that is left out.
+#[derive(Default)]
+pub struct Part(Vec<u8>);
+
+impl Part {
+    pub fn forecast(model: &Model, settings: &ForecastSettings) -> Self {
+        let mut part = Self::shape(model);
+        let (misses, out_of) = band_misses(model.monitor.coverage);
+        part.counts([settings.horizon, settings.reservoir, settings.audit]);
+        part.numbers([delta(settings.confidence)]);
+        part.0.extend([misses, out_of].map(u16::to_le_bytes).as_flattened());
+        part.counts([model.monitor.block, model.monitor.run_length]);
+        part
+    }
+
+    pub fn add_forecast_state(&mut self, state: &State, parameters: usize, code: &[Instruction]) {
+        self.0.push(parameters as u8);
+        self.numbers([state.tolerance.map_or(0.0, round_down)]);
+        self.code(code);
+    }
+
+    pub fn dynamics(model: &Model, windows: Option<&ReconstructSettings>) -> Self {
+        let mut part = Self::shape(model);
+        match windows {
+            None => part.counts([0]),
+            Some(windows) => {
+                part.counts([windows.steps, windows.wakes, windows.audit]);
+                part.numbers([delta(windows.confidence), windows.radius.map_or(0.0, round_down)]);
+            }
+        }
+        part
+    }
+
+    pub fn add_dynamics_state(&mut self, state: &State, code: &[Instruction]) {
+        let (noise, initial) = (state.noise.unwrap_or(0.0), state.initial.unwrap_or_default());
+        self.0.push(state.measured.into());
+        self.numbers([state.tolerance.map_or(0.0, round_down)]);
+        self.numbers([state.diffusion, noise, initial.mean, initial.sd].map(|x| x as f32));
+        self.code(code);
+    }
+
+    fn shape(model: &Model) -> Self {
+        let mut part = Self::default();
+        part.numbers([model.time.period as f32]);
+        part.0.extend([model.states.len(), model.inputs.len(), model.lags.len()].map(|n| n as u8));
+        for lag in &model.lags {
+            part.0.push(source_of(lag.of));
+            part.numbers([lag.seconds as f32]);
+        }
+        part
+    }
+
+    fn counts<const N: usize>(&mut self, counts: [u32; N]) {
+        self.0.extend(counts.map(u32::to_le_bytes).as_flattened());
+    }
+
+    fn numbers<const N: usize>(&mut self, numbers: [f32; N]) {
+        self.counts(numbers.map(f32::to_bits));
+    }
+
+    fn code(&mut self, code: &[Instruction]) {
+        // A count that overflows its byte makes the blob too large, which `blob` refuses.
+        const { assert!(MAX_BYTES < 256 * INSTRUCTION_BYTES) };
+        self.0.push(code.len() as u8);
+        self.0.extend(code.as_flattened());
+    }
+}
+
+/// Seals two parts into a blob, and has the device's own checker accept it.
+pub fn blob(forecast: Part, dynamics: Part) -> Checked<Vec<u8>> {
+    let mut bytes = Vec::from(format::MAGIC);
+    bytes.push(format::VERSION);
+    for Part(part) in [&forecast, &dynamics] {
+        bytes.extend((part.len() as u16).to_le_bytes());
+    }
+    bytes.extend(forecast.0.into_iter().chain(dynamics.0));
+    bytes.extend(format::checksum(&bytes).to_le_bytes());
+
+    if bytes.len() > MAX_BYTES {
+        let size = bytes.len();
+        let what = format!("the model compiles to {size} bytes, and the device takes {MAX_BYTES}");
+        let cure = format!("shorten the drifts: each operation takes {INSTRUCTION_BYTES} bytes");
+        return Err(Mistake::in_file(what, cure));
+    }
+    match Blob::parse(&bytes) {
+        Ok(_) => Ok(bytes),
+        Err(error) => {
+            Err(Mistake::in_file("the device would refuse this model", error.to_string()))
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Entry points for fuzzers. Each takes any input, and panics only on a defect.
+
+use sdecert_core::blob::{Blob, format};
+use sdecert_core::model::{MAX_PARAMETERS, Model as _, Point};
+
+use super::{Values, file, parse};
+
+/// Compiles `text` as a drift for every job. It may use x, y, u, a, b, c and t.
+pub fn expression(text: &str) {
+    let drift = toml::Value::from(text);
+    let file = format!(
+        "time = {{ column = 't', period = 1 }}\nforecast.horizon = 1\nconstants.c = 3\n\
+         parameters = {{ a = 2, b = -0.5 }}\ninputs.u.value = 't'\nstates.y = {{}}\n\
+         [states.x]\ntolerance = 1\ndrift = {drift}"
+    );
+    model_file(file.as_bytes());
+}
+
+/// Reads `bytes` as a model file and compiles it for every job.
+pub fn model_file(bytes: &[u8]) {
+    let Ok(model) = parse("fuzz.toml", &file::decode(bytes)) else { return };
+    model.doubts().for_each(|doubt| drop(doubt.render(&model.file, &model.source)));
+    for state in &model.states {
+        state.drift.evaluate(&Values::default());
+    }
+    let forecast = model.compile_forecast().map(|compiled| compiled.blob);
+    for compiled in [forecast, model.compile_simulation(), model.compile_reconstruction()] {
+        match compiled {
+            Ok(bytes) => blob(&bytes),
+            // The compiler should have found the mistake itself, and its line.
+            Err(failure) => {
+                let message = failure.to_string();
+                assert!(!message.starts_with("fuzz.toml: the device would refuse"), "{message}");
+            }
+        }
+    }
+}
+
+/// Checks `bytes` as a blob and runs what passes, as it is and with its checksum mended.
+pub fn blob(bytes: &[u8]) {
+    let body = &bytes[..bytes.len().saturating_sub(4)];
+    let mended = [body, &format::checksum(body).to_le_bytes()].concat();
+    for blob in [bytes, &mended].map(Blob::parse).into_iter().flatten() {
+        if let Ok(forecast) = blob.clone().forecast() {
+            for (index, state) in forecast.layout().states().iter().enumerate() {
+                let mut features = [1.0; MAX_PARAMETERS];
+                forecast.drift(index, &Point::default(), &mut features);
+                assert!(features[state.parameters()..].iter().all(|&feature| feature == 0.0));
+            }
+        }
+        if let Ok(dynamics) = blob.dynamics() {
+            for index in 0..dynamics.states().len() {
+                dynamics.drift(index, &Point::default(), 1.0);
+            }
+        }
+    }
+}

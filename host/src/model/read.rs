@@ -1,0 +1,189 @@
+//! From the tables of a model file to a [`Model`].
+
+use std::path::Path;
+
+use sdecert_core::model::{MAX_INPUTS, MAX_STATES};
+
+use super::expr::{Expr, Kind, Signal};
+use super::mistake::{Checked, Mistake, is_unprintable, quoted};
+use super::parser::{self, Names};
+use super::settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time, log_setting};
+use super::table::{self, Document, Entry, Table};
+use super::{Initial, Input, Lag, Model, Parameter, State, file, lexer};
+
+pub fn model(file: &str, text: &str) -> Checked<Model> {
+    if text.len() > file::MAX_BYTES {
+        return Err(file::too_large());
+    }
+    let document = Document::parse(text)?;
+    let top = document.top()?;
+    let time =
+        top.required("time", "[time] with the log's `column` and its `period` in seconds")?;
+    let time = Time::read(time)?;
+    let section =
+        |key, schema| top.optional(key, |entry| entry.table(schema)).map(Option::unwrap_or_default);
+    let log = section("log", &table::LOG)?;
+    let missing = log.get("missing").map(Entry::items).unwrap_or_default();
+
+    let declared = Declared::read(&top)?;
+    let names = declared.names()?;
+    let mut lags = Vec::new();
+    Ok(Model {
+        file: file.to_owned(),
+        source: text.to_owned(),
+        name: top.optional("name", Entry::label)?.unwrap_or_else(|| name_after(file)),
+        time,
+        missing: each(&missing, Entry::number)?,
+        decimal: log.optional("decimal", |mark| log_setting(mark, str::parse))?,
+        parameters: each(declared.parameters.entries(), parameter)?,
+        inputs: each(declared.inputs.entries(), |entry| input(entry, &names))?,
+        states: each(declared.states.entries(), |entry| state(entry, &names, &mut lags))?,
+        lags,
+        forecast: top.optional("forecast", ForecastSettings::read)?,
+        monitor: MonitorSettings::read(&section("monitor", &table::MONITOR)?)?,
+        reconstruct: top.optional("reconstruct", ReconstructSettings::read)?,
+    })
+}
+
+fn each<'a, T>(
+    entries: &[Entry<'a>],
+    read: impl FnMut(Entry<'a>) -> Checked<T>,
+) -> Checked<Vec<T>> {
+    entries.iter().copied().map(read).collect()
+}
+
+fn name_after(file: &str) -> String {
+    Path::new(file).file_stem().unwrap_or_default().to_string_lossy().replace(is_unprintable, "_")
+}
+
+/// The four tables whose keys are names for use in expressions.
+struct Declared<'a> {
+    constants: Table<'a>,
+    parameters: Table<'a>,
+    inputs: Table<'a>,
+    states: Table<'a>,
+}
+
+impl<'a> Declared<'a> {
+    fn read(top: &Table<'a>) -> Checked<Self> {
+        let table = |key| top.optional(key, Entry::names).map(Option::unwrap_or_default);
+        let (inputs, states) = (table("inputs")?, table("states")?);
+        if states.entries().is_empty() {
+            let cure = "add a table such as [states.T], with a `column` and a `drift`";
+            return Err(Mistake::in_file("the model has no state", cure));
+        }
+        let limits = [(&states, "states", MAX_STATES), (&inputs, "inputs", MAX_INPUTS)];
+        for (table, kind, most) in limits {
+            if let Some(stray) = table.entries().iter().find(|entry| !entry.is_table()) {
+                let what = format!("{} stands directly in [{kind}]", quoted(stray.key));
+                let cure = format!("give each its own table, as in [{kind}.NAME], with keys below");
+                return Err(Mistake::at(stray.key_span, what, cure));
+            }
+            if let Some(extra) = table.entries().get(most) {
+                let what = format!("a model may have at most {most} {kind}");
+                return Err(Mistake::at(extra.key_span, what, "split it into two models"));
+            }
+        }
+        Ok(Self {
+            constants: table("constants")?,
+            parameters: table("parameters")?,
+            inputs,
+            states,
+        })
+    }
+
+    fn names(&self) -> Checked<Names<'a>> {
+        let mut names = Names::new();
+        let mut declare = |entry: &Entry<'a>, meaning| {
+            let name = quoted(entry.key);
+            if !lexer::is_name(entry.key) {
+                let cure = "a name has up to 64 letters, digits and `_`, and no digit comes first; \
+                            a log's own heading goes in `column`";
+                return Err(Mistake::at(entry.key_span, format!("{name} cannot be a name"), cure));
+            }
+            if names.insert(entry.key, meaning).is_some() {
+                let cure = "give each state, input, parameter and constant a name of its own";
+                return Err(Mistake::at(entry.key_span, format!("{name} is declared twice"), cure));
+            }
+            Ok(())
+        };
+        for (index, entry) in self.states.entries().iter().enumerate() {
+            declare(entry, Kind::Signal(Signal::State(index)))?;
+        }
+        for (index, entry) in self.inputs.entries().iter().enumerate() {
+            declare(entry, Kind::Signal(Signal::Input(index)))?;
+        }
+        for (index, entry) in self.parameters.entries().iter().enumerate() {
+            declare(entry, Kind::Parameter(index))?;
+        }
+        for entry in self.constants.entries() {
+            declare(entry, Kind::Number(entry.number()?))?;
+        }
+        names.entry("t").or_insert(Kind::Time);
+        names.entry("pi").or_insert(Kind::Number(std::f64::consts::PI));
+        Ok(names)
+    }
+}
+
+fn parameter(entry: Entry) -> Checked<Parameter> {
+    let (value, unit) = if entry.is_table() {
+        let table = entry.table(&table::PARAMETER)?;
+        (table.optional("value", Entry::number)?, table.optional("unit", Entry::label)?)
+    } else {
+        (Some(entry.number()?), None)
+    };
+    Ok(Parameter { name: entry.key.to_owned(), unit, value, span: entry.key_span })
+}
+
+fn input(entry: Entry, names: &Names) -> Checked<Input> {
+    let table = entry.table(&table::INPUT)?;
+    let value = table.optional("value", |value| expression(value, names, &mut Vec::new()))?;
+    let foreign = |kind: &Kind| kind.is_variable() && !matches!(kind, Kind::Time);
+    if let Some(part) = value.as_ref().and_then(|value| value.find(&foreign)) {
+        let what = "an input's `value` may use only `t` and constants";
+        return Err(Mistake::at(part.span, what, "move the rest into the drift"));
+    }
+    Ok(Input {
+        name: entry.key.to_owned(),
+        column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+        unit: table.optional("unit", Entry::label)?,
+        value,
+        span: entry.key_span,
+    })
+}
+
+fn state(entry: Entry, names: &Names, lags: &mut Vec<Lag>) -> Checked<State> {
+    let table = entry.table(&table::STATE)?;
+    let drift = table.optional("drift", |drift| expression(drift, names, lags))?;
+    let measured = table.optional("measured", Entry::flag)?.unwrap_or(true);
+    Ok(State {
+        name: entry.key.to_owned(),
+        column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+        unit: table.optional("unit", Entry::label)?,
+        drift: drift.unwrap_or(Expr::number(0.0, entry.key_span)),
+        tolerance: table.optional("tolerance", Entry::positive)?.filter(|_| measured),
+        diffusion: table.optional("diffusion", Entry::not_negative)?.unwrap_or(0.0),
+        noise: table.optional("noise", Entry::not_negative)?,
+        initial: table.optional("initial", initial)?,
+        measured,
+        span: entry.key_span,
+    })
+}
+
+fn initial(entry: Entry) -> Checked<Initial> {
+    if !entry.is_table() {
+        return Ok(Initial { mean: entry.single()?, sd: 0.0 });
+    }
+    let table = entry.table(&table::INITIAL)?;
+    Ok(Initial {
+        mean: table.required("mean", "it: initial = { mean = 0.0, sd = 1.0 }")?.single()?,
+        sd: table.optional("sd", Entry::not_negative)?.unwrap_or(0.0),
+    })
+}
+
+fn expression(entry: Entry, names: &Names, lags: &mut Vec<Lag>) -> Checked<Expr> {
+    if !entry.is_text() {
+        return Ok(Expr::number(entry.single()?, entry.span));
+    }
+    parser::parse(&lexer::tokens(entry.text()?, entry.written(), entry.span)?, names, lags)
+}

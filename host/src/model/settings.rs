@@ -1,0 +1,126 @@
+//! The tables of a model file that hold settings and no equations.
+
+use super::mistake::{Checked, Mistake};
+use super::rounding::{MAX_CONFIDENCE, MAX_COVERAGE};
+use super::table::{self, Entry, Table};
+use crate::log;
+
+/// The most steps, slots or wakes that the device counts.
+const MOST: u32 = 1 << 20;
+
+#[derive(Debug, Clone)]
+pub struct Time {
+    pub column: String,
+    /// The seconds between readings.
+    pub period: f64,
+    pub unit: Option<log::TimeUnit>,
+    pub format: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ForecastSettings {
+    pub horizon: u32,
+    pub reservoir: u32,
+    pub audit: u32,
+    pub confidence: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct MonitorSettings {
+    pub coverage: f64,
+    pub block: u32,
+    pub run_length: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ReconstructSettings {
+    pub steps: u32,
+    pub wakes: u32,
+    pub audit: u32,
+    pub confidence: f64,
+    pub radius: Option<f64>,
+}
+
+impl Time {
+    pub(super) fn read(entry: Entry) -> Checked<Self> {
+        let table = entry.table(&table::TIME)?;
+        let column = table.required("column", "the log's time column: column = \"time\"")?;
+        let period = table.required("period", "the seconds between readings: period = 1.0")?;
+        if !(1e-9..=1e9).contains(&period.number()?) {
+            let cure = "give the time between readings in seconds, whatever the column's unit";
+            return Err(period.refuse("from 1e-9 to 1e9", cure));
+        }
+        let checked_format = |text: &str| log::check_format(text).map(|()| text.to_owned());
+        Ok(Self {
+            column: column.text()?.to_owned(),
+            period: period.number()?,
+            unit: table.optional("unit", |unit| log_setting(unit, str::parse))?,
+            format: table.optional("format", |format| log_setting(format, checked_format))?,
+        })
+    }
+}
+
+/// Text that the log reader judges.
+pub(super) fn log_setting<T>(
+    entry: Entry,
+    judge: impl FnOnce(&str) -> Result<T, String>,
+) -> Checked<T> {
+    let what = format!("this `{}` is not understood", entry.key);
+    judge(entry.text()?).map_err(|cure| Mistake::at(entry.span, what, cure))
+}
+
+impl ForecastSettings {
+    /// The defaults, for forecasts `horizon` steps ahead.
+    pub fn new(horizon: u32) -> Self {
+        Self { horizon, reservoir: 1024, audit: 512, confidence: DEFAULT_CONFIDENCE }
+    }
+
+    pub(super) fn read(entry: Entry) -> Checked<Self> {
+        let table = entry.table(&table::FORECAST)?;
+        let horizon = table.required("horizon", "the steps that a forecast spans: horizon = 5")?;
+        let defaults = Self::new(horizon.count(1..=MOST)?);
+        Ok(Self {
+            reservoir: count(&table, "reservoir", 8, MOST, defaults.reservoir)?,
+            audit: count(&table, "audit", 0, MOST, defaults.audit)?,
+            confidence: confidence(&table)?,
+            ..defaults
+        })
+    }
+}
+
+impl MonitorSettings {
+    pub(super) fn read(table: &Table) -> Checked<Self> {
+        Ok(Self {
+            coverage: table.optional("coverage", |entry| entry.share(MAX_COVERAGE))?.unwrap_or(0.9),
+            block: count(table, "block", 1, 1 << 16, 4)?,
+            run_length: count(table, "run_length", 2, u32::MAX, 10_000)?,
+        })
+    }
+}
+
+impl ReconstructSettings {
+    pub(super) fn read(entry: Entry) -> Checked<Self> {
+        let table = entry.table(&table::RECONSTRUCT)?;
+        let steps = table.required("steps", "the instants in a window: steps = 1000")?;
+        let wakes = table.required("wakes", "the readings that the fit sees: wakes = 49")?;
+        let (steps, wakes) = (steps.count(2..=MOST)?, wakes.count(1..=MOST)?);
+        Ok(Self {
+            steps,
+            wakes,
+            audit: count(&table, "audit", 0, MOST, wakes)?,
+            confidence: confidence(&table)?,
+            radius: table.optional("radius", Entry::positive)?,
+        })
+    }
+}
+
+const DEFAULT_CONFIDENCE: f64 = 0.95;
+
+fn confidence(table: &Table) -> Checked<f64> {
+    let given = table.optional("confidence", |entry| entry.share(MAX_CONFIDENCE))?;
+    Ok(given.unwrap_or(DEFAULT_CONFIDENCE))
+}
+
+fn count(table: &Table, key: &str, least: u32, most: u32, default: u32) -> Checked<u32> {
+    Ok(table.optional(key, |entry| entry.count(least..=most))?.unwrap_or(default))
+}
