@@ -2,9 +2,10 @@
 
 use super::claims::{Claims, Losses};
 use super::descent::Descent;
-use super::{Optimiser, Posterior, Rows, Scope, Summary, Task};
+use super::summary::{Census, Summary};
+use super::{Optimiser, Posterior, Rows, Scope, Task};
 use crate::random::Generator;
-use crate::stored::{Stored, stored};
+use crate::stored::{Stored, Visitor, stored};
 
 /// What was fixed at the instant of sealing.
 pub struct Sealed<'a> {
@@ -23,64 +24,106 @@ pub struct Fitted<const D: usize> {
     pub losses: Losses,
     /// The sample's 99th percentile of `|ψ|²`.
     pub envelope: f32,
-    pub(super) gram: [[f32; D]; D],
-    pub(super) peaks: [f32; D],
-    pub(super) hopeless: u64,
+    pub census: Census<D>,
 }
-stored!(Fitted<D> { posterior, claims, losses, envelope, gram, peaks, hopeless });
+stored!(Fitted<D> { posterior, claims, losses, envelope, census });
 
+/// How far the next certificate has come. The stages share their memory.
 #[derive(Debug, Clone)]
-pub struct Fit<const D: usize> {
-    descent: Descent<D>,
-    /// From deployment on, unless some quantity left the range of f32.
-    pub fitted: Option<Fitted<D>>,
+pub enum Stage<const D: usize> {
+    Sampling(Summary<D>),
+    Descending(Descent<D>, Census<D>),
+    Assessing(Fitted<D>),
+    /// Some quantity left the range of f32. The remaining slices pass idly.
+    Failed,
 }
-stored!(Fit<D> { descent, fitted });
 
-impl<const D: usize> Fit<D> {
-    pub fn run(
-        &mut self,
-        task: Task,
-        summary: &Summary<D>,
-        sealed: &Sealed,
-        generator: &mut Generator,
-    ) {
+impl<const D: usize> Stage<D> {
+    pub fn run(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
         let Sealed { scope, optimiser, tolerance, fit, .. } = *sealed;
-        let descent = &mut self.descent;
-        match task {
-            Task::Frame => {
-                (*descent, self.fitted) = (Descent::new(summary.frame(scope.windows)), None)
+        match (&mut *self, task) {
+            (Self::Sampling(summary), Task::Frame) => {
+                *self =
+                    Self::Descending(Descent::new(summary.frame(scope.windows)), summary.census());
             }
-            Task::Survey(rows) => descent.survey(fit.part(rows), tolerance),
-            Task::Start => descent.start(fit.count(), optimiser, generator),
-            Task::Accumulate(rows) => descent.accumulate(fit.part(rows), tolerance, optimiser),
-            Task::Advance => descent.advance(fit.count(), optimiser, generator),
-            Task::Deploy => {
-                self.fitted =
-                    Posterior::new(descent.frame, &descent.state, tolerance).map(|posterior| {
-                        Fitted {
-                            posterior,
-                            claims: Claims::TRIVIAL,
-                            losses: Losses::ZERO,
-                            envelope: descent.envelope(),
-                            gram: summary.gram(),
-                            peaks: summary.peaks,
-                            hopeless: summary.hopeless,
-                        }
-                    });
+            (Self::Descending(descent, _), Task::Survey(rows)) => {
+                descent.survey(fit.part(rows), tolerance)
             }
-            _ => {
-                if self.fitted.as_mut().and_then(|fitted| fitted.assess(task, sealed)).is_none() {
-                    self.fitted = None;
+            (Self::Descending(descent, _), Task::Start) => {
+                descent.start(fit.count(), optimiser, generator)
+            }
+            (Self::Descending(descent, _), Task::Accumulate(rows)) => {
+                descent.accumulate(fit.part(rows), tolerance, optimiser);
+            }
+            (Self::Descending(descent, _), Task::Advance) => {
+                descent.advance(fit.count(), optimiser, generator)
+            }
+            (Self::Descending(descent, census), Task::Deploy) => {
+                let (envelope, census) = (descent.envelope(), *census);
+                let (claims, losses) = (Claims::TRIVIAL, Losses::ZERO);
+                *self = Posterior::new(descent.frame, &descent.state, tolerance).map_or(
+                    Self::Failed,
+                    |posterior| {
+                        Self::Assessing(Fitted { posterior, claims, losses, envelope, census })
+                    },
+                );
+            }
+            (Self::Assessing(fitted), task) => {
+                if fitted.assess(task, sealed).is_none() {
+                    *self = Self::Failed;
                 }
             }
+            _ => *self = Self::Failed,
+        }
+    }
+
+    /// The result, once the last task has run.
+    pub fn fitted(&self) -> Option<&Fitted<D>> {
+        match self {
+            Self::Assessing(fitted) => Some(fitted),
+            _ => None,
+        }
+    }
+
+    fn tag(&self) -> u32 {
+        match self {
+            Self::Sampling(_) => 0,
+            Self::Descending(..) => 1,
+            Self::Assessing(_) => 2,
+            Self::Failed => 3,
+        }
+    }
+}
+
+impl<const D: usize> Stored for Stage<D> {
+    const ZERO: Self = Self::Sampling(Summary::ZERO);
+
+    fn walk(&mut self, visit: Visitor) {
+        let mut tag = self.tag();
+        visit(&mut tag);
+        if tag != self.tag() {
+            *self = match tag {
+                0 => Self::ZERO,
+                1 => Self::Descending(Descent::ZERO, Census::ZERO),
+                2 => Self::Assessing(Fitted::ZERO),
+                _ => Self::Failed,
+            };
+        }
+        match self {
+            Self::Sampling(summary) => summary.walk(visit),
+            Self::Descending(descent, census) => {
+                descent.walk(visit);
+                census.walk(visit);
+            }
+            Self::Assessing(fitted) => fitted.walk(visit),
+            Self::Failed => {}
         }
     }
 }
 
 impl<const D: usize> Fitted<D> {
     fn assess(&mut self, task: Task, sealed: &Sealed) -> Option<()> {
-        let Self { posterior, claims, losses, gram, .. } = self;
+        let Self { posterior, claims, losses, census, .. } = self;
         match task {
             Task::Score(rows) => {
                 sealed.fit.part(rows).for_each(|row| losses.add_fitted(&posterior.score(&row)))
@@ -90,7 +133,10 @@ impl<const D: usize> Fitted<D> {
             }
             Task::BoundDrawn => claims.bound_drawn(posterior, losses, sealed.scope)?,
             Task::BoundDeployed => claims.bound_deployed(losses, sealed.scope)?,
-            _ => claims.bound_error(posterior, gram, losses, sealed.scope)?,
+            Task::BoundError => {
+                claims.bound_error(posterior, &census.gram, losses, sealed.scope)?
+            }
+            _ => return None,
         }
         Some(())
     }

@@ -28,9 +28,8 @@ pub use window::{Cut, DropCause, SetupError, Window, Windows};
 
 pub(crate) use certificate::Scope;
 pub(crate) use factor::Factor;
-pub(crate) use fit::{Fit, Fitted, Sealed};
+pub(crate) use fit::{Fitted, Sealed, Stage};
 pub(crate) use posterior::{KNEE, Posterior};
 pub(crate) use reservoirs::{Reservoirs, Rows};
 pub(crate) use row::{Row, leading};
 pub(crate) use schedule::{Schedule, Task};
-pub(crate) use summary::Summary;

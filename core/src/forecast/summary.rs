@@ -15,10 +15,8 @@ pub struct Summary<const D: usize> {
     levels: [Factor<D>; 3],
     /// The lower triangle of `Σ features featuresᵀ`.
     products: [[TwoFloat; D]; D],
-    /// The largest size of each feature.
-    pub(super) peaks: [f32; D],
-    /// Windows on which the model gave no usable number.
-    pub(super) hopeless: u64,
+    peaks: [f32; D],
+    hopeless: u64,
 }
 stored!(Summary<D> { levels, products, peaks, hopeless });
 
@@ -57,11 +55,22 @@ impl<const D: usize> Summary<D> {
         Frame { centre, basis }
     }
 
-    /// `Σ features featuresᵀ`, each entry within `4u + 4 count u²` of the root of the product of
-    /// its two diagonal entries (u = 2⁻²⁴).
-    pub(super) fn gram(&self) -> [[f32; D]; D] {
-        core::array::from_fn(|i| {
-            core::array::from_fn(|j| self.products[i.max(j)][i.min(j)].value())
-        })
+    pub(super) fn census(&self) -> Census<D> {
+        let entry = |i: usize, j: usize| self.products[i.max(j)][i.min(j)].value();
+        let gram = core::array::from_fn(|i| core::array::from_fn(|j| entry(i, j)));
+        Census { gram, peaks: self.peaks, hopeless: self.hopeless }
     }
 }
+
+/// The part of a [`Summary`] that the claims rest on.
+#[derive(Debug, Clone, Copy)]
+pub struct Census<const D: usize> {
+    /// `Σ features featuresᵀ`. Over N windows, each entry is off by at most `4u + 4Nu²` times the
+    /// root of the product of its two diagonal entries (u = 2⁻²⁴).
+    pub gram: [[f32; D]; D],
+    /// The largest size of each feature.
+    pub peaks: [f32; D],
+    /// Windows on which the model gave no usable number.
+    pub hopeless: u64,
+}
+stored!(Census<D> { gram, peaks, hopeless });

@@ -118,6 +118,10 @@ struct Stream {
 stored!(Stream { last, stamp, idle, interrupted, lags, steps, start_gaps, windows });
 
 impl Windows {
+    /// Belongs to no layout, and takes every step for a gap.
+    pub(crate) const IDLE: Self =
+        Self { clock: Clock::hertz(1), gap: 0, whole: 0, stream: Stream::ZERO };
+
     /// A cutter that has seen no reading.
     pub fn new(layout: &Layout, clock: Clock) -> Result<Self, SetupError> {
         if let Some(setting) = layout.fault() {

@@ -157,6 +157,11 @@ impl Layout {
             .0
     }
 
+    /// How many inputs there are.
+    pub const fn inputs(&self) -> usize {
+        self.inputs
+    }
+
     #[inline]
     pub(crate) fn lags(&self) -> &[Lag] {
         &self.lags[..self.lag_count.min(MAX_LAGS)]

@@ -4,7 +4,7 @@ use super::event::Alarms;
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepHabits;
 use super::watch::Watch;
-use crate::forecast::{Certificate, Evidence, Fit, Row, Scope, Sealed, Summary, Task, Window};
+use crate::forecast::{Certificate, Evidence, Row, Scope, Sealed, Stage, Task, Window};
 use crate::model::Layout;
 use crate::random::Generator;
 use crate::stored::{Stored, Visitor, stored};
@@ -13,14 +13,14 @@ use crate::stored::{Stored, Visitor, stored};
 /// [`Monitor`](super::Monitor).
 #[derive(Debug, Clone)]
 pub struct Learner<const D: usize> {
-    summary: Summary<D>,
+    next: Stage<D>,
     habits: StepHabits<D>,
     /// How many steps in a row have left the reading unchanged.
     still: u32,
-    fit: Fit<D>,
+
     watch: Option<Watch<D>>,
 }
-stored!(Learner<D> { summary, habits, still, fit, watch });
+stored!(Learner<D> { next, habits, still, watch });
 
 impl<const D: usize> Learner<D> {
     /// A learner that has seen nothing.
@@ -88,7 +88,9 @@ impl<const D: usize> Engine for Learner<D> {
     }
 
     fn collect(&mut self, window: &Window, count: u64) {
-        self.summary.add(&Row::new(window), count);
+        if let Stage::Sampling(summary) = &mut self.next {
+            summary.add(&Row::new(window), count);
+        }
     }
 
     fn store(&self, window: &Window, slot: &mut [f32]) {
@@ -96,21 +98,20 @@ impl<const D: usize> Engine for Learner<D> {
     }
 
     fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
-        self.fit.run(task, &self.summary, sealed, generator);
+        self.next.run(task, sealed, generator);
     }
 
     fn has_fitted(&self, scope: &Scope) -> bool {
-        self.fit.fitted.as_ref().is_some_and(|fitted| fitted.certificate(scope, D).is_some())
+        self.next.fitted().is_some_and(|fitted| fitted.certificate(scope, D).is_some())
     }
 
     fn conclude(&mut self, adopt: bool, layout: &Layout) {
-        if let Some(fitted) = self.fit.fitted.as_ref().filter(|_| adopt) {
+        if let Some(fitted) = self.next.fitted().filter(|_| adopt) {
             let limits = self.habits.limits(fitted.posterior.tolerance);
             self.watch.get_or_insert(Watch::ZERO).adopt(fitted, limits, layout);
         }
-        self.summary = Stored::ZERO;
+        self.next = Stored::ZERO;
         self.habits = Stored::ZERO;
-        self.fit.fitted = None;
     }
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate> {

@@ -133,46 +133,62 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         clock: Clock,
         seed: u64,
     ) -> Result<Self, MonitorError> {
-        let layout = model.layout();
-        let (windows, reservoirs) = (Windows::new(layout, clock)?, Reservoirs::new(layout));
-        if slots.len() < reservoirs.floats() {
-            return Err(MonitorError::Slots { needed: reservoirs.floats() });
-        }
-        let mut offset = 0;
-        let channel = |(state, shape): (usize, &crate::model::State)| {
-            let channel = Channel {
-                state,
-                dimension: shape.dimension(),
-                tolerance: shape.tolerance()?,
-                offset,
-            };
-            offset += Reservoirs::row_width(shape);
-            Some(channel)
-        };
-        let channels: heapless::Vec<_, _> =
-            layout.states().iter().enumerate().filter_map(channel).collect();
-        if channels.is_empty() {
-            return Err(MonitorError::NothingToCertify);
-        }
-        let (generator, life) = (Generator::new(seed), Life::ZERO);
-        let mut monitor = Self {
+        let mut monitor = Self::idle(model, learners, slots);
+        monitor.begin(clock, seed)?;
+        Ok(monitor)
+    }
+
+    /// A monitor that does nothing until [`load`](Self::load). Together they build a large one in
+    /// place, without the copies on the stack that returning it costs.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn idle(model: M, learners: L, slots: S) -> Self {
+        Self {
+            reservoirs: Reservoirs::new(model.layout()),
             model,
             learners,
             slots,
-            windows,
-            reservoirs,
-            channels,
-            generator,
-            life,
+            windows: Windows::IDLE,
+            channels: heapless::Vec::new(),
+            generator: Generator::new(0),
+            life: Life::ZERO,
             restoring: None,
-        };
-        monitor.start_afresh(seed, 0);
-        for (index, &Channel { state, dimension, .. }) in monitor.channels.iter().enumerate() {
-            if monitor.learners.engine(index).map(Engine::dimension) != Some(dimension) {
+        }
+    }
+
+    /// Starts over with another model. After an error it must be loaded again before any use.
+    #[doc(hidden)]
+    pub fn load(&mut self, model: M, clock: Clock, seed: u64) -> Result<(), MonitorError> {
+        self.model = model;
+        self.begin(clock, seed)
+    }
+
+    fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
+        let layout = self.model.layout();
+        (self.windows, self.reservoirs) = (Windows::new(layout, clock)?, Reservoirs::new(layout));
+        if self.slots.len() < self.reservoirs.floats() {
+            return Err(MonitorError::Slots { needed: self.reservoirs.floats() });
+        }
+        let mut offset = 0;
+        self.channels.clear();
+        for (state, shape) in layout.states().iter().enumerate() {
+            if let Some(tolerance) = shape.tolerance() {
+                let _always_fits = self.channels.push(Channel {
+                    state,
+                    dimension: shape.dimension(),
+                    tolerance,
+                    offset,
+                });
+                offset += Reservoirs::row_width(shape);
+            }
+        }
+        self.start_afresh(seed, 0);
+        for (index, &Channel { state, dimension, .. }) in self.channels.iter().enumerate() {
+            if self.learners.engine(index).map(Engine::dimension) != Some(dimension) {
                 return Err(MonitorError::Learner { state, dimension });
             }
         }
-        Ok(monitor)
+        if self.channels.is_empty() { Err(MonitorError::NothingToCertify) } else { Ok(()) }
     }
 
     /// Takes the next reading, and does one slice of any fit that is under way.

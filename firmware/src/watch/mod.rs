@@ -1,16 +1,10 @@
-//! The job behind certify and monitor.
+//! The job behind `certify` and `monitor`: a [`Monitor`](sdecert_core::monitor::Monitor) driven
+//! over the link.
 
-use crate::job::{Job, Lease};
+mod job;
+mod loaded;
+mod messages;
+pub mod readings;
 
-/// Not built yet: refuses every request.
-pub struct WatchJob<L>(core::marker::PhantomData<L>);
-
-impl<L: Lease> Job<L> for WatchJob<L> {
-    fn new(_: L) -> Self {
-        Self(core::marker::PhantomData)
-    }
-
-    fn handle(&mut self, _: &[u8], _: &mut [u8]) -> postcard::Result<usize> {
-        Err(postcard::Error::NotYetImplemented)
-    }
-}
+pub use job::WatchJob;
+pub use messages::{Claims, Live, Notice, Request, Status};

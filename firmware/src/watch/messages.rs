@@ -1,0 +1,127 @@
+//! The job's requests, and the notices that answer them. Variants are only ever appended.
+
+use sdecert_core::forecast::{Certificate, Evidence, Optimiser};
+use sdecert_core::model::MAX_PARAMETERS;
+use sdecert_core::monitor::{Drift, Event, Forecast, Phase, Trend};
+use serde::{Deserialize, Serialize};
+
+/// What the host asks. Bulk data follows the request as raw bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Starts commissioning the blob that follows. Answered by a [`Status`].
+    Start {
+        /// The rate of the readings' clock.
+        hertz: u32,
+        /// Of the sample.
+        seed: u64,
+    },
+    /// Pushes the [`readings`](super::readings) that follow, for as long as the reply has room.
+    Readings,
+    /// Closes the sample and spends the next δ. Answered by a [`Status`].
+    Seal(Optimiser),
+    /// Does many slices of the fit. Answered by any verdict, then a [`Status`].
+    Work,
+    /// Asks for rows of the sealed sample, from the `first` on.
+    Sample {
+        /// The state's index in the model.
+        state: u8,
+        /// Which reservoir.
+        audit: bool,
+        /// The first row wanted.
+        first: u32,
+    },
+    /// Asks for the [`Claims`] of a state, and their evidence.
+    Certificate(u8),
+    /// Asks for saved state from this byte on.
+    Save(u32),
+    /// Gives saved state from this byte on. Answered by a [`Status`].
+    Restore(u32),
+}
+
+/// A reply is any number of these, one after the other.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "there is no heap, and only one exists at a time")]
+pub enum Notice<'a> {
+    /// The request was not carried out, for this reason.
+    Refused(&'a str),
+    /// Sealing was refused.
+    TooFewWindows {
+        /// Complete windows in the sample.
+        seen: u64,
+        /// The least that can be certified.
+        needed: u64,
+    },
+    /// Where the monitor stands.
+    Status(Status),
+    /// Something happened at the reading of this index in the request.
+    Event(u16, Event),
+    /// Follows each [`Event::Forecast`].
+    Live(Live),
+    /// So many readings were pushed; the rest must be sent again.
+    Taken(u16),
+    /// Little-endian floats of whole rows, or saved state. None are sent at the end.
+    Bytes(&'a [u8]),
+    /// A state's certificate.
+    Certificate(Claims, Evidence),
+}
+
+/// Where the monitor stands.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// In its life.
+    pub phase: Phase,
+    /// The one that its life began with.
+    pub seed: u64,
+}
+
+/// One watched window of one state.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Live {
+    /// The window itself.
+    pub forecast: Forecast,
+    /// The tracker after learning from it.
+    pub drift: Option<Drift>,
+    /// One for each parameter.
+    pub trends: heapless::Vec<Option<Trend>, MAX_PARAMETERS>,
+}
+
+/// A [`Certificate`] as it travels; the fields are its methods.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Claims {
+    pub number: u32,
+    pub first_window: u64,
+    pub windows: u64,
+    pub unforecast_windows: u64,
+    pub exact: bool,
+    pub delta: f32,
+    pub kl: f32,
+    pub hit_rate_at_least: f32,
+    pub drawn_hit_rate_at_least: f32,
+    pub mean_error_at_most: f32,
+    pub theorem_9: Option<f32>,
+    pub identified: [bool; MAX_PARAMETERS],
+}
+
+impl Claims {
+    pub(super) fn new(
+        certificate: &Certificate,
+        theorem_9: Option<f32>,
+        identified: [bool; MAX_PARAMETERS],
+    ) -> Self {
+        Self {
+            number: certificate.number(),
+            first_window: certificate.first_window(),
+            windows: certificate.windows(),
+            unforecast_windows: certificate.unforecast_windows(),
+            exact: certificate.is_exact(),
+            delta: certificate.delta(),
+            kl: certificate.kl(),
+            hit_rate_at_least: certificate.hit_rate_at_least(),
+            drawn_hit_rate_at_least: certificate.drawn_hit_rate_at_least(),
+            mean_error_at_most: certificate.mean_error_at_most(),
+            theorem_9,
+            identified,
+        }
+    }
+}
