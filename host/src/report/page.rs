@@ -1,0 +1,164 @@
+//! The page: the verdict first, then whatever was added, in order.
+
+use std::path::Path;
+
+use super::series::MAX_CELLS;
+use super::{Chart, Escaped};
+use crate::failure::{Failure, Result};
+use crate::{atomic, log};
+
+/// Charts are drawn more coarsely until the page is smaller than this.
+const MAX_BYTES: usize = 1_900_000;
+
+/// How a verdict should strike the reader.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Caution,
+    Bad,
+}
+
+#[derive(Debug, Clone)]
+enum Part {
+    Html(String),
+    Chart(Chart),
+}
+
+/// A report. Every text given to it stays text.
+#[derive(Debug, Clone)]
+pub struct Page {
+    title: String,
+    verdicts: String,
+    parts: Vec<Part>,
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        Self { title: title.to_owned(), verdicts: String::new(), parts: Vec::new() }
+    }
+
+    /// A finding in words. Verdicts stand above all else, whenever they are added.
+    pub fn verdict(&mut self, tone: Tone, words: &str) {
+        let class = format!("{tone:?}").to_lowercase();
+        self.verdicts += &format!("<p class=\"verdict {class}\">{}</p>\n", Escaped(words));
+    }
+
+    pub fn heading(&mut self, words: &str) {
+        self.html(element("h2", words));
+    }
+
+    pub fn paragraph(&mut self, words: &str) {
+        self.html(element("p", words));
+    }
+
+    /// A row of large figures, each with its label.
+    pub fn figures(&mut self, figures: &[(&str, String)]) {
+        let card = |(label, figure): &(&str, String)| {
+            format!("<div>{}{}</div>", element("dt", label), element("dd", figure))
+        };
+        self.html(format!("<dl>{}</dl>", figures.iter().map(card).collect::<String>()));
+    }
+
+    pub fn table(&mut self, head: &[&str], rows: Vec<Vec<String>>) {
+        let head: String = head.iter().map(|name| element("th", name)).collect();
+        let row = |cells: &Vec<String>| {
+            format!(
+                "<tr>{}</tr>\n",
+                cells.iter().map(|cell| element("td", cell)).collect::<String>()
+            )
+        };
+        let rows: String = rows.iter().map(row).collect();
+        self.html(format!("<div class=\"wide\"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}</tbody></table></div>"));
+    }
+
+    /// Bars for shares between 0 and 1. They are rounded down, so a lower bound stays one.
+    pub fn shares(&mut self, title: &str, shares: &[(&str, f64)]) {
+        let bar = |&(label, share): &(&str, f64)| {
+            let percent = (share.clamp(0.0, 1.0) * 1000.0).floor() / 10.0;
+            let label = Escaped(label);
+            format!(
+                "<span>{label}</span><div><i style=\"width:{percent}%\"></i></div><b>{percent:.1}%</b>\n"
+            )
+        };
+        let bars: String = shares.iter().filter(|(_, share)| !share.is_nan()).map(bar).collect();
+        self.html(format!(
+            "<figure>{}<div class=\"shares\">\n{bars}</div></figure>",
+            element("figcaption", title)
+        ));
+    }
+
+    pub fn chart(&mut self, chart: Chart) {
+        self.parts.push(Part::Chart(chart));
+    }
+
+    /// A section on what the log held. Its warnings come before every other verdict.
+    pub fn log(&mut self, summary: &log::Summary) {
+        let later = std::mem::take(&mut self.verdicts);
+        summary
+            .warnings
+            .iter()
+            .for_each(|warning| self.verdict(Tone::Bad, &format!("Warning: {warning}.")));
+        self.verdicts += &later;
+        self.heading("The log");
+        self.paragraph(&format!(
+            "{} rows were read and {} dropped.",
+            summary.read, summary.dropped
+        ));
+        let row = |(fate, tally): (&str, &log::Tally)| {
+            let detail = tally.detail.clone().unwrap_or_default();
+            vec![
+                tally.cause.to_string(),
+                tally.count.to_string(),
+                fate.to_owned(),
+                tally.first.to_string(),
+                detail,
+            ]
+        };
+        let rows: Vec<_> = summary.tallies().map(row).collect();
+        if !rows.is_empty() {
+            self.table(&["Cause", "Lines", "They were", "First at", "Seen there"], rows);
+        }
+        summary.notes.iter().for_each(|note| self.paragraph(&format!("Note: {note}.")));
+    }
+
+    /// Writes the page whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        atomic::write(path, self.render()?)
+    }
+
+    pub fn render(&self) -> Result<String> {
+        let mut cells = MAX_CELLS;
+        loop {
+            let html = self.render_with(cells)?;
+            if html.len() < MAX_BYTES || cells <= 64 {
+                return Ok(html);
+            }
+            cells /= 2;
+        }
+    }
+
+    fn render_with(&self, cells: usize) -> Result<String> {
+        let render = |part: &Part| match part {
+            Part::Html(html) => Ok(html.clone()),
+            Part::Chart(chart) => chart
+                .render(cells)
+                .map_err(|error| Failure::io(format!("cannot draw a chart: {error}"))),
+        };
+        Ok(format!(
+            include_str!("page.html"),
+            title = Escaped(&self.title),
+            style = include_str!("page.css"),
+            verdicts = self.verdicts,
+            parts = self.parts.iter().map(render).collect::<Result<String>>()?,
+            version = env!("CARGO_PKG_VERSION"),
+        ))
+    }
+
+    fn html(&mut self, html: String) {
+        self.parts.push(Part::Html(html + "\n"));
+    }
+}
+
+fn element(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{tag}>", Escaped(text))
+}
