@@ -20,7 +20,7 @@ use crate::math::sqrt;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ForwardBackward {
-    step_size: f32,
+    pub(super) step_size: f32,
 }
 
 impl ForwardBackward {

@@ -75,8 +75,8 @@ impl GaussianClass {
     /// accept it. A member is returned as it is.
     ///
     /// # Errors
-    /// [`GeometryError::NoConvergence`] if no member can be proved within 2% of the boundary, as
-    /// when `α = β`.
+    /// [`GeometryError::Domain`] if no member can be proved within 3% of the boundary, as when
+    /// `α = β`; [`GeometryError::NoConvergence`].
     pub fn project<const D: usize>(
         &self,
         gaussian: &Gaussian<D>,
@@ -94,7 +94,10 @@ impl GaussianClass {
                 return Ok(candidate);
             }
         }
-        Err(GeometryError::NoConvergence)
+        Err(GeometryError::Domain {
+            input: "max_variance / min_variance",
+            allowed: "the range where f32 can prove membership, about [1.001, 1e9]",
+        })
     }
 }
 

@@ -5,7 +5,10 @@
 
 use super::{Gaussian, GeometryError};
 use crate::linalg::{self, Matrix, norm, norm_upper};
-use crate::math::Interval;
+use crate::math::{Interval, sqrt};
+
+/// Between these a sum of squares has lost nothing that matters, and has not overflowed.
+const SAFE_SQUARES: core::ops::Range<f32> = 1e-30..1e37;
 
 impl<const D: usize> Gaussian<D> {
     /// The 2-Wasserstein distance. Either Gaussian may be singular.
@@ -16,6 +19,15 @@ impl<const D: usize> Gaussian<D> {
     /// # Errors
     /// [`GeometryError::NotFinite`] on overflow; [`GeometryError::NoConvergence`].
     pub fn w2(&self, other: &Self) -> Result<f32, GeometryError> {
+        let offset = linalg::difference(self.mean(), other.mean());
+        match quick_square(linalg::dot(&offset, &offset), self.factor(), other.factor()) {
+            Some(square) => Ok(sqrt(square)),
+            None => self.careful_w2(other),
+        }
+    }
+
+    #[inline(never)]
+    fn careful_w2(&self, other: &Self) -> Result<f32, GeometryError> {
         let shift = norm(&linalg::difference(self.mean(), other.mean()));
         let aligned = separation(self.factor(), &self.aligned_factor(other)?);
         // No rotation at all is exact for equal and for diagonal covariances.
@@ -52,6 +64,63 @@ impl<const D: usize> Gaussian<D> {
         let rotation = linalg::alignment(self.factor(), other.factor());
         Ok(linalg::product(other.factor(), &rotation.ok_or(GeometryError::NoConvergence)?))
     }
+}
+
+/// The squared distance by a short cut, where that is as accurate as the careful route.
+#[inline(always)]
+fn quick_square<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
+    let shape = match D {
+        1 => (a[0][0] - b[0][0]) * (a[0][0] - b[0][0]),
+        2 => planar_square(a, b)?,
+        _ => return square_by_traces(shift, a, b),
+    };
+    Some(shift + shape).filter(|square| SAFE_SQUARES.contains(square))
+}
+
+/// `min ‖A − B U‖²` in two dimensions, where the best rotation has a closed form.
+#[inline(always)]
+fn planar_square<const D: usize>(a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
+    let (&[a0, _, a1, a2], &[b0, _, b1, b2]) = (a.as_flattened(), b.as_flattened()) else {
+        return None;
+    };
+    let (along, across) = (a0 * b0 + a1 * b1 + a2 * b2, a1 * b2 - a2 * b1);
+    let square = along * along + across * across;
+    let (cos, sin) = (along / sqrt(square), across / sqrt(square));
+    let rest = [a0 - b0 * cos, b0 * sin, a1 - b1 * cos - b2 * sin, a2 + b1 * sin - b2 * cos];
+    SAFE_SQUARES.contains(&square).then(|| linalg::dot(&rest, &rest))
+}
+
+/// `shift + ‖A‖² + ‖B‖² − 2 ‖AᵀB‖∗`, unless the subtraction costs more than four bits.
+#[inline(always)]
+fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
+    let (mut size, mut unrotated) = (-0.0, shift);
+    for i in 0..D {
+        let (mut row_size, mut row_unrotated) = (-0.0, -0.0);
+        for j in 0..=i {
+            row_size += a[i][j] * a[i][j] + b[i][j] * b[i][j];
+            row_unrotated += (a[i][j] - b[i][j]) * (a[i][j] - b[i][j]);
+        }
+        size += row_size;
+        unrotated += row_unrotated;
+    }
+    // The distance without rotation is an upper bound, so a close pair is spared the attempt.
+    let least = size * (1.0 / 16.0);
+    if !SAFE_SQUARES.contains(&size) || !(least..SAFE_SQUARES.end).contains(&unrotated) {
+        return None;
+    }
+    let scale = linalg::scale_for(size, -1);
+    let mut cross = [[0.0; D]; D];
+    for i in 0..D {
+        for j in 0..D {
+            let mut sum = -0.0;
+            for k in i.max(j)..D {
+                sum += a[k][i] * b[k][j];
+            }
+            cross[i][j] = sum * scale;
+        }
+    }
+    let square = shift + (size - 2.0 * linalg::nuclear_norm(cross)? / scale);
+    (square >= least).then_some(square)
 }
 
 /// `‖A − B‖`.

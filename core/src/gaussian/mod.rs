@@ -16,16 +16,23 @@ mod class;
 mod distance;
 mod divergence;
 mod error;
+#[cfg(feature = "nalgebra-0_35")]
+mod nalgebra_0_35;
 mod spectrum;
+mod transport;
 
 pub use class::GaussianClass;
 pub use error::GeometryError;
 pub use spectrum::PrincipalAxes;
+pub use transport::{Geodesic, TransportMap};
 
 use nalgebra::{ArrayStorage, SMatrix, SVector};
 
 use crate::linalg::{self, Matrix};
 use crate::random::Generator;
+
+/// Of a covariance. The spare half absorbs whatever rounding adds later.
+pub(crate) const MAX_TRACE: f32 = f32::MAX / 2.0;
 
 /// A Gaussian in `D` dimensions, possibly singular. Matrices go in and out by rows.
 ///
@@ -53,8 +60,7 @@ impl<const D: usize> Gaussian<D> {
     #[inline(never)]
     pub fn from_factor(mean: [f32; D], factor: [[f32; D]; D]) -> Result<Self, GeometryError> {
         let trace: f32 = factor.iter().map(|row| linalg::dot(row, row)).sum();
-        // The spare half absorbs whatever rounding adds later.
-        if trace <= f32::MAX / 2.0 && linalg::all_finite(&mean) {
+        if trace <= MAX_TRACE && linalg::all_finite(&mean) {
             Ok(Self::from_valid(mean, linalg::lower_factor(factor)))
         } else {
             Err(GeometryError::NotFinite)
@@ -171,15 +177,7 @@ impl<const D: usize> Gaussian<D> {
     /// If `radius` is negative or NaN.
     pub fn project_mean(&self, radius: f32) -> Result<Self, GeometryError> {
         GeometryError::unless(radius >= 0.0, "radius", "[0, inf]")?;
-        let (mut mean, length) = (*self.mean(), linalg::norm(self.mean()));
-        if length > radius {
-            if !length.is_finite() {
-                return Err(GeometryError::NotFinite);
-            }
-            for entry in &mut mean {
-                *entry = *entry / length * radius;
-            }
-        }
+        let mean = linalg::project_on_ball(*self.mean(), radius).ok_or(GeometryError::NotFinite)?;
         self.with_mean(mean)
     }
 }

@@ -1,6 +1,6 @@
 //! The eigenvalues of a covariance: reading them and changing them.
 
-use super::{Gaussian, GeometryError};
+use super::{Gaussian, GeometryError, MAX_TRACE};
 use crate::linalg::{self, Matrix};
 use crate::math::sqrt;
 
@@ -37,29 +37,38 @@ impl<const D: usize> Gaussian<D> {
     /// If `max_variance` is negative or NaN; [`GeometryError::NoConvergence`].
     pub fn clip_eigenvalues(&self, max_variance: f32) -> Result<Self, GeometryError> {
         GeometryError::unless(max_variance >= 0.0, "max_variance", "[0, inf]")?;
-        if max_variance == f32::INFINITY || eigenvalues_below(&self.covariance(), max_variance) {
+        if eigenvalues_below(&self.covariance(), max_variance) {
             return Ok(*self);
         }
         Self::from_clipped_factor(*self.mean(), self.factor(), max_variance)
     }
 
-    /// As [`from_factor`](Self::from_factor), with the eigenvalues clipped.
+    /// As [`from_factor`](Self::from_factor) for a finite mean, with the eigenvalues clipped.
     #[inline(never)]
     pub(crate) fn from_clipped_factor(
         mean: [f32; D],
         factor: &Matrix<D>,
         max_variance: f32,
     ) -> Result<Self, GeometryError> {
-        let mut axes = linalg::transpose(factor);
-        let deviations =
-            linalg::orthogonalise_rows(&mut axes, None).ok_or(GeometryError::NoConvergence)?;
-        let limit = sqrt(max_variance);
-        for i in 0..D {
-            if deviations[i] > limit {
-                linalg::rescale(&mut axes[i], limit / deviations[i]);
-            }
+        let (mut factor, mut covariance) = (*factor, linalg::gram(factor));
+        if !(0.0..=MAX_TRACE).contains(&linalg::trace(&covariance)) {
+            return Err(GeometryError::NotFinite);
         }
-        Self::from_factor(mean, linalg::transpose(&axes))
+        if !eigenvalues_below(&covariance, max_variance) {
+            let mut axes = linalg::transpose(&factor);
+            let deviations =
+                linalg::orthogonalise_rows(&mut axes, None).ok_or(GeometryError::NoConvergence)?;
+            let limit = sqrt(max_variance);
+            for i in 0..D {
+                if deviations[i] > limit {
+                    linalg::rescale(&mut axes[i], limit / deviations[i]);
+                }
+            }
+            factor = linalg::transpose(&axes);
+            covariance = linalg::gram(&factor);
+        }
+        let lower = linalg::well_conditioned_factor(&covariance);
+        Ok(Self::from_valid(mean, lower.unwrap_or_else(|| linalg::lower_factor(factor))))
     }
 
     /// As [`from_factor`](Self::from_factor), with `change` applied to each principal deviation.
@@ -77,9 +86,9 @@ impl<const D: usize> Gaussian<D> {
     }
 }
 
-/// Whether no eigenvalue exceeds a finite `limit`, to within rounding. It finds none of them.
+/// Whether no eigenvalue exceeds `limit`, to within rounding. It finds none of them.
 fn eigenvalues_below<const D: usize>(covariance: &Matrix<D>, limit: f32) -> bool {
-    if (0..D).map(|i| covariance[i][i]).sum::<f32>() <= limit {
+    if linalg::trace(covariance) < limit {
         return true;
     }
     let mut room = *covariance;

@@ -17,8 +17,23 @@ pub(crate) fn is_symmetric<const D: usize>(a: &Matrix<D>) -> bool {
 }
 
 /// The lower factor of a finite, positive definite matrix, of which the lower triangle is read.
-#[inline]
 pub(crate) fn cholesky<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
+    // The floor is NaN for an infinite entry, and otherwise zero.
+    factor_with_pivots_above(a, |diagonal| diagonal * 0.0)
+}
+
+/// As [`cholesky`], unless a pivot loses more than eight bits to cancellation or nears underflow.
+/// Otherwise factoring `A Aᵀ` is a cheap stand-in for [`lower_factor`] of `A`.
+#[inline(always)]
+pub(crate) fn well_conditioned_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
+    factor_with_pivots_above(a, |diagonal| diagonal * (1.0 / 256.0) + 1e-30)
+}
+
+#[inline(always)]
+fn factor_with_pivots_above<const D: usize>(
+    a: &Matrix<D>,
+    floor: impl Fn(f32) -> f32,
+) -> Option<Matrix<D>> {
     let mut factor = [[0.0; D]; D];
     for i in 0..D {
         for j in 0..=i {
@@ -28,7 +43,7 @@ pub(crate) fn cholesky<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
             }
             if j < i {
                 factor[i][j] = rest / factor[j][j];
-            } else if rest > 0.0 && rest.is_finite() {
+            } else if rest > floor(a[i][i]) {
                 factor[i][i] = sqrt(rest);
             } else {
                 return None;
@@ -84,16 +99,22 @@ fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
     (0..D).all(|i| (0..=i).all(|j| negligible(i, j))).then_some(factor)
 }
 
-/// `L⁻¹ b`. Not finite if `L` is singular.
-pub(crate) fn solve_lower<const D: usize>(lower: &Matrix<D>, b: &[f32; D]) -> [f32; D] {
-    let mut x = *b;
+/// `L⁻¹`. Not finite if `L` is singular.
+#[inline(always)]
+pub(crate) fn invert_lower<const D: usize>(lower: &Matrix<D>) -> Matrix<D> {
+    let mut inverse = [[0.0; D]; D];
     for i in 0..D {
-        for k in 0..i {
-            x[i] -= lower[i][k] * x[k];
+        let reciprocal = 1.0 / lower[i][i];
+        inverse[i][i] = reciprocal;
+        for j in 0..i {
+            let mut sum = -0.0;
+            for k in j..i {
+                sum += lower[i][k] * inverse[k][j];
+            }
+            inverse[i][j] = -(sum * reciprocal);
         }
-        x[i] /= lower[i][i];
     }
-    x
+    inverse
 }
 
 /// `L⁻ᵀ b`. Not finite if `L` is singular.

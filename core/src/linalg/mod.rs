@@ -6,16 +6,19 @@
 mod cholesky;
 mod householder;
 mod jacobi;
+mod nuclear;
 mod procrustes;
 mod scale;
 
 pub(crate) use cholesky::{
-    cholesky, is_symmetric, semidefinite_factor, solve_lower, solve_lower_transposed,
+    cholesky, invert_lower, is_symmetric, semidefinite_factor, solve_lower_transposed,
+    well_conditioned_factor,
 };
 pub(crate) use householder::lower_factor;
 pub(crate) use jacobi::{orthogonalise_rows, principal_axes};
+pub(crate) use nuclear::nuclear_norm;
 pub(crate) use procrustes::alignment;
-pub(crate) use scale::{norm, norm_upper};
+pub(crate) use scale::{norm, norm_upper, project_on_ball, scale_for};
 
 /// A square matrix, by rows.
 pub(crate) type Matrix<const D: usize> = [[f32; D]; D];
@@ -105,6 +108,11 @@ pub(crate) fn gram<const D: usize>(a: &Matrix<D>) -> Matrix<D> {
         }
     }
     result
+}
+
+#[inline(always)]
+pub(crate) fn trace<const D: usize>(a: &Matrix<D>) -> f32 {
+    (0..D).map(|i| a[i][i]).sum()
 }
 
 pub(crate) fn all_finite(values: &[f32]) -> bool {
