@@ -1,1 +1,10 @@
-//! Tests: geometry.
+//! Gaussian geometry and the optimisers, against golden values, closed forms and the f64 reference.
+
+mod distances;
+mod golden;
+mod optimisers;
+mod pitfalls;
+mod potentials;
+mod shapes;
+mod support;
+mod transport;
