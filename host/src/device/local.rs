@@ -22,6 +22,14 @@ impl Default for Local {
     }
 }
 
+#[cfg(feature = "internals")]
+impl Local {
+    /// How many frames the device has dropped as damaged.
+    pub fn damaged_frames(&self) -> u32 {
+        self.device.damaged_frames()
+    }
+}
+
 impl Port for Local {
     fn name(&self) -> &str {
         "the local device"

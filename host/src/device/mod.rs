@@ -12,6 +12,7 @@ use std::time::Duration;
 
 pub use connection::Connection;
 pub use local::Local;
+pub use qemu::Qemu;
 
 use crate::failure::{Failure, Result};
 
@@ -82,7 +83,7 @@ impl Options {
                 qemu::check_installed()?;
                 let image = image()?;
                 let logs = self.device_log.then(|| logs::Logs::of(&image)).transpose()?;
-                Connection::greet(Box::new(qemu::Qemu::start(&image)?), logs)
+                Connection::greet(Box::new(Qemu::start(&image)?), logs)
             }
             Place::Serial(name) => {
                 let port = serial::Serial::open(name)?;

@@ -40,6 +40,7 @@ pub struct Qemu {
 }
 
 impl Qemu {
+    /// Boots an ELF image.
     pub fn start(image: &Path) -> Result<Self> {
         let mut command = Command::new(PROGRAM);
         command.args(MACHINE).arg("-kernel").arg(image);
