@@ -86,3 +86,13 @@ fn uniform_draws_are_even_and_so_are_their_pairs() {
     assert!(misfit(&pairs, |_| 1.0 / 112.0).abs() < 4.0);
     assert_eq!((generator.below(0), generator.below(1)), (0, 0));
 }
+
+#[test]
+fn the_rand_core_adapter_gives_the_same_stream_and_can_seed_a_generator() {
+    let (mut direct, mut adapted) = (Generator::new(6), Generator::new(6));
+    assert_eq!(rand_core::Rng::next_u64(&mut adapted), direct.next_u64());
+
+    let Ok(mut seeded) = Generator::from_rand_core_0_10(&mut adapted);
+    let [a, _, _, d] = [(); 4].map(|()| direct.next_u32());
+    assert_eq!(seeded.next_u32(), a.wrapping_add(d).rotate_left(7).wrapping_add(a));
+}

@@ -4,6 +4,7 @@ use sdecert_core::bounds::{self, Ball, BoundError, Descent, Gap, GibbsLoss, Samp
 use sdecert_core::gaussian::GaussianClass;
 
 use super::Setting;
+use crate::model::round_down as down;
 
 type Result<T> = std::result::Result<T, BoundError>;
 
@@ -190,10 +191,5 @@ fn value(gap: Result<Gap>) -> Result<f64> {
 }
 
 fn up(x: f64) -> f32 {
-    let nearest = x as f32;
-    if f64::from(nearest) < x { nearest.next_up() } else { nearest }
-}
-
-fn down(x: f64) -> f32 {
-    -up(-x)
+    -down(-x)
 }

@@ -48,10 +48,13 @@ impl Wire<'_> {
 }
 
 fn pair<const D: usize>(wire: &mut Wire) {
-    let (p, q, _t) = (wire.gaussian::<D>(), wire.gaussian(), wire.real());
+    let (p, q, t) = (wire.gaussian::<D>(), wire.gaussian(), wire.real());
     for result in [q.w2(&p), q.w2_upper(&p), q.kl(&p), q.kl_upper(&p), p.kl(&q)] {
         wire.say_result(result);
     }
+    wire.say_gaussian(p.geodesic_to(&q).and_then(|geodesic| geodesic.at(t)));
+    wire.say_gaussian(Gaussian::barycentre(&[(1.0 - t, p), (t, q)]));
+    wire.say(&p.transport_to(&q).map_or([f32::NAN; D], |map| map.apply(q.mean())));
 }
 
 fn step<const D: usize>(wire: &mut Wire) {
