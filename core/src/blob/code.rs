@@ -7,7 +7,7 @@ use super::cursor::Cursor;
 use super::format::{INSTRUCTION_BYTES, REGISTERS, RESULT, operation, source};
 use super::shape::Shape;
 use crate::math;
-use crate::model::{MAX_PARAMETERS, Point, Signal};
+use crate::model::{MAX_PARAMETERS, MAX_STATES, Point, Signal};
 
 /// An upper bound on a value's degree as a polynomial in the states, if it is one.
 pub(super) type Degree = Option<u8>;
@@ -74,31 +74,50 @@ fn check(
     Some(())
 }
 
-/// Runs instructions: writes the features and returns the result. Safe on any bytes.
-#[inline(never)] // One copy serves both parts of a blob.
-pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
-    // Two halves, since the chip clears and copies a longer array by a slow call.
-    let mut scratch = [0.0; (REGISTERS - RESULT) as usize];
+/// As [`run`], but quicker while each feature is one scaled input, rate or gap, as most are.
+#[inline]
+pub(super) fn run_forecast(code: &[u8], at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
     *features = [0.0; MAX_PARAMETERS];
     let mut rest = code;
-    while let Some((&[operation, target, from, a, b, c, d], after)) = rest.split_first_chunk() {
+    while let [operation::SET, target @ 0..RESULT, from, a, b, c, d, ref after @ ..] = *rest {
+        let bank = match from & !7 {
+            source::INPUT => &at.inputs,
+            source::RATE => &at.rates,
+            source::LAG_GAP => &at.lag_gaps,
+            _ => break,
+        };
+        let scale = f32::from_le_bytes([a, b, c, d]);
+        features[usize::from(target)] = scale * bank[usize::from(from % 8)];
+        rest = after;
+    }
+    if rest.is_empty() { 0.0 } else { run(rest, at, 0.0, features) }
+}
+
+/// Runs instructions on `features` and cleared scratch, and returns the result. Safe on any bytes.
+#[inline(never)] // One copy serves both parts of a blob.
+pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
+    let mut scratch = [0.0; (REGISTERS - RESULT) as usize];
+    let mut rest = code;
+    while let [operation, target, from, a, b, c, d, ref after @ ..] = *rest {
         rest = after;
         let index = usize::from(from % 8);
-        let value = match from {
-            ..RESULT => features[index],
-            RESULT..source::STATE => scratch[index],
-            source::STATE..source::INPUT => at.state(index),
-            source::INPUT..source::RATE => at.input(index),
-            source::RATE..source::LAG_GAP => at.rate(index),
-            source::LAG_GAP..source::ONE => at.lag_gap(index),
+        let value = match from & !7 {
+            source::STATE => at.states[index % MAX_STATES],
+            source::INPUT => at.inputs[index],
+            source::RATE => at.rates[index],
+            source::LAG_GAP => at.lag_gaps[index],
+            source::ONE if from == source::TIME => time,
             source::ONE => 1.0,
-            _ => time,
+            RESULT => scratch[index],
+            _ => features[index],
         };
         let operand = f32::from_le_bytes([a, b, c, d]) * value;
         let half = if target < RESULT { &mut *features } else { &mut scratch };
         let register = &mut half[usize::from(target % 8)];
         *register = match operation {
             operation::SET => operand,
+            operation::ADD => *register + operand,
+            operation::MULTIPLY => *register * operand,
             _ => apply(operation, *register, operand),
         };
     }
@@ -106,11 +125,9 @@ pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_P
 }
 
 /// Every operation passes NaN on, so that an undefined drift is never taken for a number.
-#[inline]
+#[inline(never)] // Or every run would pay for loading these functions' constants.
 fn apply(operation: u8, old: f32, operand: f32) -> f32 {
     match operation {
-        operation::ADD => old + operand,
-        operation::MULTIPLY => old * operand,
         operation::DIVIDE => old / operand,
         operation::POWER if old.is_nan() || operand.is_nan() => f32::NAN,
         operation::POWER => math::pow(old, operand),

@@ -69,7 +69,7 @@ impl<B: AsRef<[u8]>> Model for Forecast<B> {
     #[inline]
     fn drift(&self, state: usize, at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
         let drift = self.part.drifts.get(state).map(|code| code.of(self.bytes.as_ref()));
-        code::run(drift.unwrap_or_default(), at, 0.0, features)
+        code::run_forecast(drift.unwrap_or_default(), at, features)
     }
 
     fn fingerprint(&self) -> u32 {

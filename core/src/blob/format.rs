@@ -13,7 +13,7 @@ pub const INSTRUCTION_BYTES: usize = 7;
 pub const RESULT: u8 = 8;
 pub const REGISTERS: u8 = 16;
 
-/// The first source of each kind. Sources below [`REGISTERS`] are registers.
+/// The first source of each bank of eight. Sources below [`REGISTERS`] are registers.
 pub mod source {
     pub const STATE: u8 = 16;
     pub const INPUT: u8 = 24;

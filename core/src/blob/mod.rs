@@ -11,6 +11,8 @@ mod forecast;
 #[doc(hidden)]
 pub mod format;
 mod shape;
+#[cfg(feature = "internals")]
+mod testing;
 
 use core::ops::Range;
 
