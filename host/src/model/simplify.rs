@@ -91,7 +91,7 @@ fn binary(operator: Operator, left: Gapped, right: Gapped) -> Gapped {
         (Operator::Divide, _, Some(divisor)) => return left.times(divisor.recip()),
         (Operator::Power, _, Some(1.0)) => return left,
         (Operator::Power, _, Some(n)) if n.fract() == 0.0 && n.abs() <= MAX_WHOLE_POWER => {
-            left.join().to_the(n as i32)
+            left.join().power(n as i32)
         }
         (Operator::Multiply, ..) => left.join().by(operation::MULTIPLY, right.join()),
         (Operator::Divide, ..) => left.join().by(operation::DIVIDE, right.join()),
@@ -185,9 +185,9 @@ impl Node {
         Self { scale, ..Self::binary(operation, left, right) }
     }
 
-    fn to_the(self, exponent: i32) -> Self {
+    fn power(self, exponent: i32) -> Self {
         match exponent {
-            ..0 => Self::constant(1.0).by(operation::DIVIDE, self.to_the(-exponent)),
+            ..0 => Self::constant(1.0).by(operation::DIVIDE, self.power(-exponent)),
             0 => Self::constant(1.0),
             1 => self,
             _ => Self { scale: 1.0, form: Form::WholePower(self.into(), exponent.unsigned_abs()) },

@@ -83,6 +83,8 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
         "use straight quotes: \""
     } else if line.contains('\u{a0}') {
         "replace the non-breaking space by a plain one"
+    } else if line.starts_with("```") {
+        "remove the Markdown fence above and below the model"
     } else if !line.contains('=') {
         "a model file has [tables], lines of `key = value`, and comments after #"
     } else if line.as_bytes().windows(3).any(decimal_comma) && !line.contains('"') {

@@ -1,0 +1,117 @@
+//! A blob as source code. The user's text reaches it only as ASCII identifiers.
+
+use crate::failure::Result;
+use crate::model::Model;
+
+const NOTICE: &str = "Written by `sdecert export`. Change the model file and export it again.";
+
+pub struct Listing<'a> {
+    blob: &'a [u8],
+    /// Starts every identifier.
+    prefix: String,
+    /// Where each state, input and parameter stands among its kind.
+    indices: Vec<(String, usize)>,
+    /// The size of the learner of each certified state.
+    learners: Vec<usize>,
+    /// The size of the smoother, if the blob reconstructs.
+    smoother: Option<usize>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(model: &Model, blob: &'a [u8]) -> Result<Self> {
+        let mut listing = Self {
+            blob,
+            prefix: prefix(&model.name),
+            indices: Vec::new(),
+            learners: Vec::new(),
+            smoother: model.reconstruct.map(|_| model.states.len()),
+        };
+        for (index, state) in model.states.iter().enumerate() {
+            listing.add_index(&format!("STATE_{}", state.name), index);
+        }
+        for (index, input) in model.inputs.iter().enumerate() {
+            listing.add_index(&format!("INPUT_{}", input.name), index);
+        }
+        let forecast = model.forecast.map(|_| model.compile_forecast()).transpose()?;
+        let drifts = model.states.iter().zip(forecast.iter().flat_map(|f| &f.drifts));
+        for (state, drift) in drifts.filter(|(state, _)| state.tolerance.is_some()) {
+            listing.learners.push(drift.parameters.len().max(1));
+            for (index, &parameter) in drift.parameters.iter().enumerate() {
+                let parameter = &model.parameters[parameter].name;
+                listing.add_index(&format!("PARAMETER_{}_{parameter}", state.name), index);
+            }
+        }
+        Ok(listing)
+    }
+
+    fn add_index(&mut self, name: &str, index: usize) {
+        let mut name = format!("{}_{}", self.prefix, identifier(name));
+        // `T` and `t` are two names in a model.
+        while self.indices.iter().any(|(taken, _)| *taken == name) {
+            name.push('_');
+        }
+        self.indices.push((name, index));
+    }
+
+    pub fn in_c(&self) -> String {
+        let Self { prefix, .. } = self;
+        let mut lines = vec![
+            format!("/* {NOTICE} */"),
+            format!("#ifndef {prefix}_BLOB_H\n#define {prefix}_BLOB_H\n\n#include <stdint.h>\n"),
+            "enum {".to_owned(),
+        ];
+        lines.extend(self.indices.iter().map(|(name, index)| format!("    {name} = {index},")));
+        lines.push("};\n".to_owned());
+        if !self.learners.is_empty() {
+            let learners = self.learners.iter().map(|size| format!("&sdecert_learner_{size}"));
+            let learners = learners.collect::<Vec<_>>().join(", ");
+            lines.push(format!("#define {prefix}_LEARNERS {{{learners}}}\n"));
+        }
+        if let Some(size) = self.smoother {
+            lines.push(format!("#define {prefix}_SMOOTHER (&sdecert_smoother_{size})\n"));
+        }
+        lines.push(format!("static const uint8_t {}_blob[] = {{", prefix.to_lowercase()));
+        lines.extend(self.rows());
+        lines.push("};\n\n#endif\n".to_owned());
+        lines.join("\n")
+    }
+
+    pub fn in_rust(&self) -> String {
+        let mut lines = vec![format!("// {NOTICE}\n")];
+        for (name, index) in &self.indices {
+            lines.push(
+                "/// An index into the model's states or inputs, or a state's parameters.".into(),
+            );
+            lines.push(format!("#[allow(dead_code)]\npub const {name}: usize = {index};"));
+        }
+        lines.push("\n/// The model, for `sdecert_core::blob::Blob::parse`.".to_owned());
+        lines.push(format!("#[rustfmt::skip]\npub const {}_BLOB: &[u8] = &[", self.prefix));
+        lines.extend(self.rows());
+        lines.push("];\n".to_owned());
+        lines.join("\n")
+    }
+
+    fn rows(&self) -> impl Iterator<Item = String> {
+        let row = |bytes: &[u8]| bytes.iter().map(|b| format!(" {b:#04x},")).collect::<String>();
+        self.blob.chunks(12).map(move |bytes| format!("   {}", row(bytes)))
+    }
+}
+
+fn prefix(name: &str) -> String {
+    let name = identifier(&name.chars().take(40).collect::<String>());
+    let mut words: Vec<_> = name.split('_').filter(|word| !word.is_empty()).collect();
+    if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit())) {
+        words.insert(0, "MODEL");
+    }
+    words.join("_")
+}
+
+/// In capitals, with `_` for punctuation and the code point for other alphabets.
+fn identifier(text: &str) -> String {
+    let spell = |c: char| match c {
+        _ if c.is_ascii_alphanumeric() => c.to_ascii_uppercase().to_string(),
+        _ if c.is_alphanumeric() => format!("U{:04X}", u32::from(c)),
+        _ => "_".to_owned(),
+    };
+    text.chars().map(spell).collect()
+}
