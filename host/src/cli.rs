@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::failure::Outcome;
-use crate::{bounds, export, init, reconstruct, simulate, suggest};
+use crate::failure::{Outcome, Result};
+use crate::watch::{certify, monitor};
+use crate::{bounds, console, export, init, reconstruct, simulate, suggest, verify};
 
 /// Certify how far a stochastic model of a sensor can be trusted, on the microcontroller itself.
 #[derive(Debug, Parser)]
@@ -15,19 +16,31 @@ enum Command {
     Init(init::Args),
     /// Show skill against horizon, and propose a tolerance
     Suggest(suggest::Args),
+    /// Learn a model's parameters from a log, and certify its forecasts
+    Certify(certify::Args),
+    /// Watch a log by a certified model: live band, drift and alarms
+    Monitor(monitor::Args),
     /// Fit and certify a whole path from a few random readings
     Reconstruct(reconstruct::Args),
     /// Write a log drawn from a model
     Simulate(simulate::Args),
+    /// Recompute a result from its evidence, in f64
+    Verify(verify::Args),
     /// Compare every generalisation bound for given sizes
     Bounds(bounds::Args),
     /// Compile a model for your own firmware
     Export(export::Args),
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command named by the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Certify(args) => certify::run(args),
+        Command::Monitor(args) => monitor::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Completions { shell } => completions(shell),
         Command::Init(args) => init::run(args),
         Command::Suggest(args) => suggest::run(args),
         Command::Reconstruct(args) => reconstruct::run(args),
@@ -43,4 +56,11 @@ pub fn main() -> ExitCode {
             failure.status()
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Outcome> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "sdecert", &mut script);
+    console::say(String::from_utf8_lossy(&script).trim_end())?;
+    Ok(Outcome::Done)
 }

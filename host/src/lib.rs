@@ -8,6 +8,7 @@ mod atomic;
 mod bounds;
 mod cli;
 mod console;
+
 mod device;
 mod export;
 mod failure;
@@ -19,6 +20,7 @@ mod report;
 mod seed;
 mod simulate;
 mod suggest;
+mod verify;
 mod watch;
 
 #[doc(hidden)]

@@ -3,6 +3,6 @@
 
 pub mod bounds;
 pub mod bures;
-pub mod forecast;
+pub(crate) mod forecast;
 pub mod gaussian;
 pub mod path;

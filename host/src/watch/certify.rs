@@ -1,0 +1,42 @@
+//! The `certify` command.
+
+use super::fault::Injector;
+use super::journal::Journal;
+use super::options::{Common, Pending};
+use crate::failure::{Failure, Outcome, Result};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(Args { common }: Args) -> Result<Outcome> {
+    if common.state.is_some() && common.save.is_none() {
+        return Err(Failure::input(
+            "a further certificate spends a share of the confidence, which the state must remember; add --save",
+        ));
+    }
+    let model = common.load(None)?;
+    let mut reader = common.open(&model)?.announcing("certifying");
+    let mut session = common.start(&model)?;
+    let (saved, mut report) =
+        (Pending::create(common.save.as_ref())?, common.output.prepare(&session)?);
+
+    if let Some(state) = &common.state {
+        session.restore(state)?;
+        let mut unread = Journal::new(&session.subjects);
+        session.follow(&mut reader, Injector::new(None, &model, 0)?, &mut unread)?;
+    } else {
+        let replay = reader.rereadable();
+        session.commission(&mut reader, u64::MAX, replay)?;
+    }
+    session.certify(common.optimiser(), &reader)?;
+    // The spent share of δ is on the disk before anyone sees what it bought.
+    saved.write(|| session.save())?;
+
+    let mut findings = session.findings(&reader, &mut report.traces)?;
+    session.conclude(&mut findings, &reader);
+    common.output.show(&session, &findings, &reader, report, &[])?;
+    Ok(Outcome::Done)
+}

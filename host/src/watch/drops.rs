@@ -1,0 +1,64 @@
+//! The account of the windows that no figure covers.
+
+use std::fmt;
+
+use sdecert_core::forecast::DropCause;
+use serde::Serialize;
+
+use crate::log::{Place, Reader, Row, Step};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Dropped {
+    cause: &'static str,
+    count: u64,
+    first: Place,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Drops {
+    /// Complete windows in this run, certified or watched.
+    pub complete: u64,
+    pub dropped: u64,
+    pub dropped_by_cause: Vec<Dropped>,
+}
+
+impl Drops {
+    pub fn add(&mut self, cause: DropCause, row: &Row, reader: &Reader) {
+        let cause = match cause {
+            DropCause::MissingValue => "missing_value",
+            DropCause::RepeatedTime => "repeated_stamp",
+            // The device cannot tell a very long gap from a reset, but the log can.
+            DropCause::ClockReset if row.step != Step::Gap => "backward_step",
+            _ => "gap",
+        };
+        self.dropped += 1;
+        match self.dropped_by_cause.iter_mut().find(|dropped| dropped.cause == cause) {
+            Some(dropped) => dropped.count += 1,
+            None => {
+                self.dropped_by_cause.push(Dropped { cause, count: 1, first: reader.place(row) })
+            }
+        }
+    }
+
+    /// Says so if fewer than half of the windows that so many rows could hold were completed.
+    pub fn warning(&self, rows: u64, horizon: u32) -> Option<String> {
+        let possible = rows.saturating_sub(1) / u64::from(horizon);
+        (2 * self.complete < possible).then(|| {
+            format!(
+                "most windows were lost, and no figure covers them: {} are complete of the {possible} that {rows} rows \
+                 could hold; check `period` under [time], or shorten `horizon` under [forecast]",
+                self.complete
+            )
+        })
+    }
+}
+
+impl fmt::Display for Drops {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} windows complete, {} dropped", self.complete, self.dropped)?;
+        self.dropped_by_cause.iter().try_for_each(|Dropped { cause, count, first }| {
+            let which = if *count > 1 { "first " } else { "" };
+            write!(f, "\n  dropped: {count} × {}, {which}at {first}", cause.replace('_', " "))
+        })
+    }
+}

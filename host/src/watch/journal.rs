@@ -1,0 +1,187 @@
+//! What the device reports while it watches, summed up in bounded memory and passed on as it comes.
+
+use std::collections::BTreeMap;
+
+use sdecert_core::monitor::Alarm;
+use sdecert_firmware::watch::Live as Report;
+
+use super::replay::persistence;
+use super::result::{Live, Raised, Trend};
+use super::subject::Subject;
+use super::table::Table;
+use super::words;
+use crate::failure::Result;
+use crate::log::{Reader, Row};
+use crate::report::Series;
+
+/// The watched stretch of one state, for the page.
+#[derive(Default)]
+pub struct Pictures {
+    pub readings: Series,
+    pub tracked: Series,
+    pub band: Series,
+    pub errors: Series,
+    pub tracked_errors: Series,
+    pub error_band: Series,
+    pub drift: Series,
+    pub trends: Vec<Series>,
+    pub alarms: BTreeMap<&'static str, Series>,
+}
+
+#[derive(Default)]
+struct Entry {
+    name: String,
+    tolerance: f64,
+    windows: u64,
+    hits: u64,
+    tracked_hits: u64,
+    persistence_hits: u64,
+    covered: u64,
+    outside_envelope: u64,
+    /// Windows by the bits of their half-width, of which the band has finitely many.
+    half_widths: BTreeMap<u32, u64>,
+    last: Option<Report>,
+    alarms: Vec<Raised>,
+}
+
+/// Indices are among the subjects.
+pub struct Journal {
+    entries: Vec<Entry>,
+    /// Empty unless there is to be a page.
+    pub pictures: Vec<Pictures>,
+    pub table: Option<Table>,
+    /// Is told of each alarm at once.
+    pub announce: fn(&str) -> Result<()>,
+}
+
+impl Journal {
+    pub fn new(subjects: &[Subject]) -> Self {
+        let entry = |subject: &Subject| Entry {
+            name: subject.state.name.clone(),
+            tolerance: subject.tolerance,
+            ..Entry::default()
+        };
+        Self {
+            entries: subjects.iter().map(entry).collect(),
+            pictures: Vec::new(),
+            table: None,
+            announce: |_| Ok(()),
+        }
+    }
+
+    pub fn window(
+        &mut self,
+        index: usize,
+        report: Report,
+        row: &Row,
+        reader: &Reader,
+    ) -> Result<()> {
+        let (entry, forecast) = (&mut self.entries[index], report.forecast);
+        let hit = |error: Option<f32>| {
+            u64::from(error.is_some_and(|e| f64::from(e).abs() <= entry.tolerance))
+        };
+        let repeats = |movement: f32| {
+            persistence(movement.into(), forecast.reading.into(), entry.tolerance).miss == 0.0
+        };
+        entry.windows += 1;
+        entry.hits += hit(forecast.error);
+        entry.tracked_hits += hit(forecast.tracked_error);
+        entry.persistence_hits += u64::from(forecast.persistence_error.is_some_and(repeats));
+        entry.covered += u64::from(forecast.covered);
+        entry.outside_envelope += u64::from(forecast.outside_envelope);
+        *entry
+            .half_widths
+            .entry(forecast.half_width.unwrap_or(f32::INFINITY).to_bits())
+            .or_default() += 1;
+        if let Some(table) = &mut self.table {
+            table.window(index, &report, row, reader)?;
+        }
+        if let Some(pictures) = self.pictures.get_mut(index) {
+            pictures.add(row.seconds(), &report);
+        }
+        entry.last = Some(report);
+        Ok(())
+    }
+
+    pub fn alarm(&mut self, index: usize, alarm: Alarm, row: &Row, reader: &Reader) -> Result<()> {
+        let (kind, meaning) = words::alarm(alarm);
+        let raised = Raised {
+            row: row.number,
+            kind,
+            time: reader.stamp(row.nanoseconds),
+            guarantee: alarm.has_guarantee(),
+        };
+        let entry = &mut self.entries[index];
+        (self.announce)(&format!(
+            "alarm at row {} ({}): {kind}: {} {meaning}",
+            row.number, raised.time, entry.name
+        ))?;
+        if let Some(table) = &mut self.table {
+            table.alarm(index, kind, row, reader)?;
+        }
+        if let Some(pictures) = self.pictures.get_mut(index) {
+            pictures.alarms.entry(kind).or_default().mark(row.seconds());
+        }
+        entry.alarms.push(raised);
+        Ok(())
+    }
+
+    pub fn summary(&self, index: usize, subject: &Subject) -> (Live, Vec<Raised>) {
+        let entry = &self.entries[index];
+        let share = |count: u64| (entry.windows > 0).then(|| count as f64 / entry.windows as f64);
+        let mut below = 0;
+        let median = entry.half_widths.iter().find(|&(_, count)| {
+            below += count;
+            2 * below > entry.windows
+        });
+        let drift = entry.last.as_ref().and_then(|last| last.drift);
+        let trends = entry.last.iter().flat_map(|last| last.trends.iter().zip(&subject.parameters));
+        let trends = trends.filter_map(|(trend, parameter)| {
+            trend.map(|trend| Trend {
+                name: parameter.name.clone(),
+                certified: trend.certified.into(),
+                tracked: trend.tracked.into(),
+                identified: trend.tracked_is_identified,
+            })
+        });
+        let live = Live {
+            windows: entry.windows,
+            hit_rate: share(entry.hits),
+            tracked_hit_rate: share(entry.tracked_hits),
+            persistence_hit_rate: share(entry.persistence_hits),
+            band_coverage: share(entry.covered),
+            no_forecast: share(
+                entry.half_widths.get(&f32::INFINITY.to_bits()).copied().unwrap_or(0),
+            ),
+            median_half_width: median
+                .map(|(&bits, _)| f64::from(f32::from_bits(bits)))
+                .filter(|x| x.is_finite()),
+            outside_envelope: share(entry.outside_envelope),
+            drift: drift.map(|drift| drift.distance.into()),
+            tracked_mean_error_at_most: drift.map(|drift| drift.mean_error_at_most.into()),
+            trends: trends.collect(),
+        };
+        (live, entry.alarms.clone())
+    }
+}
+
+impl Pictures {
+    fn add(&mut self, time: f64, report: &Report) {
+        // A series leaves a gap where it is given NaN.
+        let wide = |value: Option<f32>| value.map_or(f64::NAN, f64::from);
+        let forecast = &report.forecast;
+        let (reading, half_width) = (f64::from(forecast.reading), wide(forecast.half_width));
+        let tracked = reading - wide(forecast.tracked_error);
+        self.readings.push(time, reading);
+        self.tracked.push(time, tracked);
+        self.band.push_range(time, tracked - half_width, tracked + half_width);
+        self.errors.push(time, wide(forecast.error));
+        self.tracked_errors.push(time, wide(forecast.tracked_error));
+        self.error_band.push_range(time, -half_width, half_width);
+        self.drift.push(time, wide(report.drift.map(|drift| drift.distance)));
+        self.trends.resize_with(report.trends.len(), Series::default);
+        for (series, trend) in self.trends.iter_mut().zip(&report.trends) {
+            series.push(time, wide(trend.map(|trend| trend.tracked)));
+        }
+    }
+}

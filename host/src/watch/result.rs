@@ -1,0 +1,207 @@
+//! What `--json` prints and `verify` reads. Keys are only ever added.
+//!
+//! The device's f32s are widened, not shortened to their own digits: that could round a claim in
+//! the model's favour.
+
+use sdecert_core::forecast;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::drops::Drops;
+use super::subject::Subject;
+use crate::log;
+use crate::reference::forecast::Posterior;
+
+#[derive(Debug, Serialize)]
+pub struct Findings {
+    pub format: u32,
+    pub model: String,
+    pub seed: u64,
+    pub generator: &'static str,
+    pub ticks_per_second: u32,
+    /// What puts the whole run in doubt.
+    pub warnings: Vec<String>,
+    pub rows: log::Summary,
+    pub windows: Drops,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub injected: Option<String>,
+    pub confidence: f64,
+    pub states: Vec<StateFindings>,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StateFindings {
+    pub name: String,
+    pub unit: Option<String>,
+    pub tolerance: f64,
+    pub certificate: u32,
+    pub first_window: u64,
+    pub windows: u64,
+    pub unforecast_windows: u64,
+    pub exact: bool,
+    /// Of each of the three statements.
+    pub delta: f64,
+    pub kl: f64,
+    pub parameters: Map<String, Value>,
+    pub unidentified: Vec<String>,
+    pub hit_rate_at_least: f64,
+    pub drawn_hit_rate_at_least: f64,
+    pub mean_error_at_most: f64,
+    /// For comparison, and outside the joint confidence.
+    pub theorem_9_drawn_mean_error_at_most: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub replay: Option<Replay>,
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub live: Option<Live>,
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub alarms: Option<Vec<Raised>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Replay {
+    pub hit_rate: f64,
+    pub drawn_hit_rate: f64,
+    pub mean_error: f64,
+    pub persistence_hit_rate: f64,
+    pub persistence_mean_error: f64,
+    pub skill: bool,
+}
+
+/// Shares are null where no window was watched.
+#[derive(Debug, Clone, Serialize)]
+pub struct Live {
+    pub windows: u64,
+    pub hit_rate: Option<f64>,
+    pub tracked_hit_rate: Option<f64>,
+    pub persistence_hit_rate: Option<f64>,
+    pub band_coverage: Option<f64>,
+    pub no_forecast: Option<f64>,
+    /// Null too where most bands were infinite.
+    pub median_half_width: Option<f64>,
+    pub outside_envelope: Option<f64>,
+    /// These three are as of the last window.
+    pub drift: Option<f64>,
+    pub tracked_mean_error_at_most: Option<f64>,
+    pub trends: Vec<Trend>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Trend {
+    pub name: String,
+    pub certified: f64,
+    pub tracked: f64,
+    pub identified: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Raised {
+    pub row: u64,
+    pub kind: &'static str,
+    pub time: String,
+    /// Whether false alarms of this kind are bounded, under the condition that the docs give.
+    pub guarantee: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The model file, which fixes the tolerances, the sample sizes and the confidence.
+    pub model: String,
+    pub states: Vec<StateEvidence>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StateEvidence {
+    pub centre: Vec<f64>,
+    pub basis: Vec<Vec<f64>>,
+    pub factor: Vec<Vec<f64>>,
+    pub gram: Vec<Vec<f64>>,
+    pub peaks: Vec<f64>,
+    /// Absent for a certificate that came from saved state.
+    pub sample: Option<Sample>,
+}
+
+/// Each row is the features, then the change.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sample {
+    pub fit: Vec<Vec<f64>>,
+    pub audit: Vec<Vec<f64>>,
+}
+
+impl StateFindings {
+    pub fn new(
+        subject: &Subject,
+        claims: &sdecert_firmware::watch::Claims,
+        evidence: &forecast::Evidence,
+    ) -> Self {
+        let names = || subject.parameters.iter().map(|parameter| parameter.name.clone());
+        Self {
+            name: subject.state.name.clone(),
+            unit: subject.state.unit.clone(),
+            tolerance: subject.state.tolerance.unwrap_or(subject.tolerance),
+            certificate: claims.number,
+            first_window: claims.first_window,
+            windows: claims.windows,
+            unforecast_windows: claims.unforecast_windows,
+            exact: claims.exact,
+            delta: claims.delta.into(),
+            kl: claims.kl.into(),
+            parameters: names()
+                .zip(evidence.parameters.map(|value| f64::from(value).into()))
+                .collect(),
+            unidentified: names()
+                .zip(claims.identified)
+                .filter(|(_, known)| !known)
+                .map(|(name, _)| name)
+                .collect(),
+            hit_rate_at_least: claims.hit_rate_at_least.into(),
+            drawn_hit_rate_at_least: claims.drawn_hit_rate_at_least.into(),
+            mean_error_at_most: claims.mean_error_at_most.into(),
+            theorem_9_drawn_mean_error_at_most: claims.theorem_9.map(f64::from),
+            replay: None,
+            live: None,
+            alarms: None,
+        }
+    }
+
+    /// The posterior about the printed parameters, if they and the evidence fit the subject.
+    pub fn posterior(&self, subject: &Subject, evidence: &StateEvidence) -> Option<Posterior> {
+        let value =
+            |parameter: &&crate::model::Parameter| self.parameters.get(&parameter.name)?.as_f64();
+        let mut parameters: Vec<f64> =
+            subject.parameters.iter().map(value).collect::<Option<_>>()?;
+        parameters.resize(subject.dimension(), 0.0);
+        Posterior::new(
+            subject.tolerance,
+            &parameters,
+            &evidence.centre,
+            &evidence.basis,
+            &evidence.factor,
+        )
+    }
+}
+
+impl StateEvidence {
+    pub fn new(evidence: &forecast::Evidence, sample: Option<Sample>) -> Self {
+        let vector = |values: &[f32; 8]| {
+            values.iter().take(evidence.dimension).map(|&x| f64::from(x)).collect()
+        };
+        let matrix =
+            |rows: &[[f32; 8]; 8]| rows.iter().take(evidence.dimension).map(vector).collect();
+        Self {
+            centre: vector(&evidence.centre),
+            basis: matrix(&evidence.basis),
+            factor: matrix(&evidence.factor),
+            gram: matrix(&evidence.gram),
+            peaks: vector(&evidence.peaks),
+            sample,
+        }
+    }
+
+    /// Whether the other terms explain this one so nearly that the ridge decides its parameter.
+    pub fn is_redundant(&self, term: usize, windows: u64) -> bool {
+        let reach: f64 = self.basis[term].iter().map(|x| x * x).sum();
+        // The ridge caps the product at 1000².
+        reach * self.gram[term][term] / windows as f64 > 500.0 * 500.0
+    }
+}

@@ -1,0 +1,297 @@
+//! One model on one device, from its first reading to its findings.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::{fs, thread};
+
+use sdecert_core::blob::{self, Blob};
+use sdecert_core::forecast::{Cut, Optimiser, Windows};
+use sdecert_core::model::Model as _;
+use sdecert_core::monitor::{self, Event, Phase};
+use sdecert_core::random::Generator;
+use sdecert_firmware::watch::{Notice, readings};
+
+use super::drops::Drops;
+use super::encoder::Encoder;
+use super::fault::Injector;
+use super::journal::Journal;
+use super::remote::{Remote, confused};
+use super::replay::{Spool, Traces};
+use super::result::{Evidence, Findings, Sample, StateEvidence, StateFindings};
+use super::subject::Subject;
+use crate::console;
+use crate::device::Connection;
+use crate::failure::{Failure, Result};
+use crate::log::{Reader, Row};
+use crate::model::{ForecastSettings, Model};
+
+/// Rows handed to the device at a time.
+const BATCH: usize = 4096;
+/// No model's saved state is longer.
+const MAX_STATE_BYTES: u64 = 1 << 20;
+
+pub struct Session<'m> {
+    pub model: &'m Model,
+    pub subjects: Vec<Subject<'m>>,
+    pub settings: ForecastSettings,
+    device_model: blob::Forecast<Vec<u8>>,
+    remote: Remote,
+    encoder: Encoder,
+    seed: u64,
+    drops: Drops,
+    /// How many windows the host cut for the sample, if it saw them all.
+    counted: Option<u64>,
+    spool: Option<Spool>,
+    samples: Vec<Sample>,
+}
+
+impl<'m> Session<'m> {
+    /// Compiles the model, and only then spends time on `connect`.
+    pub fn start(
+        model: &'m Model,
+        seed: u64,
+        connect: impl FnOnce() -> Result<Connection>,
+    ) -> Result<Self> {
+        let compiled = model.compile_forecast()?;
+        let settings =
+            model.forecast.clone().ok_or_else(|| Failure::input("the model has no [forecast]"))?;
+        let device_model =
+            Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).map_err(Failure::input)?;
+        let (connection, encoder) = (connect()?, Encoder::new(model));
+        check_room(
+            model,
+            &settings,
+            monitor::slot_floats(device_model.layout()),
+            connection.arena_floats(),
+        )?;
+        Ok(Self {
+            model,
+            subjects: Subject::all(model, &compiled),
+            settings,
+            device_model,
+            remote: Remote::start(connection, &compiled.blob, encoder.hertz(), seed)?,
+            encoder,
+            seed,
+            drops: Drops::default(),
+            counted: None,
+            spool: None,
+            samples: Vec::new(),
+        })
+    }
+
+    /// Goes on from a saved state, and tells whether it holds certificates. A fit that was under
+    /// way is finished first.
+    pub fn restore(&mut self, path: &Path) -> Result<bool> {
+        let unreadable = |error| Failure::unreadable(path, &error);
+        let refused = |why: &str| {
+            Failure::input(format!("{}: {why}; `certify --save` makes a new one", path.display()))
+        };
+        if fs::metadata(path).map_err(unreadable)?.len() > MAX_STATE_BYTES {
+            return Err(refused("this is too long to be saved state"));
+        }
+        let status =
+            self.remote.restore(&fs::read(path).map_err(unreadable)?).map_err(|failure| {
+                match failure {
+                    Failure::Input(why) => refused(&why),
+                    other => other,
+                }
+            })?;
+        self.seed = status.seed;
+        Ok(status.phase == Phase::Watching
+            || status.phase == Phase::Certifying && self.remote.finish()?)
+    }
+
+    /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
+    /// keeps them for the `replay` if asked to.
+    pub fn commission(&mut self, reader: &mut Reader, rows: u64, replay: bool) -> Result<()> {
+        let Self { device_model, remote, encoder, drops, subjects, .. } = self;
+        let mut windows =
+            Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
+        let mut spool = replay.then(Spool::new).transpose()?;
+        let (length, states) = (encoder.length(), self.model.states.len());
+        let (batches, queue) = mpsc::sync_channel::<Vec<u8>>(4);
+        thread::scope(|scope| {
+            let device = scope.spawn(|| {
+                queue.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())))
+            });
+            // Dropped on every way out, which lets the device's thread end.
+            let batches = batches;
+            let mut batch = Vec::with_capacity(BATCH * length);
+            for _ in 0..rows {
+                let Some(row) = reader.next().transpose()? else { break };
+                let bytes = encoder.append(&mut batch, &row, |index| row.value(index));
+                let (reading, interrupted) =
+                    readings::decode(bytes, states).ok_or_else(confused)?;
+                if interrupted {
+                    windows.interrupt();
+                }
+                match windows.push(device_model, &reading) {
+                    Cut::Complete => {
+                        drops.complete += 1;
+                        spool
+                            .iter_mut()
+                            .try_for_each(|spool| spool.add(&windows, &row, subjects))?;
+                    }
+                    Cut::Dropped(cause) => drops.add(cause, &row, reader),
+                    _ => {}
+                }
+                let next = || Vec::with_capacity(BATCH * length);
+                if batch.len() == BATCH * length
+                    && batches.send(std::mem::replace(&mut batch, next())).is_err()
+                {
+                    break;
+                }
+            }
+            // If the device's thread has ended, joining it says why.
+            let _ = batches.send(batch);
+            drop(batches);
+            device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        (self.counted, self.spool) = (Some(self.drops.complete), spool);
+        Ok(())
+    }
+
+    /// Streams the remaining rows, and enters what the device makes of each in the `journal`.
+    pub fn follow(
+        &mut self,
+        reader: &mut Reader,
+        mut injector: Injector,
+        journal: &mut Journal,
+    ) -> Result<()> {
+        let Self { remote, encoder, drops, subjects, .. } = self;
+        // A live stream is answered row by row.
+        let at_a_time = if reader.rereadable() { BATCH } else { 1 };
+        let (mut rows, mut batch, mut state) = (Vec::<Row>::new(), Vec::new(), 0);
+        loop {
+            rows.clear();
+            batch.clear();
+            for row in reader.by_ref().take(at_a_time) {
+                let row = row?;
+                encoder.append(&mut batch, &row, |index| injector.value(&row, index));
+                rows.push(row);
+            }
+            if rows.is_empty() {
+                return Ok(());
+            }
+            let place = |state| {
+                subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
+            };
+            remote.push(&batch, encoder.length(), |at, notice| {
+                match notice {
+                    Notice::Event(_, Event::Dropped(cause)) => drops.add(cause, &rows[at], reader),
+                    Notice::Event(_, Event::Alarm { state, alarm }) => {
+                        journal.alarm(place(state)?, alarm, &rows[at], reader)?
+                    }
+                    Notice::Event(_, Event::Forecast { state: index }) => {
+                        state = place(index)?;
+                        drops.complete += u64::from(state == 0);
+                    }
+                    Notice::Live(live) => journal.window(state, live, &rows[at], reader)?,
+                    _ => {}
+                }
+                Ok(())
+            })?;
+        }
+    }
+
+    /// Seals the sample, fetches it as evidence, and has the device fit and certify.
+    pub fn certify(&mut self, optimiser: Optimiser, reader: &Reader) -> Result<()> {
+        if let Some((seen, needed)) = self.remote.seal(optimiser)? {
+            let (rows, horizon) = (reader.summary(), self.settings.horizon);
+            let cure = self.drops.warning(rows.read, horizon).unwrap_or_else(|| {
+                format!(
+                    "give at least {} rows, or shorten `horizon` under [forecast]",
+                    needed * u64::from(horizon) + 1
+                )
+            });
+            return Err(Failure::input(format!(
+                "too few rows: a certificate needs {needed} complete windows, and there are {seen}; {cure}\n{rows}\n{}",
+                self.drops
+            )));
+        }
+        for subject in &self.subjects {
+            let mut rows = |audit| self.remote.sample(subject.index, audit, subject.dimension());
+            self.samples.push(Sample { fit: rows(false)?, audit: rows(true)? });
+        }
+        if self.remote.finish()? {
+            return Ok(());
+        }
+        Err(Failure::input(
+            "the fit left the range of f32, so there is no certificate; bring the model's terms and tolerances nearer to 1 by a change of units",
+        ))
+    }
+
+    pub fn save(&mut self) -> Result<Vec<u8>> {
+        self.remote.save()
+    }
+
+    /// The device's latest certificates, with the replay. `traces` is empty, or has one for each subject.
+    pub fn findings(&mut self, reader: &Reader, traces: &mut [Traces]) -> Result<Findings> {
+        let mut samples = std::mem::take(&mut self.samples).into_iter();
+        let (mut states, mut evidence, mut posteriors) = (Vec::new(), Vec::new(), Vec::new());
+        for subject in &self.subjects {
+            let (claims, proof) = self.remote.certificate(subject.index)?;
+            let (state, proof) = (
+                StateFindings::new(subject, &claims, &proof),
+                StateEvidence::new(&proof, samples.next()),
+            );
+            if self.counted.is_some_and(|windows| windows != claims.windows) {
+                return Err(confused());
+            }
+            posteriors.push(state.posterior(subject, &proof).ok_or_else(confused)?);
+            states.push(state);
+            evidence.push(proof);
+        }
+        if let Some(spool) = self.spool.take() {
+            let replays = spool.replay(&self.subjects, &posteriors, traces)?;
+            states.iter_mut().zip(replays).for_each(|(state, replay)| state.replay = Some(replay));
+        }
+        Ok(Findings {
+            format: console::JSON_FORMAT,
+            model: self.model.name.clone(),
+            seed: self.seed,
+            generator: Generator::NAME,
+            ticks_per_second: self.encoder.hertz(),
+            warnings: Vec::new(),
+            rows: reader.summary(),
+            windows: self.drops.clone(),
+            injected: None,
+            confidence: self.settings.confidence,
+            states,
+            evidence: Evidence { model: self.model.source.clone(), states: evidence },
+        })
+    }
+
+    /// Brings findings up to date with the rows read since, and adds the warnings.
+    pub fn conclude(&self, findings: &mut Findings, reader: &Reader) {
+        (findings.rows, findings.windows) = (reader.summary(), self.drops.clone());
+        findings.warnings.extend(self.drops.warning(findings.rows.read, self.settings.horizon));
+        let doubts = self.subjects.iter().zip(&findings.states).zip(&findings.evidence.states);
+        let doubts: Vec<_> = doubts
+            .flat_map(|((subject, state), proof)| super::words::doubts(subject, state, proof))
+            .collect();
+        findings.warnings.extend(doubts);
+    }
+}
+
+fn check_room(
+    model: &Model,
+    settings: &ForecastSettings,
+    needed: usize,
+    room: usize,
+) -> Result<()> {
+    if needed <= room {
+        return Ok(());
+    }
+    let (reservoir, audit) = (settings.reservoir as usize, settings.audit as usize);
+    let slots = room / (needed / (reservoir + audit));
+    let cure = if slots >= 2 * audit {
+        format!("`reservoir = {}`", slots - audit)
+    } else {
+        format!("`reservoir = {}` and `audit = {}`", slots - slots / 3, slots / 3)
+    };
+    Err(Failure::input(format!(
+        "{}: the samples need {needed} floats and the device has {room}; {cure} under [forecast] would fit",
+        model.file
+    )))
+}

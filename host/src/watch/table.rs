@@ -1,0 +1,101 @@
+//! `monitor --out`: a CSV line for each watched window and for each alarm.
+//!
+//! The only text in it is the model's own names, which are identifiers and so never a formula.
+
+use std::fmt::{Display, Write as _};
+use std::io::Write as _;
+use std::path::Path;
+
+use sdecert_firmware::watch::Live;
+
+use super::subject::Subject;
+use crate::atomic;
+use crate::failure::Result;
+use crate::log::{Reader, Row};
+
+const WINDOW_COLUMNS: [&str; 9] = [
+    "reading",
+    "forecast",
+    "tracked",
+    "low",
+    "high",
+    "covered",
+    "outside_envelope",
+    "drift",
+    "tracked_mean_error_at_most",
+];
+
+pub struct Table {
+    file: atomic::File,
+    line: String,
+    /// Each subject's name, and how many parameter columns stand before its own.
+    subjects: Vec<(String, usize)>,
+    parameters: usize,
+}
+
+impl Table {
+    pub fn create(path: &Path, subjects: &[Subject]) -> Result<Self> {
+        let line = format!("row,time,state,alarm,{}", WINDOW_COLUMNS.join(","));
+        let mut table =
+            Self { file: atomic::File::create(path)?, line, subjects: Vec::new(), parameters: 0 };
+        for Subject { state, parameters, .. } in subjects {
+            table.subjects.push((state.name.clone(), table.parameters));
+            table.parameters += parameters.len();
+            for parameter in parameters {
+                table.cell(Some(format_args!("{}.{}", state.name, parameter.name)));
+            }
+        }
+        table.end_line()?;
+        Ok(table)
+    }
+
+    pub fn window(&mut self, index: usize, live: &Live, row: &Row, reader: &Reader) -> Result<()> {
+        self.start_line(index, "", row, reader);
+        let forecast = &live.forecast;
+        let from = |error: Option<f32>| error.map(|error| forecast.reading - error);
+        let tracked = from(forecast.tracked_error);
+        let edge = |side: f32| Some(tracked? + side * forecast.half_width?);
+        for value in [Some(forecast.reading), from(forecast.error), tracked, edge(-1.0), edge(1.0)]
+        {
+            self.cell(value);
+        }
+        self.cell(Some(u8::from(forecast.covered)));
+        self.cell(Some(u8::from(forecast.outside_envelope)));
+        self.cell(live.drift.map(|drift| drift.distance));
+        // The shortest digits of an f32 may lie below it.
+        self.cell(live.drift.map(|drift| drift.mean_error_at_most.next_up()));
+        let before = self.subjects[index].1;
+        for column in 0..self.parameters {
+            let trend = column.checked_sub(before).and_then(|own| *live.trends.get(own)?);
+            self.cell(trend.map(|trend| trend.tracked));
+        }
+        self.end_line()
+    }
+
+    pub fn alarm(&mut self, index: usize, kind: &str, row: &Row, reader: &Reader) -> Result<()> {
+        self.start_line(index, kind, row, reader);
+        self.line.push_str(&",".repeat(WINDOW_COLUMNS.len() + self.parameters));
+        self.end_line()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.file.commit()
+    }
+
+    fn start_line(&mut self, index: usize, alarm: &str, row: &Row, reader: &Reader) {
+        let stamp = reader.stamp(row.nanoseconds);
+        let time = stamp.strip_suffix(" s").unwrap_or(&stamp);
+        self.line = format!("{},{time},{},{alarm}", row.number, self.subjects[index].0);
+    }
+
+    fn cell(&mut self, value: Option<impl Display>) {
+        self.line.push(',');
+        if let Some(value) = value {
+            write!(self.line, "{value}").expect("a String takes any text");
+        }
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        writeln!(self.file, "{}", self.line).map_err(|error| self.file.failure(&error))
+    }
+}

@@ -1,0 +1,253 @@
+//! The findings in plain sentences, for the terminal and for the page.
+
+use sdecert_core::monitor::Alarm;
+
+use super::quantity::{about, at_least, at_most, duration, exactly, percent};
+use super::result::{Findings, Live, Raised, StateEvidence, StateFindings};
+use super::session::Session;
+use super::subject::Subject;
+use crate::reference::forecast::CAP;
+
+pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
+                          windows, nor of the true parameters.";
+
+/// An alarm's name, and what it says of a state.
+pub fn alarm(alarm: Alarm) -> (&'static str, &'static str) {
+    match alarm {
+        Alarm::Degraded => (
+            "degraded",
+            "misses far more often than certified (false alarms are bounded only while each block's expected miss rate is within the certificate)",
+        ),
+        Alarm::Jump => ("jump", "took a step far from any seen in commissioning (a heuristic)"),
+        Alarm::FlatLine => ("flat_line", "has stood still for too long (a heuristic)"),
+        _ => ("unknown", "raised an alarm that this release does not know"),
+    }
+}
+
+/// What should make the user doubt one state's figures.
+pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if state.unforecast_windows > 0 {
+        doubts.push(format!(
+            "on {} of {} windows the drift of {} was undefined or beyond 1e13; they count as misses",
+            state.unforecast_windows, state.windows, state.name
+        ));
+    }
+    let terms = subject
+        .parameters
+        .iter()
+        .enumerate()
+        .filter(|&(term, _)| evidence.is_redundant(term, state.windows));
+    let redundant: Vec<_> = terms.map(|(_, parameter)| parameter.name.as_str()).collect();
+    if !redundant.is_empty() {
+        doubts.push(format!(
+            "the terms of {} nearly repeat one another, so the fit cannot tell them apart; if one holds a quantity P that \
+             stays near a value P0, write (P - P0)",
+            redundant.join(", ")
+        ));
+    }
+    doubts
+}
+
+/// One state's findings.
+pub struct Words<'a> {
+    pub session: &'a Session<'a>,
+    pub subject: &'a Subject<'a>,
+    pub state: &'a StateFindings,
+}
+
+impl<'a> Words<'a> {
+    pub fn all(session: &'a Session, findings: &'a Findings) -> impl Iterator<Item = Self> {
+        session.subjects.iter().zip(&findings.states).map(move |(subject, state)| Self {
+            session,
+            subject,
+            state,
+        })
+    }
+
+    pub fn tolerance(&self) -> String {
+        format!("±{}", exactly(self.state.tolerance, self.subject.unit()))
+    }
+
+    /// The main claim, whole.
+    pub fn headline(&self) -> String {
+        let Self { session, state, .. } = self;
+        let ahead = duration(session.model.time.period * f64::from(session.settings.horizon));
+        let which = match state.first_window {
+            0 => format!("all {} complete windows", state.windows),
+            before => format!("complete windows {} to {}", before + 1, before + state.windows),
+        };
+        let basis = if state.exact {
+            "That is an exact count, on the very windows that the model was fitted to".to_owned()
+        } else {
+            format!(
+                "That holds with {}% confidence, jointly with the next two figures",
+                exactly(100.0 * session.settings.confidence, None)
+            )
+        };
+        format!(
+            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}.",
+            state.name,
+            self.tolerance(),
+            at_least(state.hit_rate_at_least),
+        )
+    }
+
+    pub fn other_claims(&self) -> String {
+        let (state, unit) = (self.state, self.subject.unit());
+        let theorem_9 = state.theorem_9_drawn_mean_error_at_most.map_or(String::new(), |bound| {
+            let vacuous = if bound >= CAP * state.tolerance { ", which says nothing" } else { "" };
+            format!(
+                " (for its error, Theorem 9 of Haddouche and Guedj gives {}{vacuous})",
+                at_most(bound, unit)
+            )
+        });
+        format!(
+            "Their mean error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
+             least {}{theorem_9}.",
+            at_most(state.mean_error_at_most, unit),
+            exactly(CAP * state.tolerance, unit),
+            at_least(state.drawn_hit_rate_at_least),
+        )
+    }
+
+    /// Each parameter's name and value, and whether the data pin it down.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, String, bool)> {
+        self.subject.parameters.iter().zip(self.state.parameters.values()).map(
+            |(parameter, value)| {
+                let value = about(value.as_f64().unwrap_or(f64::NAN), parameter.unit.as_deref());
+                (parameter.name.as_str(), value, !self.state.unidentified.contains(&parameter.name))
+            },
+        )
+    }
+
+    pub fn comparison(&self) -> String {
+        let Some(replay) = self.state.replay else {
+            return "These windows cannot be replayed, so the model is not compared with repeating the last reading.".to_owned();
+        };
+        let unit = self.subject.unit();
+        format!(
+            "{} Replayed over those windows, it hit {} with a mean error of {}; repeating the last reading hit {} with {}.",
+            if replay.skill {
+                "The model has skill."
+            } else {
+                "The model has no skill: it is not clearly better than the last reading."
+            },
+            percent(replay.hit_rate),
+            about(replay.mean_error, unit),
+            percent(replay.persistence_hit_rate),
+            about(replay.persistence_mean_error, unit),
+        )
+    }
+
+    /// The counts of the watch, and the band.
+    pub fn watch(&self, live: &Live) -> String {
+        if live.windows == 0 {
+            return "No complete window was left to watch.".to_owned();
+        }
+        let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
+        let width = live
+            .median_half_width
+            .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
+        format!(
+            "Over {} watched windows, counted and not certified, the certified model hit {}, the tracked one {} and the \
+             last reading {}. The live band, which holds {} in the long run, held {} and was typically {width}; it gave no \
+             forecast on {}. {} of the windows were outside the certified envelope.",
+            live.windows,
+            share(live.hit_rate),
+            share(live.tracked_hit_rate),
+            share(live.persistence_hit_rate),
+            percent(self.session.model.monitor.coverage),
+            share(live.band_coverage),
+            share(live.no_forecast),
+            share(live.outside_envelope),
+        )
+    }
+
+    pub fn drift(&self, live: &Live) -> Option<String> {
+        Some(format!(
+            "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows its mean error would \
+             be at most {}.",
+            about(live.drift?, None),
+            at_most(live.tracked_mean_error_at_most?, self.subject.unit()),
+        ))
+    }
+
+    /// Each tracked parameter's name and value, and whether the data pin it down.
+    pub fn trends(&self, live: &'a Live) -> impl Iterator<Item = (&str, String, bool)> {
+        let trends = live.trends.iter().zip(&self.subject.parameters);
+        trends.map(|(trend, parameter)| {
+            (trend.name.as_str(), about(trend.tracked, parameter.unit.as_deref()), trend.identified)
+        })
+    }
+
+    pub fn alarms(&self, alarms: &[Raised]) -> String {
+        let name = &self.state.name;
+        match alarms {
+            [] => format!("No alarm on {name}."),
+            [only] => format!("One alarm on {name}: {} at row {}.", only.kind, only.row),
+            [first, ..] => format!(
+                "{} alarms on {name}, the first {} at row {}.",
+                alarms.len(),
+                first.kind,
+                first.row
+            ),
+        }
+    }
+
+    fn paragraphs(&self) -> Vec<String> {
+        let mut paragraphs = vec![self.headline(), self.other_claims()];
+        paragraphs.extend(list("Parameters", self.parameters()));
+        paragraphs.push(self.comparison());
+        if let Some(live) = &self.state.live {
+            paragraphs.extend([String::new(), self.watch(live)]);
+            paragraphs.extend(self.drift(live));
+            paragraphs.extend(list("Tracked now", self.trends(live)));
+        }
+        paragraphs.extend(self.state.alarms.as_deref().map(|alarms| self.alarms(alarms)));
+        paragraphs
+    }
+}
+
+/// Everything, for the terminal.
+pub fn text(session: &Session, findings: &Findings) -> String {
+    let mut lines = Vec::new();
+    for words in Words::all(session, findings) {
+        lines.push(format!(
+            "{}: certificate {} for {}",
+            findings.model, words.state.certificate, words.state.name
+        ));
+        lines.extend(words.paragraphs().iter().map(|paragraph| wrap(paragraph, "  ")));
+        lines.push(String::new());
+    }
+    lines.extend(findings.injected.iter().map(|fault| format!("The fault {fault} was injected.")));
+    lines.extend([
+        wrap(LIMITS, ""),
+        findings.rows.to_string(),
+        findings.windows.to_string(),
+        format!("seed {}", findings.seed),
+    ]);
+    lines.join("\n")
+}
+
+fn list<'a>(title: &str, values: impl Iterator<Item = (&'a str, String, bool)>) -> Option<String> {
+    let item = |(name, value, identified)| {
+        format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
+    };
+    let items: Vec<_> = values.map(item).collect();
+    (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
+}
+
+fn wrap(paragraph: &str, indent: &str) -> String {
+    const WIDTH: usize = 96;
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < WIDTH => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(format!("{indent}{word}")),
+        }
+    }
+    lines.join("\n")
+}
