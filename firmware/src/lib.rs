@@ -5,6 +5,7 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 pub mod link;
+pub mod storage;
 
 // The host shares these with the device. Their messages are part of the protocol; their Rust
 // names are not part of the API.

@@ -2,11 +2,13 @@
 
 mod atomic;
 mod faults;
+mod flash;
 mod frames;
 mod image;
 mod lines;
 mod qemu;
 mod serial;
+mod storage;
 
 use std::path::PathBuf;
 
