@@ -1,0 +1,125 @@
+//! One transition of the fitted chain: the model's linearised transition, tilted by a message.
+//!
+//! Everything is whitened by the model's noise, so a state with none needs no special case.
+
+use crate::linalg::{Matrix, add_scaled, dot, identity, product, times};
+use crate::math;
+
+/// `x' ~ N(mean + slope (x − m), diag(noise)²)`, where `m` is the mean of `x`.
+pub(super) struct Step<const D: usize> {
+    pub mean: [f32; D],
+    pub slope: Matrix<D>,
+    pub noise: [f32; D],
+}
+
+/// The cost `xᵀ precision x / 2 − information · x` of the readings from one instant on.
+pub(super) struct Message<const D: usize> {
+    pub information: [f32; D],
+    pub precision: Matrix<D>,
+}
+
+/// A [`Step`] times the exponential of minus a [`Message`].
+pub(super) struct Tilted<const D: usize> {
+    /// The new mean and slope.
+    pub mean: [f32; D],
+    pub slope: Matrix<D>,
+    /// How far they moved, in units of the noise.
+    pub shift: [f32; D],
+    pub gain: Matrix<D>,
+    pub noise: Narrowed<D>,
+}
+
+/// The covariance of the whitened noise, `unmixᵀ diag(variances) unmix`, with `unmix` unit lower
+/// triangular. Its determinant is the variances' product however `unmix` was rounded.
+pub(super) struct Narrowed<const D: usize> {
+    pub covariance: Matrix<D>,
+    unmix: Matrix<D>,
+    variances: [f32; D],
+    /// How much the elimination magnified rounding errors.
+    pub growth: f32,
+}
+
+impl<const D: usize> Narrowed<D> {
+    /// Inverts `precision`, if that is positive definite.
+    #[inline(always)]
+    fn new(precision: &Matrix<D>) -> Option<Self> {
+        let (mut rest, mut unmix) = (*precision, identity::<D>());
+        let (mut variances, mut growth) = ([0.0; D], 0.0);
+        for p in 0..D {
+            if !(rest[p][p] > 0.0 && rest[p][p] <= f32::MAX) {
+                return None;
+            }
+            variances[p] = 1.0 / rest[p][p];
+            growth += precision[p][p] * variances[p];
+            for i in p + 1..D {
+                let share = rest[i][p] * variances[p];
+                for j in p + 1..=i {
+                    rest[i][j] -= share * rest[j][p];
+                }
+                for j in 0..=p {
+                    unmix[i][j] -= share * unmix[p][j];
+                }
+            }
+        }
+        let mut covariance = [[0.0; D]; D];
+        for i in 0..D {
+            for j in 0..=i {
+                let mut sum = -0.0;
+                for p in i..D {
+                    sum += unmix[p][i] * variances[p] * unmix[p][j];
+                }
+                (covariance[i][j], covariance[j][i]) = (sum, sum);
+            }
+        }
+        Some(Self { covariance, unmix, variances, growth })
+    }
+
+    /// Twice its divergence from the standard normal law.
+    #[inline(always)]
+    pub fn twice_kl(&self) -> f32 {
+        let (mut excess, mut determinant) = (0.0, 1.0);
+        for i in 0..D {
+            excess += self.covariance[i][i] - 1.0;
+            determinant *= self.variances[i];
+        }
+        let log_determinant = if determinant.is_normal() {
+            math::ln(determinant)
+        } else {
+            self.variances.iter().map(|&variance| math::ln(variance)).sum()
+        };
+        excess - log_determinant
+    }
+
+    /// A square root of the covariance.
+    pub fn root(&self) -> Matrix<D> {
+        let deviations = self.variances.map(math::sqrt);
+        core::array::from_fn(|i| core::array::from_fn(|p| self.unmix[p][i] * deviations[p]))
+    }
+}
+
+impl<const D: usize> Step<D> {
+    /// `None` if the product cannot be normalised.
+    #[inline(never)]
+    pub fn tilt(&self, message: &Message<D>) -> Option<Tilted<D>> {
+        let (mut whitened, mut pull, mut stiffness) = (identity::<D>(), [0.0; D], [[0.0; D]; D]);
+        for i in 0..D {
+            let row = &message.precision[i];
+            pull[i] = self.noise[i] * (message.information[i] - dot(row, &self.mean));
+            for j in 0..D {
+                stiffness[i][j] = -self.noise[i] * row[j];
+            }
+            for j in 0..=i {
+                whitened[i][j] -= stiffness[i][j] * self.noise[j];
+            }
+        }
+        let noise = Narrowed::new(&whitened)?;
+        let shift = times(&noise.covariance, &pull);
+        let gain = product(&noise.covariance, &product(&stiffness, &self.slope));
+        let (mut mean, mut slope) = (self.mean, self.slope);
+        for i in 0..D {
+            mean[i] += self.noise[i] * shift[i];
+            add_scaled(&mut slope[i], self.noise[i], &gain[i]);
+        }
+        Some(Tilted { mean, slope, shift, gain, noise })
+    }
+}
