@@ -183,7 +183,7 @@ impl Table {
             let heading = self.cells.get(layout.time_column()).map(text).unwrap_or_default();
             layout.unit = layout.unit.or(TimeUnit::in_heading(&decode(heading)));
             Cause::Heading
-        } else if fits || self.cells.len() == layout.width {
+        } else if fits || !layout.has_rows() && self.cells.len() == layout.width {
             Cause::UnreadableTime
         } else if !self.lines.has_line_end() && self.cells.len() < layout.width {
             Cause::CutOff

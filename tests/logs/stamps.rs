@@ -1,0 +1,231 @@
+//! Dates, numeric stamps, and the steps between them.
+
+use sdecert::internals::log::{Cause, Spec, Step, TimeUnit, check_format};
+
+use crate::{Log, SECOND, assert_mentions, assert_refused, attempt, read, spec};
+
+/// 2024-01-31 13:05:00 UTC, by `date -u -d '2024-01-31 13:05' +%s`.
+const INSTANT: i128 = 1_706_706_300 * SECOND;
+/// 2024-02-01 00:00:00 UTC.
+const FEBRUARY: i128 = 1_706_745_600 * SECOND;
+const DAY: i128 = 86_400 * SECOND;
+
+fn table(stamps: &[&str]) -> String {
+    stamps.iter().fold("t;x\n".to_owned(), |log, stamp| log + stamp + ";1\n")
+}
+
+fn every(period: f64) -> Spec {
+    Spec { period, ..spec(&["x"]) }
+}
+
+fn steps(log: &Log) -> Vec<Step> {
+    log.rows.iter().map(|row| row.step).collect()
+}
+
+#[test]
+fn one_instant_is_read_from_every_spelling() {
+    for stamp in [
+        "2024-01-31T13:05:00",
+        "2024-01-31 13:05",
+        "2024/01/31 13:05:00.000",
+        "2024-01-31T13:05:00Z",
+        "2024-01-31 13:05:00 UTC",
+        "2024-01-31T14:05:00+01:00",
+        "2024-01-31T14:05:00+01:00[Europe/Berlin]",
+        "2024-01-31 07:35:00 -0530",
+        "2024-02-01T00:05:00+11",
+        "20240131T130500Z",
+        "31.01.2024 13:05",
+        "31/01/2024 13:05:00",
+        "31-01-2024 13:05:00",
+        "31/01/24 13:05",
+        "1/31/2024 1:05:00 PM",
+        "1/31/2024, 1:05\u{202f}pm",
+        "31 Jan 2024 13:05:00",
+        "31-JAN-24 13:05",
+        "January 31, 2024 13:05",
+        "1706706300",
+        "1706706300000",
+        "1706706300000000",
+        "1706706300000000000",
+        "1.7067063e9",
+    ] {
+        assert_eq!(read(&every(1.0), table(&[stamp])).stamps(), [INSTANT], "{stamp}");
+    }
+}
+
+#[test]
+fn twelve_in_the_morning_is_midnight() {
+    let log = read(
+        &every(60.0),
+        table(&["1/31/2024 11:59 PM", "2/1/2024 12:00 AM", "2/1/2024 12:00 PM"]),
+    );
+    assert_eq!(log.stamps(), [FEBRUARY - 60 * SECOND, FEBRUARY, FEBRUARY + DAY / 2]);
+}
+
+#[test]
+fn stamps_keep_their_last_digit() {
+    for stamp in [
+        "1706706300.123456789",
+        "1706706300,123456789",
+        "1706706300123.456789",
+        "2024-01-31T13:05:00.123456789Z",
+    ] {
+        assert_eq!(read(&every(1.0), table(&[stamp])).stamps(), [INSTANT + 123_456_789], "{stamp}");
+    }
+    let log = read(
+        &every(0.005),
+        table(&["-5.000000000000000104e-03", "0e0", "4.999999999999999237e-03"]),
+    );
+    assert_eq!(log.stamps(), [-5_000_000, 0, 5_000_000]);
+}
+
+#[test]
+fn date_and_time_may_stand_in_two_columns() {
+    for log in [
+        "t,time,x\n2024-01-31,13:05:00,7\n",
+        "date,t,x\n31.01.2024,13:05,7\n",
+        "x,t,date\n7,1:05 PM,1/31/2024\n",
+        "t  time  x\n2024-01-31  13:05:00  7\n",
+        "t  x\n2024-01-31 13:05:00  7\n",
+    ] {
+        let log = read(&every(1.0), log);
+        assert_eq!((log.stamps(), log.column(0)), (vec![INSTANT], vec![Some(7.0)]));
+    }
+}
+
+#[test]
+fn an_open_order_of_day_and_month_is_refused_with_its_key() {
+    let log = table(&["01/02/2024 00:00", "01/02/2024 00:01"]);
+    assert_refused(
+        attempt(&every(60.0), &log),
+        &["line 2", "01/02/2024", "`format = \"day-first\"`"],
+    );
+    for (format, first) in [
+        ("day-first", FEBRUARY),
+        ("month-first", FEBRUARY - 30 * DAY),
+        ("%d/%m/%Y %H:%M", FEBRUARY),
+    ] {
+        let spec = Spec { format: Some(format.to_owned()), ..every(60.0) };
+        assert_eq!(read(&spec, &log).stamps(), [first, first + 60 * SECOND], "{format}");
+    }
+}
+
+#[test]
+fn a_later_row_settles_the_order() {
+    let first = |stamps| read(&every(60.0), table(stamps)).stamps()[0];
+    assert_eq!(first(&["01/02/2024 00:00", "13/02/2024 00:00"]), FEBRUARY);
+    assert_eq!(first(&["02/01/2024 00:00", "02/13/2024 00:00"]), FEBRUARY);
+    assert_eq!(first(&["01/02/2024 23:59", "02/02/2024 00:00"]), FEBRUARY + DAY - 60 * SECOND);
+    assert_eq!(first(&["02/01/2024 23:59", "02/02/2024 00:00"]), FEBRUARY + DAY - 60 * SECOND);
+}
+
+#[test]
+fn a_date_with_points_has_the_day_first() {
+    assert_eq!(read(&every(60.0), table(&["01.02.2024 00:00"])).stamps(), [FEBRUARY]);
+}
+
+#[test]
+fn an_unknown_spelling_is_refused_until_a_pattern_describes_it() {
+    let log = table(&["24-01-31 13:05"]);
+    assert_refused(attempt(&every(1.0), &log), &["line 2", "24-01-31 13:05", "`format`"]);
+    let spec = Spec { format: Some("%y-%m-%d %H:%M".to_owned()), ..every(1.0) };
+    assert_eq!(read(&spec, &log).stamps(), [INSTANT]);
+}
+
+#[test]
+fn a_format_is_an_order_or_a_pattern() {
+    assert_eq!(check_format("%Y%m%d %H%M%S%z").and(check_format("day-first")), Ok(()));
+    assert!(check_format("dd/mm/yyyy").is_err() && check_format("%").is_err());
+}
+
+#[test]
+fn impossible_stamps_are_dropped_and_counted() {
+    let stamps = [
+        "2024-01-31 13:05:00",
+        "2024-02-30 13:05:00",
+        "2024-01-31 25:00",
+        "05",
+        "",
+        "2024-01-31 13:05:01",
+    ];
+    let log = read(&every(1.0), table(&stamps));
+    assert_eq!(log.stamps(), [INSTANT, INSTANT + SECOND]);
+    assert_eq!(log.tallies(), [(Cause::UnreadableTime, 4, 3)]);
+}
+
+#[test]
+fn offsets_carry_the_clock_through_the_end_of_summer_time() {
+    let log = read(&every(60.0), table(&["2024-10-27T02:59+02:00", "2024-10-27T02:00+01:00"]));
+    assert_eq!(steps(&log), [Step::First, Step::Regular]);
+}
+
+#[test]
+fn the_unit_comes_from_the_model_or_else_from_the_headings() {
+    let stamps = |spec: &Spec, log| read(spec, log).stamps();
+    let in_minutes = Spec { unit: Some(TimeUnit::Minutes), ..every(90.0) };
+    assert_eq!(stamps(&in_minutes, "t,x\nms,V\n1.5,1\n"), [90 * SECOND]);
+    assert_eq!(stamps(&every(1.0), "t,x\n[ms],V\n1000,1\n"), [SECOND]);
+    let log = read(&Spec { time_column: "t_us".to_owned(), ..every(1.0) }, "t_us,x\n1000000,1\n");
+    assert_eq!(log.stamps(), [SECOND]);
+    assert_mentions(&log.summary.to_string(), &["read as us"]);
+}
+
+#[test]
+fn gaps_repeats_and_backward_steps_are_delivered_and_counted() {
+    use Step::{Backward, First, Gap, Regular, Repeated};
+
+    let log =
+        read(&every(1.0), table(&["0", "1", "2.49", "3.99", "3.99", "2", "3", "4", "9", "10"]));
+    assert_eq!(
+        steps(&log),
+        [First, Regular, Regular, Gap, Repeated, Backward, Regular, Regular, Gap, Regular]
+    );
+    assert_eq!(
+        log.tallies(),
+        [(Cause::Gap, 2, 5), (Cause::RepeatedStamp, 1, 6), (Cause::BackwardStep, 1, 7)]
+    );
+    assert_eq!((log.summary.read, log.summary.dropped), (10, 0));
+}
+
+#[test]
+fn a_counter_that_wraps_keeps_its_step() {
+    use TimeUnit::{Microseconds, Milliseconds, Seconds};
+
+    for (unit, stamps) in [
+        (Microseconds, ["4294967000", "704", "1704"]),
+        (Microseconds, ["2147483000", "-2147483296", "-2147482296"]),
+        (Milliseconds, ["65535", "0", "1"]),
+        (Seconds, ["4294967.295", "0.000", "0.001"]),
+        (Seconds, ["23:59:59.999", "00:00:00.000", "00:00:00.001"]),
+    ] {
+        let log = read(&Spec { unit: Some(unit), ..every(0.001) }, table(&stamps));
+        let first = log.stamps()[0];
+        assert_eq!(log.stamps(), [first, first + 1_000_000, first + 2_000_000], "{stamps:?}");
+        assert_eq!(log.tallies(), [(Cause::Wrap, 1, 3)]);
+    }
+}
+
+#[test]
+fn a_reboot_is_told_apart_from_a_wrap() {
+    let spec = Spec { unit: Some(TimeUnit::Microseconds), ..every(0.001) };
+    let log = read(&spec, table(&["4294000000", "704", "1704"]));
+    assert_eq!(steps(&log), [Step::First, Step::Backward, Step::Regular]);
+    assert_eq!(log.stamps()[1], 704_000);
+}
+
+#[test]
+fn a_period_that_plainly_disagrees_is_a_warning_with_the_cure() {
+    let warnings = |period, stamps| read(&every(period), table(stamps)).summary.warnings.concat();
+    assert_mentions(&warnings(1.0, &["0", "0.1", "0.2", "0.3"]), &["`period = 0.1`"]);
+    assert_mentions(&warnings(1.0, &["0", "5", "10", "15"]), &["`period = 5.0`"]);
+    assert_mentions(&warnings(0.01, &["0", "10", "20", "30"]), &["`unit = \"ms\"`"]);
+    assert_eq!(warnings(1.0, &["0", "0.9", "2.1", "3", "60", "61"]), "");
+}
+
+#[test]
+fn a_log_in_reverse_or_with_coarse_stamps_is_a_warning() {
+    let warnings = |stamps| read(&every(1.0), table(stamps)).summary.warnings.concat();
+    assert_mentions(&warnings(&["3", "2", "1", "0"]), &["oldest to newest"]);
+    assert_mentions(&warnings(&["0", "0", "0", "1", "1", "1"]), &["more digits"]);
+}
