@@ -151,6 +151,7 @@ fn a_header_repeated_midway_may_even_reorder_the_columns() {
 #[test]
 fn names_match_in_any_case_and_spacing() {
     assert_clean(CLEAN.replace("t,U [V],T [°C]", " T , u[v] ,t  [ °c ]"));
+    assert_eq!(read(&spec(&["-x"]), "t,'-x\n0,7\n").column(0), [Some(7.0)]);
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 mod damage;
 mod forms;
+mod init;
 mod limits;
 mod measured;
 mod numbers;
 mod stamps;
 mod streams;
+mod suggest;
 
+use std::ffi::OsStr;
 use std::io::Cursor;
+use std::path::{Path, PathBuf};
 
 use sdecert::internals::failure::{Failure, Result};
 use sdecert::internals::log::{Cause, Reader, Row, Spec, Summary};
@@ -75,5 +79,34 @@ fn assert_refused(outcome: Result<Log>, parts: &[&str]) {
 fn assert_mentions(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in: {text}");
+    }
+}
+
+/// A file in a folder of its own; both go when it is dropped.
+struct Scratch {
+    path: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    fn new(name: &str, text: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        Self { path, _folder: folder }
+    }
+}
+
+impl std::ops::Deref for Scratch {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl AsRef<OsStr> for Scratch {
+    fn as_ref(&self) -> &OsStr {
+        self.path.as_ref()
     }
 }

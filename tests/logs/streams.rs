@@ -8,16 +8,12 @@ use std::time::Duration;
 use sdecert::internals::failure::Result;
 use sdecert::internals::log::{Cause, Reader, Spec};
 
-use crate::{Log, SECOND, assert_refused, read, spec};
+use crate::{Log, SECOND, Scratch, assert_refused, read, spec};
 
 fn read_files(spec: &Spec, texts: &[&str]) -> Result<Log> {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |(index, text)| {
-        let path = folder.path().join(format!("{index}.csv"));
-        std::fs::write(&path, text).unwrap();
-        path
-    };
-    let paths: Vec<PathBuf> = texts.iter().enumerate().map(write).collect();
+    let write = |(index, text)| Scratch::new(&format!("{index}.csv"), text);
+    let files: Vec<Scratch> = texts.iter().enumerate().map(write).collect();
+    let paths: Vec<PathBuf> = files.iter().map(|file| file.to_path_buf()).collect();
     let reader = Reader::open(spec, &paths)?;
     assert!(reader.rereadable());
     Log::collect(reader)

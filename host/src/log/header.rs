@@ -132,6 +132,8 @@ fn joined(spans: &[Span], belongs: impl Fn(&Span, &Span) -> bool) -> Vec<Span> {
     joined
 }
 
+/// Without case, spaces, or the apostrophe that keeps a spreadsheet from seeing a formula.
 fn folded(name: &str) -> String {
+    let name = name.strip_prefix('\'').unwrap_or(name);
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }

@@ -13,6 +13,7 @@ mod layout;
 mod lines;
 mod notation;
 mod number;
+mod outline;
 mod reader;
 mod rows;
 mod spec;
@@ -21,6 +22,7 @@ mod summary;
 mod table;
 
 pub use clock::Step;
+pub use outline::Outline;
 pub use reader::Reader;
 pub use rows::Row;
 pub use spec::{DecimalMark, Spec, TimeUnit, check_format};

@@ -93,6 +93,11 @@ impl Reader {
         self.rows.clock.is_calendar()
     }
 
+    /// The unit in which numeric stamps are read. Known after the first row.
+    pub fn unit(&self) -> Option<TimeUnit> {
+        self.rows.clock.unit()
+    }
+
     /// A row's stamp in words.
     pub fn stamp(&self, nanoseconds: i128) -> String {
         match stamp::civil_time(nanoseconds).filter(|_| self.calendar()) {
@@ -109,8 +114,7 @@ impl Reader {
     pub fn summary(&self) -> Summary {
         let mut summary = self.ledger.summary(self.rows.count);
         summary.warnings.extend(self.rows.clock.disagreement().filter(|_| !self.rows.sparse));
-        let inferred =
-            self.rows.clock.unit().filter(|&unit| !self.declares_unit && unit != TimeUnit::Seconds);
+        let inferred = self.unit().filter(|&unit| !self.declares_unit && unit != TimeUnit::Seconds);
         summary.notes.extend(inferred.map(|unit| {
             format!("the stamps were read as {unit}; `unit` under [time] overrides this")
         }));

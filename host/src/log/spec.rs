@@ -80,7 +80,7 @@ impl TimeUnit {
     }
 
     /// The unit that ends a heading such as `Time [ms]`, `t_us` or `millis`.
-    pub(super) fn in_heading(heading: &str) -> Option<Self> {
+    pub fn in_heading(heading: &str) -> Option<Self> {
         // `h:mm` and `y-m-d` describe a format, and `1/100 s` a multiple.
         if heading.contains(|c: char| c == ':' || c.is_ascii_digit()) {
             return None;

@@ -13,7 +13,7 @@ use crate::reference::forecast::{CAP, Losses, Posterior};
 use crate::report::Series;
 
 /// The model has skill if its mean capped error is at most this share of the last reading's.
-const SKILL: f64 = 0.8;
+pub const SKILL: f64 = 0.8;
 
 /// The windows, kept in a temporary file until the posterior is known so that memory stays flat.
 ///

@@ -1,0 +1,87 @@
+//! What the readings of one column look like.
+
+/// A column with fewer values than this is a switch or a setting.
+const LEVELS_OF_A_SENSOR: usize = 16;
+
+#[derive(Debug, Clone)]
+pub struct Column {
+    pub heading: String,
+    /// One for each row.
+    pub values: Vec<Option<f64>>,
+}
+
+impl Column {
+    fn readings(&self) -> impl Iterator<Item = f64> + Clone {
+        self.values.iter().flatten().copied()
+    }
+
+    /// For each row, the change over the next `steps` rows.
+    fn changes(&self, steps: usize) -> impl Iterator<Item = Option<f64>> + Clone {
+        self.values.windows(steps + 1).map(move |rows| Some(rows[steps]? - rows[0]?))
+    }
+
+    pub fn mean(&self) -> f64 {
+        mean(self.readings())
+    }
+
+    pub fn spread(&self) -> f64 {
+        let centre = self.mean();
+        mean(self.readings().map(|value| (value - centre).powi(2))).sqrt()
+    }
+
+    /// A column with many holes would cost most of the windows.
+    pub fn is_nearly_whole(&self) -> bool {
+        10 * self.readings().count() >= 9 * self.values.len()
+    }
+
+    /// Counters never fall, and constants neither.
+    pub fn ever_falls(&self) -> bool {
+        self.changes(1).flatten().any(|change| change < 0.0)
+    }
+
+    /// Higher for a column that looks more like the state of a physical system.
+    pub fn promise(&self) -> ([bool; 3], f64) {
+        let mut levels: Vec<f64> = self.readings().collect();
+        levels.sort_by(f64::total_cmp);
+        levels.dedup();
+        let roughness = mean(self.changes(1).flatten().map(|change| change * change)).sqrt();
+        let smoothness = if roughness > 0.0 { self.spread() / roughness } else { 0.0 };
+        (
+            [self.is_nearly_whole(), self.ever_falls(), levels.len() >= LEVELS_OF_A_SENSOR],
+            smoothness,
+        )
+    }
+
+    /// How closely the changes of `state` follow this column's level or its changes, from 0 to 1.
+    pub fn bearing_on(&self, state: &Self) -> f64 {
+        let by_level = correlation(self.values.iter().copied(), state.changes(1));
+        by_level.max(correlation(self.changes(1), state.changes(1)))
+    }
+
+    /// The median of the changes over `steps` rows, leaving out those of zero.
+    pub fn typical_change(&self, steps: usize) -> Option<f64> {
+        let mut sizes: Vec<f64> =
+            self.changes(steps).flatten().map(f64::abs).filter(|&size| size > 0.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        sizes.get(sizes.len() / 2).copied()
+    }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    if count > 0.0 { sum / count } else { 0.0 }
+}
+
+/// Its size, over the rows that have both values.
+fn correlation(
+    xs: impl Iterator<Item = Option<f64>>,
+    ys: impl Iterator<Item = Option<f64>>,
+) -> f64 {
+    let pairs: Vec<[f64; 2]> = xs.zip(ys).filter_map(|(x, y)| Some([x?, y?])).collect();
+    let centre = [0, 1].map(|i| mean(pairs.iter().map(|pair| pair[i])));
+    let moment = |i: usize, j: usize| {
+        mean(pairs.iter().map(|pair| (pair[i] - centre[i]) * (pair[j] - centre[j])))
+    };
+    let scale = moment(0, 0).sqrt() * moment(1, 1).sqrt();
+    if scale > 0.0 { moment(0, 1).abs() / scale } else { 0.0 }
+}

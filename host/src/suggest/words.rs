@@ -1,0 +1,61 @@
+//! A suggestion as a table and a few sentences.
+
+use std::fmt;
+
+use super::score::Score;
+use super::{Advice, Suggestion};
+use crate::watch::quantity::{duration, exactly};
+
+impl fmt::Display for Suggestion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.states.iter().try_for_each(|advice| writeln!(f, "{advice}"))?;
+        write!(f, "{}\n\n{}\nSeed {}.", self.caveat, self.rows, self.seed)
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: the tolerance that holds nine forecasts in ten\n", self.name)?;
+        let head = ["horizon", "ahead", "windows", "model", "last reading", "mean error"];
+        line(f, head.map(str::to_owned), "")?;
+        for score in &self.horizons {
+            line(f, self.cells(score), if score.skill { "  skill" } else { "  no skill" })?;
+        }
+        writeln!(
+            f,
+            "\nThe mean error is the model's, capped, against that of repeating the last reading."
+        )?;
+        match self.best_horizon {
+            Some(best) => writeln!(f, "The model has the most skill at horizon {best}.")?,
+            None => writeln!(
+                f,
+                "The model has no skill at any horizon: its drift needs better physics."
+            )?,
+        }
+        writeln!(
+            f,
+            "For `horizon = {}` under [forecast], try `tolerance = {:?}` under [states.{}].",
+            self.horizon, self.tolerance, self.name
+        )
+    }
+}
+
+impl Advice {
+    fn cells(&self, score: &Score) -> [String; 6] {
+        let within = |tolerance| format!("±{}", exactly(tolerance, self.unit.as_deref()));
+        [
+            score.horizon.to_string(),
+            duration(score.seconds),
+            score.windows.to_string(),
+            within(score.tolerance),
+            within(score.persistence_tolerance),
+            format!("{:+.0}%", 0.0 - 100.0 * score.gain),
+        ]
+    }
+}
+
+fn line(f: &mut fmt::Formatter<'_>, cells: [String; 6], remark: &str) -> fmt::Result {
+    let mut columns = cells.iter().zip([7, 8, 8, 13, 13, 10]);
+    columns.try_for_each(|(cell, width)| write!(f, "  {cell:>width$}"))?;
+    writeln!(f, "{remark}")
+}

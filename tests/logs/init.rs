@@ -1,0 +1,134 @@
+//! `sdecert init` writes a model that runs on its log.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use sdecert::internals::log::TimeUnit;
+use sdecert::internals::model::{self, Model};
+use sdecert_tests::{exits, json, measured, sdecert};
+
+use crate::{Scratch, assert_mentions};
+
+/// A heater that is switched every 7 rows, and the temperature that follows it.
+fn oven(header: &str, row: impl Fn(u32, f64, f64) -> String) -> String {
+    let mut temperature = 20.0;
+    (0..600).fold(format!("{header}\n"), |log, index| {
+        let power = f64::from(index / 7 % 3 * 40);
+        let line = row(index, power, temperature);
+        temperature += 0.01 * power - 0.02 * (temperature - 20.0);
+        log + &line + "\n"
+    })
+}
+
+/// The first model for `log`, and the hit rate that is certified with it.
+#[track_caller]
+fn first_model(log: &Path, flags: &[&str]) -> (Model, f64) {
+    let (text, _) = exits(0, sdecert!("init", log).args(flags));
+    let file = Scratch::new("model.toml", &text);
+    let result = json(0, &mut sdecert!("certify", &file, log, "--seed", "1"));
+    assert_eq!(result["rows"]["warnings"].as_array().map(Vec::len), Some(0), "{text}");
+    (
+        model::parse("model.toml", &text).unwrap(),
+        result["states"][0]["hit_rate_at_least"].as_f64().unwrap(),
+    )
+}
+
+#[test]
+fn the_first_model_has_the_columns_and_the_period_and_certifies() {
+    let log = oven("sample,Time [s],Power (W),T [°C],status", |i, p, x| {
+        format!("{i},{},{p},{x:.4},ok", f64::from(i) / 4.0)
+    });
+    let (model, hit_rate) = first_model(&Scratch::new("oven.csv", log), &[]);
+    assert_eq!((model.time.column.as_str(), model.time.period), ("Time [s]", 0.25));
+    assert_eq!(
+        (model.states[0].column.as_str(), model.states[0].unit.as_deref()),
+        ("T [°C]", Some("°C"))
+    );
+    assert_eq!(model.inputs.iter().map(|input| &input.column).collect::<Vec<_>>(), ["Power (W)"]);
+    assert_mentions(&model.source, &["# column = \"sample\"", "does not cover"]);
+    assert!(hit_rate > 0.9, "{hit_rate}");
+}
+
+#[test]
+fn the_header_is_found_among_titles_groups_and_units() {
+    for (header, separator) in [
+        ("Oven 3\nserial;17\nrange;0;10\n\nClock;Values;Values\nt;P;T\nms;W;°C", ";"),
+        ("# exported\n# t P T\n[ms] [W] [K]", "  "),
+    ] {
+        let row = |i, p, x| format!("{}{separator}{p}{separator}{x:.4}", 10 * i).replace('.', ",");
+        let (model, _) = first_model(&Scratch::new("oven.csv", oven(header, row)), &[]);
+        assert_eq!((model.time.period, model.time.unit), (0.01, Some(TimeUnit::Milliseconds)));
+        assert_eq!(model.log_spec().columns, ["T", "P"]);
+    }
+}
+
+#[test]
+fn any_heading_becomes_a_name_and_stays_text() {
+    for heading in ["<script>", "a", "sin", "1st \"probe\" \\ 2", "Größe [\u{9b}]", "] drift = 1 #"]
+    {
+        let header =
+            format!("t\t\"{}\"\t={}", heading.replace('"', "\"\""), heading.replace('"', ""));
+        let log = Scratch::new("oven.csv", oven(&header, |i, p, x| format!("{i}\t{x:.4}\t{p}")));
+        let (model, _) = first_model(&log, &[]);
+        assert_eq!(model.states[0].column, heading);
+        assert!(!model.source.contains('\u{9b}'));
+    }
+}
+
+#[test]
+fn what_the_log_leaves_open_is_settled_by_a_flag_and_written_down() {
+    let row = |i, p, x: f64| format!("01/02/2024 {:02}:{:02};{p};{x:.3}", i / 60, i % 60);
+    let log = Scratch::new("oven.csv", oven("when;P;T", row));
+    assert_mentions(&exits(2, &mut sdecert!("init", &log)).1, &["month first", "--format"]);
+    assert_mentions(
+        &exits(2, &mut sdecert!("init", &log, "--format", "day-first")).1,
+        &["--decimal"],
+    );
+    let (model, _) =
+        first_model(&log, &["--format", "day-first", "--decimal", ".", "--state", "p"]);
+    assert_eq!((model.time.period, model.states[0].column.as_str()), (60.0, "p"));
+}
+
+#[test]
+fn standard_input_gives_the_same_model() {
+    let log = Scratch::new("model", oven("t,P,T", |i, p, x| format!("{i},{p},{x}")));
+    let piped = exits(0, sdecert!("init", "-").stdin(File::open(&*log).unwrap()));
+    assert_eq!(piped, exits(0, &mut sdecert!("init", &log)));
+}
+
+#[test]
+fn a_file_is_written_once_and_never_overwritten() {
+    let log = Scratch::new("oven.csv", oven("t,P,T", |i, p, x| format!("{i},{p},{x}")));
+    let out = log.with_extension("toml");
+    exits(0, &mut sdecert!("init", &log, "--out", &out));
+    assert!(model::load(&out).is_ok());
+    fs::write(&out, "my work").unwrap();
+    assert_mentions(&exits(2, &mut sdecert!("init", &log, "--out", &out)).1, &["there already"]);
+    assert_eq!(fs::read_to_string(&out).unwrap(), "my work");
+}
+
+#[test]
+fn a_log_that_cannot_be_modelled_is_refused_with_the_reason() {
+    for (log, reason) in [
+        ("", "no line of column names"),
+        ("0,1\n1,2\n2,3\n3,4\n", "no line of column names"),
+        ("x,y\n5,1\n4,2\n3,3\n", "--time"),
+    ] {
+        let log = Scratch::new("log.csv", log);
+        assert_mentions(&exits(2, &mut sdecert!("init", &log)).1, &[reason]);
+    }
+}
+
+#[test]
+fn each_measured_log_gets_a_model_that_certifies() {
+    for (file, period) in [
+        ("battery/NMC_25degC_DriveCycle.csv", 1.0),
+        ("pendulum/data_measured.csv", 0.005),
+        ("solar_tank/20170716.csv", 60.0),
+        ("tclab/data.txt", 1.0),
+        ("machine_temperature/machine_temperature_system_failure.csv", 300.0),
+    ] {
+        let Some(log) = measured(file) else { return };
+        assert_eq!(first_model(&log, &[]).0.time.period, period, "{file}");
+    }
+}
