@@ -18,7 +18,7 @@ pub type Visitor<'a> = &'a mut dyn FnMut(&mut u32);
 pub trait Stored {
     const ZERO: Self;
 
-    /// A word that the type cannot hold is replaced by one that it can, which the checksum notices.
+    /// A word that the type cannot hold is replaced by one that it can.
     fn walk(&mut self, visit: Visitor);
 }
 

@@ -1,5 +1,7 @@
 //! The `sdecert` command, and the f64 [`reference`](mod@reference) that checks the device's code.
 
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+
 pub mod reference;
 #[cfg(feature = "proptest")]
 pub mod strategies;

@@ -1,1 +1,15 @@
-//! Tests: watch.
+//! `certify`, `monitor` and `verify`, and the monitor in `core` behind them.
+
+mod alarms;
+mod chip;
+mod commands;
+mod endurance;
+mod life;
+mod measured;
+mod plant;
+mod refusals;
+mod saved;
+mod scratch;
+mod validity;
+mod verify;
+mod windows;

@@ -87,8 +87,8 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
     }
 
-    /// As [`restore`](Self::restore), a part at a time from `offset` 0 on. Damage shows only with
-    /// the last part, and then the monitor starts commissioning afresh.
+    /// As [`restore`](Self::restore), a part at a time from `offset` 0 on. Damage may show only
+    /// with the last part, and then the monitor starts commissioning afresh.
     pub fn restore_part(&mut self, offset: usize, part: &[u8]) -> Result<Restored, MonitorError> {
         let (words, []) = part.as_chunks::<WORD>() else { return Err(MonitorError::Parts) };
         if offset == 0 {
@@ -109,14 +109,19 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             *word = word_at(position).unwrap_or(*word);
             position += 1;
         });
+        // A word that its field cannot hold does not read back.
+        let (mut position, mut intact) = (0, true);
+        self.walk(header, &mut |word| {
+            intact &= word_at(position).is_none_or(|given| given == *word);
+            position += 1;
+        });
         let end = offset.saturating_add(part.len());
-        if end < header.length as usize {
+        if intact && end < header.length as usize {
             self.restoring = Some(Progress { offset: end, ..progress });
             return Ok(Restored::Partly);
         }
 
-        // The checksum is of what the monitor now holds, so it also vouches for every conversion.
-        let whole = (position + 1) * WORD == header.length as usize;
+        let whole = intact && (position + 1) * WORD == header.length as usize;
         if !whole || word_at(position) != Some(self.checksum(header, &mut |_| {})) {
             self.start_afresh(seed, spent);
             return Err(MonitorError::Damaged);

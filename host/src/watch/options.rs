@@ -10,7 +10,7 @@ use super::replay::Traces;
 use super::result::Findings;
 use super::session::Session;
 use super::{page, words};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::log::Reader;
 use crate::model::{self, Model};
 use crate::seed::SeedOption;
@@ -64,6 +64,12 @@ impl Common {
         taken.extend(self.state.iter().chain(&self.save));
         for output in out.into_iter().chain(&self.output.report) {
             atomic::spare_inputs(output, &taken)?;
+            if taken.contains(&output) {
+                return Err(Failure::input(format!(
+                    "{} is named twice; give each file its own name",
+                    output.display()
+                )));
+            }
             taken.push(output);
         }
         model::load(&self.model)

@@ -1,7 +1,7 @@
 //! The findings as a page with pictures.
 
 use super::journal::Pictures;
-use super::quantity::{at_least, at_most};
+use super::quantity::at_least;
 use super::replay::Traces;
 use super::result::{Findings, Live};
 use super::session::Session;
@@ -80,7 +80,7 @@ impl Section<'_> {
         page.heading(&format!("Certificate {} for {}", state.certificate, state.name));
         page.figures(&[
             ("hit rate", format!("≥ {}", at_least(state.hit_rate_at_least))),
-            ("mean capped error", format!("≤ {}", at_most(state.mean_error_at_most, unit))),
+            ("mean capped error", format!("≤ {}", words.error_bound(state.mean_error_at_most))),
             ("windows covered", state.windows.to_string()),
         ]);
         page.paragraph(&format!("{} {}", words.headline(), words.other_claims()));

@@ -13,7 +13,7 @@ use crate::atomic;
 use crate::failure::Result;
 use crate::log::{Reader, Row};
 
-const WINDOW_COLUMNS: [&str; 9] = [
+const WINDOW_COLUMNS: [&str; 10] = [
     "reading",
     "forecast",
     "tracked",
@@ -23,13 +23,21 @@ const WINDOW_COLUMNS: [&str; 9] = [
     "outside_envelope",
     "drift",
     "tracked_mean_error_at_most",
+    "unidentified",
 ];
+
+/// One subject's part of the table.
+struct Columns {
+    state: String,
+    parameters: Vec<String>,
+    /// How many parameter columns stand before its own.
+    before: usize,
+}
 
 pub struct Table {
     file: atomic::File,
     line: String,
-    /// Each subject's name, and how many parameter columns stand before its own.
-    subjects: Vec<(String, usize)>,
+    subjects: Vec<Columns>,
     parameters: usize,
 }
 
@@ -39,7 +47,12 @@ impl Table {
         let mut table =
             Self { file: atomic::File::create(path)?, line, subjects: Vec::new(), parameters: 0 };
         for Subject { state, parameters, .. } in subjects {
-            table.subjects.push((state.name.clone(), table.parameters));
+            let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
+            table.subjects.push(Columns {
+                state: state.name.clone(),
+                parameters: names,
+                before: table.parameters,
+            });
             table.parameters += parameters.len();
             for parameter in parameters {
                 table.cell(Some(format_args!("{}.{}", state.name, parameter.name)));
@@ -64,7 +77,12 @@ impl Table {
         self.cell(live.drift.map(|drift| drift.distance));
         // The shortest digits of an f32 may lie below it.
         self.cell(live.drift.map(|drift| drift.mean_error_at_most.next_up()));
-        let before = self.subjects[index].1;
+        let Columns { ref parameters, before, .. } = self.subjects[index];
+        let trends = parameters.iter().zip(&live.trends);
+        let loose =
+            trends.filter(|(_, trend)| !trend.is_some_and(|trend| trend.tracked_is_identified));
+        let unidentified: Vec<_> = loose.map(|(name, _)| name.as_str()).collect();
+        self.cell(Some(unidentified.join(" ")));
         for column in 0..self.parameters {
             let trend = column.checked_sub(before).and_then(|own| *live.trends.get(own)?);
             self.cell(trend.map(|trend| trend.tracked));
@@ -85,7 +103,7 @@ impl Table {
     fn start_line(&mut self, index: usize, alarm: &str, row: &Row, reader: &Reader) {
         let stamp = reader.stamp(row.nanoseconds);
         let time = stamp.strip_suffix(" s").unwrap_or(&stamp);
-        self.line = format!("{},{time},{},{alarm}", row.number, self.subjects[index].0);
+        self.line = format!("{},{time},{},{alarm}", row.number, self.subjects[index].state);
     }
 
     fn cell(&mut self, value: Option<impl Display>) {

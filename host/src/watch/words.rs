@@ -69,6 +69,12 @@ impl<'a> Words<'a> {
         format!("±{}", exactly(self.state.tolerance, self.subject.unit()))
     }
 
+    /// A bound on a mean capped error, which rounding need not push past the cap.
+    pub fn error_bound(&self, bound: f64) -> String {
+        let (cap, unit) = (CAP * self.state.tolerance, self.subject.unit());
+        if bound < cap { at_most(bound, unit) } else { exactly(cap, unit) }
+    }
+
     /// The main claim, whole.
     pub fn headline(&self) -> String {
         let Self { session, state, .. } = self;
@@ -105,7 +111,7 @@ impl<'a> Words<'a> {
         format!(
             "Their mean error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
              least {}{theorem_9}.",
-            at_most(state.mean_error_at_most, unit),
+            self.error_bound(state.mean_error_at_most),
             exactly(CAP * state.tolerance, unit),
             at_least(state.drawn_hit_rate_at_least),
         )
@@ -169,7 +175,7 @@ impl<'a> Words<'a> {
             "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows its mean error would \
              be at most {}.",
             about(live.drift?, None),
-            at_most(live.tracked_mean_error_at_most?, self.subject.unit()),
+            self.error_bound(live.tracked_mean_error_at_most?),
         ))
     }
 

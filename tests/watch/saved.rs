@@ -1,0 +1,144 @@
+//! Saved state.
+
+use sdecert_core::forecast::{Clock, Optimiser};
+use sdecert_core::model::{Layout, Reading, Signal};
+use sdecert_core::monitor::{Event, Learner, Monitor, MonitorError, Phase, Restored};
+
+use crate::plant::{TWO_INPUTS, Watcher, certify, feed, readings, saved, two_inputs, watcher};
+
+const LAYOUT: Layout = TWO_INPUTS.with_slots(20, 10).with_lag(Signal::Input(0), 3.0);
+
+fn fresh(seed: u64) -> Watcher<2> {
+    watcher(two_inputs(LAYOUT), seed)
+}
+
+/// One reading of a life with two certificates, a missing value and a fault.
+fn live(monitor: &mut Watcher<2>, reading: Reading) -> Vec<Event> {
+    match reading.ticks() {
+        60 => monitor.seal().unwrap(),
+        200 => monitor.seal_with(Optimiser::BwSgd).unwrap(),
+        _ => {}
+    }
+    let value = match reading.ticks() {
+        150 => f32::NAN,
+        650.. => 0.0,
+        _ => reading.state(0).unwrap(),
+    };
+    monitor.push(&reading.with_state(0, value)).collect()
+}
+
+fn watching() -> Watcher<2> {
+    let (mut monitor, mut stream) = (fresh(1), readings(1, 0.3));
+    feed(&mut monitor, stream.by_ref().take(60));
+    certify(&mut monitor);
+    feed(&mut monitor, stream.take(30));
+    monitor
+}
+
+#[test]
+fn a_run_restored_after_every_reading_equals_an_unbroken_one() {
+    let (mut unbroken, mut broken) = (fresh(1), fresh(1));
+    for reading in readings(1, 0.3).take(720) {
+        assert_eq!(live(&mut broken, reading), live(&mut unbroken, reading));
+        let (bytes, part) = (saved(&mut broken), 24 + 4 * reading.ticks() as usize);
+        broken = fresh(999);
+        let parts = bytes
+            .chunks(part)
+            .enumerate()
+            .map(|(index, bytes)| broken.restore_part(index * part, bytes).unwrap());
+        assert_eq!(parts.last(), Some(Restored::Wholly));
+        assert_eq!(
+            (broken.certificate(0), broken.forecast(0), broken.drift(0)),
+            (unbroken.certificate(0), unbroken.forecast(0), unbroken.drift(0))
+        );
+    }
+    assert_eq!(
+        (unbroken.certificate(0).unwrap().number(), saved(&mut broken)),
+        (2, saved(&mut unbroken))
+    );
+}
+
+#[test]
+fn parts_of_any_length_add_up_to_the_whole() {
+    let (mut monitor, mut joined, mut part) = (watching(), Vec::<u8>::new(), [0; 37]);
+    while let length @ 1.. = monitor.save_part(joined.len(), &mut part) {
+        joined.extend(&part[..length]);
+    }
+    assert_eq!(joined, saved(&mut monitor));
+}
+
+#[test]
+fn any_damage_is_refused_and_never_leaves_a_certificate() {
+    let (bytes, mut monitor) = (saved(&mut watching()), watching());
+    for position in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[position] ^= 1 << (position % 8);
+        assert!(monitor.restore(&damaged).is_err() && monitor.restore(&bytes[..position]).is_err());
+        let mut in_parts = fresh(2);
+        assert_ne!(in_parts.restore_part(0, &damaged), Ok(Restored::Wholly), "byte {position}");
+        assert_eq!(in_parts.certificate(0), None);
+    }
+    assert_eq!(saved(&mut monitor), bytes, "a refused restore loses nothing");
+}
+
+#[test]
+fn state_is_bound_to_its_model_and_its_format() {
+    let mut bytes = saved(&mut watching());
+    assert_eq!(
+        watcher::<2>(two_inputs(LAYOUT.with_delta(0.01)), 0).restore(&bytes),
+        Err(MonitorError::OtherModel)
+    );
+    bytes[4] = 2;
+    assert_eq!(fresh(0).restore(&bytes), Err(MonitorError::NewerFormat));
+}
+
+#[test]
+fn an_old_state_never_winds_the_delta_counter_back() {
+    let mut monitor = watching();
+    let old = saved(&mut monitor);
+    certify(&mut monitor);
+    monitor.restore(&old).unwrap();
+    assert_eq!((monitor.certificate(0).unwrap().number(), monitor.certificates_spent()), (1, 2));
+}
+
+#[test]
+fn state_from_another_clock_keeps_its_certificate_and_drops_the_open_window() {
+    let (mut before, plant) = (watching(), two_inputs(LAYOUT));
+    let mut after =
+        Monitor::new(plant, Learner::<2>::new(), vec![0.0; 90], Clock::hertz(2), 0).unwrap();
+    after.restore(&saved(&mut before)).unwrap();
+    assert_eq!((after.phase(), after.certificate(0)), (Phase::Watching, before.certificate(0)));
+    let next = Reading::at(91).with_state(0, 0.0).with_input(0, 0.0).with_input(1, 0.0);
+    assert!(matches!(after.push(&next).next(), Some(Event::Dropped(_))));
+}
+
+/// One fixture for each stage of the next certificate, all beside a watch in force.
+#[test]
+fn states_of_format_1_open_whole() {
+    for (stage, readings_before) in [("sampling", 190), ("descending", 260), ("assessing", 605)] {
+        let path = sdecert_tests::root().join(format!("tests/fixtures/state/{stage}-1.bin"));
+        if std::env::var_os("PIN").is_some() {
+            let mut monitor = fresh(1);
+            readings(1, 0.3)
+                .take(readings_before)
+                .for_each(|reading| drop(live(&mut monitor, reading)));
+            std::fs::write(&path, saved(&mut monitor)).unwrap();
+        }
+        let (bytes, mut monitor) = (std::fs::read(path).unwrap(), fresh(0));
+        monitor.restore(&bytes).unwrap();
+        assert_eq!(saved(&mut monitor), bytes);
+        assert_eq!(
+            monitor.certificate(0).map(|first| (first.number(), first.windows())),
+            Some((1, 59))
+        );
+        readings(1, 0.3)
+            .take(640)
+            .skip(readings_before)
+            .for_each(|reading| drop(live(&mut monitor, reading)));
+        let second = monitor.certificate(0).unwrap();
+        assert!(
+            second.number() == 2 && (second.parameters()[0] - 2.0).abs() < 0.2,
+            "{stage}: {second:?}"
+        );
+    }
+}
