@@ -193,6 +193,11 @@ impl Plan {
         self.steps
     }
 
+    /// The states of the model.
+    pub const fn state_count(&self) -> usize {
+        self.states
+    }
+
     /// The values in a reading.
     pub const fn channel_count(&self) -> usize {
         self.channels.len

@@ -255,11 +255,6 @@ impl<S, M: DerefMut<Target = [f32]>> Window<S, M> {
         self.record.open(&mut self.memory);
         self.stage = Stage::Reading;
     }
-
-    /// Gives the memory back.
-    pub fn into_memory(self) -> M {
-        self.memory
-    }
 }
 
 impl<S, M> core::fmt::Debug for Window<S, M> {

@@ -1,16 +1,11 @@
-//! The job behind reconstruct.
+//! The job behind `reconstruct`: a [`Window`](sdecert_core::reconstruct::Window) driven over the
+//! link.
 
-use crate::job::{Job, Lease};
+mod job;
+mod messages;
 
-/// Not built yet: refuses every request.
-pub struct PathJob<L>(core::marker::PhantomData<L>);
-
-impl<L: Lease> Job<L> for PathJob<L> {
-    fn new(_: L) -> Self {
-        Self(core::marker::PhantomData)
-    }
-
-    fn handle(&mut self, _: &[u8], _: &mut [u8]) -> postcard::Result<usize> {
-        Err(postcard::Error::NotYetImplemented)
-    }
-}
+pub use job::PathJob;
+pub use messages::{
+    Claims, DrawnClaim, Floats, Instants, Readings, Refusal, Reply, Request, Settings, Supplied,
+    Wake,
+};

@@ -82,7 +82,8 @@ impl Clock {
         if let Some(pattern) = spec.format.as_ref().filter(|format| format.contains('%')) {
             return Self::Dates { pattern: pattern.clone() };
         }
-        let unit = spec.unit.unwrap_or(TimeUnit::Seconds);
+        let unit = spec.unit.or(TimeUnit::in_heading(&spec.time_column));
+        let unit = unit.unwrap_or(TimeUnit::Seconds);
         let period = spec.period * 1e9 / unit.nanoseconds() as f64;
         // As many as the period has, or enough to give it to seven digits.
         let is_enough = |&decimals: &usize| {
