@@ -40,7 +40,7 @@ impl<L: Lease, A: FnMut() -> L> Device<L, A> {
             arena_floats,
             session: NO_SESSION,
             sequence: 0,
-            job: None,
+            job: Running::Nothing,
             reply: [0; MAX_PAYLOAD],
             reply_length: 0,
         };
@@ -94,6 +94,8 @@ impl<L: Lease, A: FnMut() -> L> Device<L, A> {
 
 #[allow(clippy::large_enum_variant, reason = "there is no heap, and only one of these")]
 enum Running<L> {
+    /// Before the first session, and after a job has failed.
+    Nothing,
     Echo(EchoJob),
     Watch(WatchJob<L>),
     Path(PathJob<L>),
@@ -105,8 +107,7 @@ struct Server<L, A> {
     session: u64,
     /// The last request that was run; `reply` is what it gave.
     sequence: u64,
-    /// `None` before the first session, and after a job has failed.
-    job: Option<Running<L>>,
+    job: Running<L>,
     reply: [u8; MAX_PAYLOAD],
     reply_length: usize,
 }
@@ -126,7 +127,11 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             Kind::Open(_) | Kind::Call if session == NO_SESSION => {
                 return refused(Refusal::UnknownSession);
             }
-            Kind::Open(job) if session != self.session => self.open(session, job),
+            Kind::Open(job) if session != self.session => {
+                #[cfg(feature = "defmt")]
+                defmt::info!("opening {}", job);
+                self.open(session, job);
+            }
             Kind::Call if session != self.session => return refused(Refusal::UnknownSession),
             Kind::Call if sequence.checked_sub(1) == Some(self.sequence) => self.run(payload),
             Kind::Open(_) | Kind::Call => {}
@@ -136,39 +141,36 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             return refused(Refusal::OutOfOrder);
         }
         match (&self.job, self.reply.get(..self.reply_length)) {
-            (Some(_), Some(payload)) => {
-                Some(Frame { session, sequence, kind: Kind::Reply, payload })
-            }
-            _ => refused(Refusal::BadRequest),
+            (Running::Nothing, _) | (_, None) => refused(Refusal::BadRequest),
+            (_, Some(payload)) => Some(Frame { session, sequence, kind: Kind::Reply, payload }),
         }
     }
 
-    #[inline(never)] // Keeps the new job's temporaries off the stack while a job runs.
+    // Making a job takes more stack than running one, so nothing else is done on top of it.
+    #[inline(never)]
     fn open(&mut self, session: u64, kind: JobKind) {
-        #[cfg(feature = "defmt")]
-        defmt::info!("opening {}", kind);
-        self.job = None;
+        self.job = Running::Nothing;
         let mut memory = (self.lend)();
         memory.fill(0.0);
-        self.job = Some(match kind {
+        self.job = match kind {
             JobKind::Echo => Running::Echo(EchoJob::default()),
             JobKind::Watch => Running::Watch(WatchJob::new(memory)),
             JobKind::Path => Running::Path(PathJob::new(memory)),
-        });
+        };
         (self.session, self.sequence, self.reply_length) = (session, 0, 0);
     }
 
     fn run(&mut self, request: &[u8]) {
         self.sequence += 1;
         let outcome = match &mut self.job {
-            Some(Running::Echo(job)) => job.handle(request, &mut self.reply),
-            Some(Running::Watch(job)) => job.handle(request, &mut self.reply),
-            Some(Running::Path(job)) => job.handle(request, &mut self.reply),
-            None => return,
+            Running::Echo(job) => job.handle(request, &mut self.reply),
+            Running::Watch(job) => job.handle(request, &mut self.reply),
+            Running::Path(job) => job.handle(request, &mut self.reply),
+            Running::Nothing => return,
         };
         match outcome {
             Ok(length) => self.reply_length = length,
-            Err(_) => self.job = None,
+            Err(_) => self.job = Running::Nothing,
         }
     }
 }

@@ -163,16 +163,19 @@ fn silence_noise_and_an_echo_on_the_line_each_have_their_message() {
 }
 
 #[test]
-fn a_device_that_dies_midway_is_quoted() {
-    let mut device = Local::default();
-    let mut link = scripted(move |bytes| match frames(bytes, |frame| frame.kind)[..] {
-        [Kind::Call] => wire(Frame::unasked(Kind::Crashed(Crash::StackOverflow), &[])),
-        _ => ask(&mut device, bytes),
-    })
-    .unwrap();
-    link.open(JobKind::Echo).unwrap();
-    let message = device_failure(echo(&mut link, 1, 8));
-    assert!(message.contains("has not answered for 15 s") && message.contains("stack overflow"));
+fn a_device_that_falls_silent_or_crashes_midway_ends_the_run() {
+    let crash = wire(Frame::unasked(Kind::Crashed(Crash::StackOverflow), &[]));
+    for (last_words, cause) in [(vec![], "not answered for 15 s"), (crash.clone(), "stack overflow")] {
+        let (mut device, earlier_crash) = (Local::default(), crash.clone());
+        let mut link = scripted(move |bytes| match frames(bytes, |frame| frame.kind)[..] {
+            [Kind::Hello] => [earlier_crash.clone(), ask(&mut device, bytes)].concat(),
+            [Kind::Call] => last_words.clone(),
+            _ => ask(&mut device, bytes),
+        })
+        .unwrap();
+        link.open(JobKind::Echo).unwrap();
+        assert!(device_failure(echo(&mut link, 1, 8)).contains(cause));
+    }
 }
 
 #[test]

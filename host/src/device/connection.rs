@@ -31,7 +31,8 @@ pub struct Connection {
     received: Vec<u8>,
     reply: Vec<u8>,
     damaged_frames: u64,
-    /// The device's last word on a reset. It may be stale, so it only ever explains a failure.
+    greeted: bool,
+    /// Before the greeting it may be of an earlier run, and only explains a silence.
     crash: Option<Crash>,
 }
 
@@ -54,11 +55,12 @@ impl Connection {
             received: Vec::new(),
             reply: Vec::new(),
             damaged_frames: 0,
+            greeted: false,
             crash: None,
         };
         let greeting = link.exchange(Kind::Hello, &[], GREETING_LIMIT);
         // What came before the greeting belongs to an earlier run.
-        (link.damaged_frames, link.crash) = (0, None);
+        (link.damaged_frames, link.crash, link.greeted) = (0, None, true);
         greeting?;
 
         let (theirs, ours) = (String::from_utf8_lossy(&link.reply), env!("CARGO_PKG_VERSION"));
@@ -160,6 +162,10 @@ impl Connection {
                 }
                 Kind::Refused(why) if is_answer => return Err(self.refusal(why)),
                 Kind::Ready { .. } if session == NO_SESSION => heard = heard.max(Heard::Start),
+                Kind::Crashed(crash) if self.greeted => {
+                    self.crash = Some(crash);
+                    return Err(self.failure("has crashed, and lost this run"));
+                }
                 Kind::Crashed(crash) => self.crash = Some(crash),
                 Kind::Log => self.logs.iter().for_each(|logs| logs.show(payload)),
                 _ => {}
