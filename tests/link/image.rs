@@ -7,7 +7,7 @@ use sdecert_tests::{exits, root};
 
 /// Builds in `firmware/stm32f405`, where `--device qemu` does, and returns the image at `name`.
 pub fn build(selection: &[&str], name: &str) -> PathBuf {
-    let folder = root().join("target/chip");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("chip");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(root().join("firmware/stm32f405")).env_remove("RUSTFLAGS");
     exits(0, cargo.args(["build", "--release", "--target-dir"]).arg(&folder).args(selection));

@@ -1,11 +1,13 @@
 //! The link, the device's loop, storage, the chip's images, and files that appear whole.
 
 mod atomic;
+mod command;
 mod faults;
 mod flash;
 mod frames;
 mod image;
 mod lines;
+mod minimal;
 mod qemu;
 mod serial;
 mod storage;

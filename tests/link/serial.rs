@@ -35,11 +35,6 @@ impl Board {
         });
         Self { port, unplugged, thread: Some(thread) }
     }
-
-    pub fn healthy() -> Self {
-        let mut device = Local::default();
-        Self::new(move |bytes| ask(&mut device, bytes))
-    }
 }
 
 impl Drop for Board {
@@ -51,7 +46,8 @@ impl Drop for Board {
 
 #[test]
 fn every_byte_value_crosses_a_serial_port_until_it_is_unplugged() {
-    let board = Board::healthy();
+    let mut device = Local::default();
+    let board = Board::new(move |bytes| ask(&mut device, bytes));
     let mut link = connect(&["--device", &board.port]).unwrap();
     link.open(JobKind::Echo).unwrap();
     (1..=20).for_each(|call| echo(&mut link, call, MAX_PAYLOAD).unwrap());

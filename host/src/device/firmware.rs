@@ -52,7 +52,8 @@ fn build() -> Result<PathBuf> {
     }
 
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    let folder = checkout.join("target/chip");
+    let target = env::var_os("CARGO_TARGET_DIR").and_then(|path| std::path::absolute(path).ok());
+    let folder = target.unwrap_or(checkout.join("target")).join("chip");
     cargo.args(["build", "--release", "--target", TARGET, "--bin", BINARY, "--target-dir"]);
     cargo.arg(&folder).current_dir(&source);
     // Flags meant for the host, such as `target-cpu`, would break the chip's build.

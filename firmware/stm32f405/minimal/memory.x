@@ -1,0 +1,14 @@
+/* The stack is lowest: an overflow leaves RAM and faults, instead of running into the statics.
+   The flash's last two sectors of 128 KiB hold the saved state. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x08000000, LENGTH = 768K
+  STACK : ORIGIN = 0x20000000, LENGTH = 16K
+  RAM   : ORIGIN = 0x20000000 + 16K, LENGTH = 96K
+  /* The rest of RAM stands in for that flash under QEMU. */
+  SPARE : ORIGIN = 0x20000000 + 112K, LENGTH = 16K
+}
+
+_stack_start = ORIGIN(STACK) + LENGTH(STACK);
+_stack_end = ORIGIN(STACK);
+_spare = ORIGIN(SPARE);
