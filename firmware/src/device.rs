@@ -164,8 +164,8 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
         self.sequence += 1;
         let outcome = match &mut self.job {
             Running::Echo(job) => job.handle(request, &mut self.reply),
-            Running::Watch(job) => job.handle(request, &mut self.reply),
-            Running::Path(job) => job.handle(request, &mut self.reply),
+            Running::Watch(job) => handle(job, request, &mut self.reply),
+            Running::Path(job) => handle(job, request, &mut self.reply),
             Running::Nothing => return,
         };
         match outcome {
@@ -173,4 +173,14 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             Err(_) => self.job = Running::Nothing,
         }
     }
+}
+
+/// Out of line, so that the stack holds a job's buffers only while that job runs.
+#[inline(never)]
+fn handle<L: Lease>(
+    job: &mut impl Job<L>,
+    request: &[u8],
+    reply: &mut [u8],
+) -> postcard::Result<usize> {
+    job.handle(request, reply)
 }

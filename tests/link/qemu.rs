@@ -35,7 +35,8 @@ fn a_stack_overflow_faults_and_is_reported_as_a_panic_is() {
             }
         }
     };
-    assert_eq!(kinds_until_started(b""), []);
-    assert_eq!(kinds_until_started(b"s"), [Kind::Crashed(Crash::StackOverflow)]);
-    assert_eq!(kinds_until_started(b"p"), [Kind::Log, Kind::Crashed(Crash::Panic)]);
+    // Each start logs the stack that is to spare, and a panic logs its place.
+    assert_eq!(kinds_until_started(b""), [Kind::Log]);
+    assert_eq!(kinds_until_started(b"s"), [Kind::Crashed(Crash::StackOverflow), Kind::Log]);
+    assert_eq!(kinds_until_started(b"p"), [Kind::Log, Kind::Crashed(Crash::Panic), Kind::Log]);
 }

@@ -3,6 +3,7 @@
 
 mod crash;
 mod logger;
+mod stack;
 mod uart;
 
 pub use uart::Uart;

@@ -56,6 +56,8 @@ impl Read for Uart {
 
 impl Write for Uart {
     fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
+        // Now the host is waiting, so the time that a log line takes loses no incoming byte.
+        crate::stack::log_new_peak();
         Transmitter.write(bytes)
     }
 
