@@ -61,7 +61,7 @@ fn a_calendar_axis_shows_dates() {
     let start = 1_499_472_000.0;
     for (span, expected) in [
         (3600.0, ["time on 2017-07-08", "00:30"]),
-        (604_800.0, ["time, 2017-07-07 to 2017-07-15", "10 Jul"]),
+        (604_800.0, ["time, 2017-07-08 to 2017-07-15", "10 Jul"]),
     ] {
         let html = html(volts(true).line("U", &curve([(start + 60.0, 0.0), (start + span, 1.0)])));
         assert!(expected.iter().all(|label| labels(&html).contains(label)), "{:?}", labels(&html));
@@ -121,7 +121,7 @@ fn a_very_wide_band_does_not_flatten_the_curve() {
 }
 
 #[test]
-fn a_share_is_rounded_down() {
+fn a_bound_is_rounded_down() {
     let mut page = Page::new("title");
     page.shares("title", &[("certified, at least", 0.93999)]);
     assert!(page.render().unwrap().contains(">93.9%<"));

@@ -31,7 +31,7 @@ impl Axis {
     }
 
     /// Lays at most about `ticks` round values over `range`.
-    pub(super) fn scale(&self, range: Range<f64>, ticks: u8) -> Scale {
+    pub(super) fn scale(&self, range: Range<f64>, ticks: u32) -> Scale {
         let least_step = (range.end - range.start) / f64::from(ticks);
         let in_units = |title: &str, unit: f64| {
             let step = round_step(least_step / unit);

@@ -10,7 +10,9 @@ use super::axis::{Axis, Scale};
 use super::{Escaped, Series};
 
 /// Twice the size on the page, since plotters rounds to whole units.
-const SIZE: (u32, u32) = (1800, 600);
+const WIDTH: u32 = 1800;
+const HEIGHT: u32 = 600;
+const LOW_HEIGHT: u32 = 380;
 
 /// Okabe and Ito's colours, which stay apart under colour blindness.
 const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xb2);
@@ -62,12 +64,18 @@ pub struct Chart {
     title: String,
     x: Axis,
     y: Axis,
+    height: u32,
     layers: Vec<Layer>,
 }
 
 impl Chart {
     pub fn new(title: &str, x: Axis, y: Axis) -> Self {
-        Self { title: title.to_owned(), x, y, layers: Vec::new() }
+        Self { title: title.to_owned(), x, y, height: HEIGHT, layers: Vec::new() }
+    }
+
+    /// For one of many charts of lesser weight.
+    pub fn low(self) -> Self {
+        Self { height: LOW_HEIGHT, ..self }
     }
 
     pub fn line(self, label: &str, series: &Series) -> Self {
@@ -88,7 +96,7 @@ impl Chart {
         self.with(Form::Marks, label, series)
     }
 
-    /// A horizontal rule.
+    /// A horizontal rule. Two in a row with one label share a colour and a place in the legend.
     pub fn level(self, label: &str, y: f64) -> Self {
         let mut series = Series::default();
         series.push(0.0, y);
@@ -97,8 +105,9 @@ impl Chart {
 
     fn with(mut self, form: Form, label: &str, series: &Series) -> Self {
         // Empty layers count, so that a label has one colour in every chart.
-        let earlier = self.layers.iter().filter(|layer| layer.form == form).count();
-        let colour = form.palette()[earlier % form.palette().len()];
+        let like = || self.layers.iter().filter(|layer| layer.form == form);
+        let next = form.palette()[like().count() % form.palette().len()];
+        let colour = like().find(|layer| layer.label == label).map_or(next, |layer| layer.colour);
         self.layers.push(Layer { form, label: label.to_owned(), colour, series: series.clone() });
         self
     }
@@ -112,9 +121,16 @@ impl Chart {
         let body = match ranges(&layers) {
             None => "<p>Nothing to draw.</p>".to_owned(),
             Some((x, y)) => {
-                let legend: String = layers.iter().map(Layer::legend).collect();
+                let mut legend: Vec<String> = layers.iter().map(Layer::legend).collect();
+                legend.dedup();
+                let legend = legend.concat();
                 layers.sort_by_key(|layer| layer.form);
-                let svg = draw(&layers, self.x.scale(x, 9), self.y.scale(y, 7))?;
+                let svg = draw(
+                    &layers,
+                    self.height,
+                    self.x.scale(x, 9),
+                    self.y.scale(y, self.height / 75),
+                )?;
                 format!(
                     r#"<ul class="legend">{legend}</ul><div role="img" aria-label="{title}">{svg}</div>"#
                 )
@@ -140,7 +156,7 @@ fn ranges(layers: &[Layer]) -> Option<(Range<f64>, Range<f64>)> {
         }
         (curves, bands) => bands.or(curves).unwrap_or(0.0..1.0),
     };
-    Some((widened(&x, 0.005), widened(&y, 0.05)))
+    Some((widened(&x, 0.0), widened(&y, 0.05)))
 }
 
 /// With a `share` of its length added at each end, and never empty.
@@ -154,10 +170,10 @@ fn widened(range: &Range<f64>, share: f64) -> Range<f64> {
     range.start - margin..range.end + margin
 }
 
-fn draw(layers: &[Layer], x: Scale, y: Scale) -> Drawn<String> {
+fn draw(layers: &[Layer], height: u32, x: Scale, y: Scale) -> Drawn<String> {
     let mut svg = String::new();
     {
-        let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+        let area = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
         let mut plot = ChartBuilder::on(&area)
             .margin_top(16)
             .margin_right(70)
@@ -175,7 +191,14 @@ fn draw(layers: &[Layer], x: Scale, y: Scale) -> Drawn<String> {
             .x_desc(x.title.replace(char::is_control, " "))
             .y_desc(y.title.replace(char::is_control, " "))
             .draw()?;
-        layers.iter().try_for_each(|layer| layer.draw(&mut plot, x.range(), y.range()))?;
+        let mut lines = layers.iter().filter(|layer| layer.form == Form::Line);
+        // A good forecast lies right on its readings, which must still show from under it.
+        let underlay = lines.next().filter(|_| lines.next().is_some());
+        for layer in layers {
+            let width =
+                if underlay.is_some_and(|first| std::ptr::eq(first, layer)) { 6 } else { 3 };
+            layer.draw(&mut plot, width, x.range(), y.range())?;
+        }
         area.present()?;
     }
     Ok(svg)
@@ -190,7 +213,7 @@ impl Layer {
         )
     }
 
-    fn draw(&self, plot: &mut Plot, x: Range<f64>, y: Range<f64>) -> Drawn {
+    fn draw(&self, plot: &mut Plot, line_width: u32, x: Range<f64>, y: Range<f64>) -> Drawn {
         let (colour, cells) = (self.colour, self.series.cells());
         let pen = |points: Vec<(f64, f64)>, style: ShapeStyle| PathElement::new(points, style);
         match self.form {
@@ -214,7 +237,7 @@ impl Layer {
                 let mut points: Vec<_> = stroke.iter().flat_map(|cell| cell.points()).collect();
                 // With round caps, a stroke of no length is a dot.
                 points.extend(points.last().copied().filter(|_| points.len() == 1));
-                pen(points, colour.mix(0.9).stroke_width(3))
+                pen(points, colour.stroke_width(line_width))
             }))?,
             Form::Points => {
                 let points = cells.iter().flat_map(|cell| cell.points());

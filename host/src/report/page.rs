@@ -5,6 +5,7 @@ use std::path::Path;
 use super::series::MAX_CELLS;
 use super::{Chart, Escaped};
 use crate::failure::{Failure, Result};
+use crate::watch::quantity::{at_least, percent};
 use crate::{atomic, log};
 
 /// Charts are drawn more coarsely until the page is smaller than this.
@@ -71,14 +72,17 @@ impl Page {
         self.html(format!("<div class=\"wide\"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}</tbody></table></div>"));
     }
 
-    /// Bars for shares between 0 and 1. They are rounded down, so a lower bound stays one.
+    /// Bars for shares between 0 and 1. One whose label ends in "at least" is a bound: it stands
+    /// out, and is rounded down.
     pub fn shares(&mut self, title: &str, shares: &[(&str, f64)]) {
         let bar = |&(label, share): &(&str, f64)| {
-            let percent = (share.clamp(0.0, 1.0) * 1000.0).floor() / 10.0;
-            let label = Escaped(label);
-            format!(
-                "<span>{label}</span><div><i style=\"width:{percent}%\"></i></div><b>{percent:.1}%</b>\n"
-            )
+            let (class, figure) = if label.ends_with("at least") {
+                ("bound", at_least(share))
+            } else {
+                ("count", percent(share))
+            };
+            let bar = format!("<i class=\"{class}\" style=\"width:{figure}\"></i>");
+            format!("{}<div>{bar}</div><b>{figure}</b>\n", element("span", label))
         };
         let bars: String = shares.iter().filter(|(_, share)| !share.is_nan()).map(bar).collect();
         self.html(format!(

@@ -157,19 +157,20 @@ impl Section<'_> {
         page.heading(&format!("Drift of {}", state.name));
         words.drift(live).iter().for_each(|drift| page.paragraph(drift));
         page.chart(
-            self.chart("From the certified posterior", "W2", Some("tolerances"))
-                .line("drift", &pictures.drift),
+            self.chart("Distance from the certified posterior", "W2", Some("tolerances"))
+                .line("drift", &pictures.drift)
+                .low(),
         );
         for ((trend, series), parameter) in
             live.trends.iter().zip(&pictures.trends).zip(&words.subject.parameters)
         {
             let title = format!(
-                "{}{}",
+                "Parameter {}{}",
                 trend.name,
                 if trend.identified { "" } else { " (not identified at the end)" }
             );
             let chart = self.chart(&title, &trend.name, parameter.unit.as_deref());
-            page.chart(chart.line("tracked", series).level("certified", trend.certified));
+            page.chart(chart.line("tracked", series).level("certified", trend.certified).low());
         }
     }
 }
