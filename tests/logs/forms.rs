@@ -167,6 +167,7 @@ fn a_name_that_is_there_twice_is_refused() {
 
 #[test]
 fn an_absent_column_is_refused_with_the_nearest_name() {
+    assert_refused(attempt(&spec(&["x"]), "t\n0\n"), &["line 1", "no column \"x\""]);
     let outcome = attempt(&spec(&["voltage"]), "My long title here\nt;Voltage [V];I\n0;1;2\n");
     assert_refused(
         outcome,

@@ -104,4 +104,25 @@ proptest! {
         let log = read(&spec(&["x"]), format!("t;x\n{}", rows.replace('.', mark)));
         prop_assert_eq!(log.column(0), values.into_iter().map(Some).collect::<Vec<_>>());
     }
+
+    #[test]
+    fn short_decimals_are_rounded_as_the_standard_library_rounds_them(
+        cell in "-?[0-9]{1,12}\\.[0-9]{0,12}",
+    ) {
+        let log = read(&spec(&["x"]), format!("t,x\n0,0.5\n1,{cell}\n"));
+        prop_assert_eq!(log.column(0)[1].map(f64::to_bits), cell.parse().ok().map(f64::to_bits));
+    }
+
+    /// Rows with quotes take another way through the reader.
+    #[test]
+    fn quotes_change_no_stamp_and_no_value(
+        rows in prop::collection::vec(["[0-9]{1,4}[.,]?[0-9]{0,3}", "[-0-9., e]{0,7}"], 1..12),
+    ) {
+        let [bare, quoted] = ["", "\""].map(|q| {
+            let lines = rows.iter().map(|[t, x]| format!("{q}{t}{q};{q}{x}{q}\n"));
+            let log = attempt(&spec(&["x"]), lines.fold("t;x\n".to_owned(), |log, line| log + &line));
+            log.map(|log| (log.stamps(), log.column(0), log.summary))
+        });
+        prop_assert_eq!(bare, quoted);
+    }
 }

@@ -15,7 +15,7 @@ const COLUMNS: usize = 64;
 /// Each input takes two of a drift's eight parameters.
 const INPUTS: usize = 2;
 /// With fewer rows, `certify` has too few windows to work on.
-const LEAST_ROWS: usize = 9;
+const LEAST_ROWS: usize = 17;
 
 pub struct Survey {
     /// Its `unit` is set whenever the stamps are numbers.

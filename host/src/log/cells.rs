@@ -36,35 +36,12 @@ pub enum Flaw {
     OpenQuote,
 }
 
-/// Replaces `cells` by those of `line`.
-#[inline]
-pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
-    cells.clear();
-    let Separator::Byte(mark) = separator else { return split_with_care(line, separator, cells) };
-    let (mut start, mut padded) = (0, false);
-    for (at, &byte) in line.iter().enumerate() {
-        if byte == mark {
-            cells.push(start..at);
-            start = at + 1;
-        } else if byte <= b'"' {
-            if byte != b' ' {
-                return split_with_care(line, separator, cells);
-            }
-            padded = true;
-        }
-    }
-    cells.push(start..line.len());
-    if padded {
-        cells.iter_mut().for_each(|cell| *cell = trimmed(line, cell.clone()));
-    }
-    Ok(())
-}
-
 pub fn is_noise(line: &[u8]) -> bool {
     line.iter().any(|byte| *byte < b' ' && !matches!(byte, b'\t' | b'\r' | b'\n'))
 }
 
-fn split_with_care(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
+/// Replaces `cells` by those of `line`.
+pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
     cells.clear();
     if is_noise(line) {
         return Err(Flaw::Noise);
@@ -106,7 +83,7 @@ fn closing_quote(line: &[u8], open: usize) -> Option<usize> {
     }
 }
 
-fn trimmed(line: &[u8], span: Span) -> Span {
+pub fn trimmed(line: &[u8], span: Span) -> Span {
     let rest = line[span.clone()].trim_ascii_start();
     let start = span.end - rest.len();
     start..start + rest.trim_ascii_end().len()

@@ -1,6 +1,7 @@
 //! Judges the step from each stamp to the next.
 
 use std::mem::discriminant;
+use std::ops::RangeInclusive;
 
 use super::TimeUnit;
 use super::stamp::{DAY, HOUR, SECOND};
@@ -61,6 +62,9 @@ impl Steps {
 
 pub struct Clock {
     period: i128,
+    /// The steps that agree with the period.
+    fitting: RangeInclusive<i128>,
+    gap: i128,
     first: Option<Stamp>,
     /// As written.
     last: i128,
@@ -74,7 +78,8 @@ pub struct Clock {
 impl Clock {
     pub fn new(period: i128) -> Self {
         let (short, long) = Default::default();
-        Self { period, first: None, last: 0, carry: 0, forward_steps: 0, short, long }
+        let (fitting, gap) = (period - period / 5..=period + period / 4, period + (period + 1) / 2);
+        Self { period, fitting, gap, first: None, last: 0, carry: 0, forward_steps: 0, short, long }
     }
 
     /// None for a stamp of another kind than the first, which is the stump of a damaged one.
@@ -106,12 +111,12 @@ impl Clock {
     #[inline]
     fn forward(&mut self, elapsed: i128) -> Step {
         self.forward_steps += 1;
-        if 5 * elapsed < 4 * self.period {
+        if elapsed < *self.fitting.start() {
             self.short.add(elapsed);
-        } else if 4 * elapsed > 5 * self.period {
+        } else if elapsed > *self.fitting.end() {
             self.long.add(elapsed);
         }
-        if 2 * elapsed < 3 * self.period { Step::Regular } else { Step::Gap }
+        if elapsed < self.gap { Step::Regular } else { Step::Gap }
     }
 
     /// The range of a clock that has just overflowed: adding it makes the step one period.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::cells::Span;
+use super::layout::Picked;
 use super::lines::{Lines, Source};
 use super::summary::Ledger;
 use super::table::{Context, Record, Table};
@@ -86,7 +86,7 @@ impl Feed {
 /// Rows that wait for a later one to settle how they are to be read.
 #[derive(Default)]
 pub struct Backlog {
-    rows: VecDeque<(Vec<u8>, Box<[Span]>, Context)>,
+    rows: VecDeque<(Vec<u8>, Box<[Picked]>, Context)>,
     bytes: usize,
 }
 
@@ -96,24 +96,24 @@ impl Backlog {
 
     #[inline]
     pub fn front(&self) -> Option<Record<'_>> {
-        self.rows.front().map(|(text, spans, context)| Record { text, spans, context: *context })
+        self.rows.front().map(|(text, picked, context)| Record { text, picked, context: *context })
     }
 
     pub fn push(&mut self, record: &Record) {
-        let mut text = Vec::with_capacity(record.spans.iter().map(Span::len).sum());
+        let mut text = Vec::with_capacity(record.picked.iter().map(|cell| cell.span.len()).sum());
         let copy = |index| {
             let start = text.len();
             text.extend(record.cell(index));
-            start..text.len()
+            Picked::from(start..text.len())
         };
-        let spans: Box<[Span]> = (0..record.spans.len()).map(copy).collect();
-        self.bytes += text.len() + size_of_val(&*spans);
-        self.rows.push_back((text, spans, record.context));
+        let picked: Box<[Picked]> = (0..record.picked.len()).map(copy).collect();
+        self.bytes += text.len() + size_of_val(&*picked);
+        self.rows.push_back((text, picked, record.context));
     }
 
     pub fn pop(&mut self) {
-        if let Some((text, spans, _)) = self.rows.pop_front() {
-            self.bytes -= text.len() + size_of_val(&*spans);
+        if let Some((text, picked, _)) = self.rows.pop_front() {
+            self.bytes -= text.len() + size_of_val(&*picked);
         }
     }
 

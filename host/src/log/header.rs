@@ -19,7 +19,11 @@ impl Names {
         let mut spans = Vec::new();
         for line in uncommented(line).into_iter().chain([line]) {
             for separator in Separator::ALL {
-                if cells::split(line, separator, &mut spans).is_err() || spans.len() < 2 {
+                if cells::split(line, separator, &mut spans).is_err() {
+                    continue;
+                }
+                // A lone name is the same under every separator.
+                if spans.len() < 2 && separator != Separator::Spaces {
                     continue;
                 }
                 if spans.len() > MAX_COLUMNS {

@@ -1,14 +1,29 @@
 //! Where the wanted cells lie in the rows under one header.
 
 use super::TimeUnit;
-use super::cells::{Separator, Span};
+use super::cells::{self, Separator, Span};
 use super::header::Names;
+use super::plain::Plain;
 use super::stamp::Written;
 
 /// The places of a row's picked cells: the stamp, its other half, and then the values.
 pub const TIME: usize = 0;
 pub const PARTNER: usize = 1;
 pub const VALUES: usize = 2;
+
+/// A wanted cell of a row.
+#[derive(Debug, Clone, Default)]
+pub struct Picked {
+    pub span: Span,
+    /// Its number, where that came for free.
+    pub plain: Option<Plain>,
+}
+
+impl From<Span> for Picked {
+    fn from(span: Span) -> Self {
+        Self { span, plain: None }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -20,6 +35,8 @@ pub struct Layout {
     columns: Vec<usize>,
     /// Known once a data row has been seen.
     habits: Option<Habits>,
+    /// For each cell of a usual row, its place among the picked. Empty if there is no quick way.
+    places: Vec<Option<usize>>,
 }
 
 /// What the first data row shows of the others.
@@ -36,7 +53,14 @@ struct Habits {
 impl Layout {
     pub fn new(header: &Names, columns: Vec<usize>) -> Self {
         let unit = TimeUnit::in_heading(&header.names[columns[0]]);
-        Self { separator: header.separator, unit, width: header.names.len(), columns, habits: None }
+        Self {
+            separator: header.separator,
+            unit,
+            width: header.names.len(),
+            columns,
+            habits: None,
+            places: vec![],
+        }
     }
 
     pub fn has_rows(&self) -> bool {
@@ -52,12 +76,46 @@ impl Layout {
         self.columns[0]
     }
 
+    /// Splits and picks a usual row in one pass. False for anything else, such as a row with quotes.
+    #[inline]
+    pub fn pick_quickly(&self, line: &[u8], picked: &mut [Picked]) -> bool {
+        let Separator::Byte(separator) = self.separator else { return false };
+        let offset = |rest: &[u8]| line.len() - rest.len();
+        let mut rest = line;
+        for (column, &place) in self.places.iter().enumerate() {
+            while let [b' ', unpadded @ ..] = rest {
+                rest = unpadded;
+            }
+            let (start, mut plain) = (offset(rest), None);
+            if place.is_some() {
+                (plain, rest) = Plain::scan(rest, separator);
+            }
+            let mut span = start..offset(rest);
+            if rest.first().is_some_and(|&byte| byte != separator) {
+                // Quotes and control characters stop the search, and then fail the test below.
+                let is_end = |&byte: &u8| byte == separator || byte <= b'"' && byte != b' ';
+                rest = &rest[rest.iter().position(is_end).unwrap_or(rest.len())..];
+                (span, plain) = (cells::trimmed(line, start..offset(rest)), None);
+            }
+            match place {
+                Some(place) => picked[place] = Picked { span, plain },
+                None if column >= self.width && !span.is_empty() => return false,
+                None => {}
+            }
+            match rest.split_first() {
+                Some((&byte, next)) if byte == separator => rest = next,
+                _ => return rest.is_empty() && column + 1 == self.places.len(),
+            }
+        }
+        false
+    }
+
     /// Picks the wanted cells of a row. False if it has too few or too many cells, or if a first
     /// row has no digit for a time.
-    #[inline]
-    pub fn pick(&mut self, line: &[u8], cells: &[Span], picked: &mut [Span]) -> bool {
+    pub fn pick(&mut self, line: &[u8], cells: &[Span], picked: &mut [Picked]) -> bool {
         if self.habits.is_none() {
             self.habits = self.study(line, cells);
+            self.places = self.habits.and_then(|habits| self.places(habits)).unwrap_or_default();
         }
         let Some(Habits { cells: usual, spill, partner }) = self.habits else { return false };
         if cells.len() != usual && !self.is_whole(cells) || self.overflows(cells, spill) {
@@ -65,10 +123,10 @@ impl Layout {
         }
         let time = self.columns[0];
         let cell = |column: usize| cells[column + if column > time { spill } else { 0 }].clone();
-        picked[TIME] = cells[time].start..cells[time + spill].end;
-        picked[PARTNER] = partner.map_or(0..0, cell);
+        picked[TIME] = (cells[time].start..cells[time + spill].end).into();
+        picked[PARTNER] = partner.map_or(0..0, cell).into();
         for (slot, &column) in picked[VALUES..].iter_mut().zip(&self.columns[1..]) {
-            *slot = cell(column);
+            *slot = cell(column).into();
         }
         true
     }
@@ -78,7 +136,15 @@ impl Layout {
         self.separator != Separator::Spaces && cells.len() >= self.width
     }
 
-    #[inline]
+    /// None if one column is wanted twice.
+    fn places(&self, habits: Habits) -> Option<Vec<Option<usize>>> {
+        let mut places = vec![None; habits.cells];
+        let stamp =
+            [(TIME, self.columns[0])].into_iter().chain(habits.partner.map(|at| (PARTNER, at)));
+        let mut wanted = stamp.chain((VALUES..).zip(self.columns[1..].iter().copied()));
+        wanted.all(|(place, column)| places[column].replace(place).is_none()).then_some(places)
+    }
+
     fn overflows(&self, cells: &[Span], spill: usize) -> bool {
         cells.iter().skip(self.width + spill).any(|cell| !cell.is_empty())
     }

@@ -14,6 +14,7 @@ mod lines;
 mod notation;
 mod number;
 mod outline;
+mod plain;
 mod reader;
 mod rows;
 mod spec;

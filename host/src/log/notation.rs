@@ -4,6 +4,7 @@ use super::cells::Separator;
 use super::clock::{self, Kind, Stamp};
 use super::layout::{PARTNER, TIME, VALUES};
 use super::number::{self, Decimal, Marks};
+use super::plain::Plain;
 use super::stamp::{self, Order, SECOND, Written};
 use super::table::Record;
 use super::{DecimalMark, MAX_WANTED, Spec, TimeUnit, decode, quoted};
@@ -48,7 +49,7 @@ pub struct Notation {
     file: usize,
     /// Whether any cell has shown a decimal point, and a decimal comma.
     shown: [bool; 2],
-    plain: Vec<u8>,
+    respelt: Vec<u8>,
 }
 
 impl Notation {
@@ -69,7 +70,7 @@ impl Notation {
             marks: [spec.decimal; _],
             file: 0,
             shown: [false; 2],
-            plain: Vec::new(),
+            respelt: Vec::new(),
         }
     }
 
@@ -79,21 +80,24 @@ impl Notation {
         if record.context.origin.file != self.file {
             (self.file, self.marks) = (record.context.origin.file, [self.declared_mark; _]);
         }
-        for (index, value) in (VALUES..record.spans.len()).zip(values) {
-            *value = self
-                .number(record, index, |cell| fast_float2::parse(cell).ok())?
-                .unwrap_or(f64::NAN);
+        for (index, value) in (VALUES..record.picked.len()).zip(values) {
+            *value = match self.plain(record, index).and_then(Plain::to_f64) {
+                Some(value) => value,
+                None => self
+                    .number(record, index, |cell| fast_float2::parse(cell).ok())?
+                    .unwrap_or(f64::NAN),
+            };
         }
         self.stamp(record)
     }
 
     /// Learns what a row shows, without reading it.
     pub fn study(&mut self, record: &Record) {
-        for index in 0..record.spans.len() {
+        for index in 0..record.picked.len() {
             let cell = record.cell(index);
             if let Marks::Show(mark) = Marks::of(cell) {
-                number::respell(cell, mark, &mut self.plain);
-                if Decimal::parse(&self.plain).is_some() {
+                number::respell(cell, mark, &mut self.respelt);
+                if Decimal::parse(&self.respelt).is_some() {
                     self.shown[mark as usize] = true;
                     if record.context.origin.file == self.file {
                         self.marks[index].get_or_insert(mark);
@@ -106,7 +110,14 @@ impl Notation {
         }
     }
 
+    /// The number that was read in passing, if its mark is known to be decimal.
     #[inline]
+    fn plain(&self, record: &Record, index: usize) -> Option<Plain> {
+        record.picked[index]
+            .plain
+            .filter(|plain| plain.mark.is_none() || plain.mark == self.marks[index])
+    }
+
     fn number<T>(
         &mut self,
         record: &Record,
@@ -119,8 +130,8 @@ impl Notation {
             return Ok(Some(number));
         }
         let mark = self.mark(record, index)?;
-        number::respell(cell, mark, &mut self.plain);
-        let number = parse(&self.plain);
+        number::respell(cell, mark, &mut self.respelt);
+        let number = parse(&self.respelt);
         if number.is_some() && self.marks[index] != Some(mark) && Marks::of(cell) != Marks::None {
             (self.marks[index], self.shown[mark as usize]) = (Some(mark), true);
         }
@@ -146,6 +157,20 @@ impl Notation {
 
     #[inline]
     fn stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Doubt> {
+        match self.plain(record, TIME) {
+            Some(plain) if self.pattern.is_none() => Ok(self.count(plain.number, record)),
+            _ => self.spelt_stamp(record),
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, number: Decimal, record: &Record) -> Option<Stamp> {
+        let unit = (self.declared_unit.or(record.context.unit))
+            .unwrap_or_else(|| *self.guessed_unit.get_or_insert_with(|| unix_unit(number)));
+        Some(Stamp { nanoseconds: number.nanoseconds(unit)?, kind: Kind::Count(unit) })
+    }
+
+    fn spelt_stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Doubt> {
         let civil = |nanoseconds, dated| Stamp {
             nanoseconds,
             kind: if dated { Kind::Date } else { Kind::TimeOfDay },
@@ -157,10 +182,7 @@ impl Notation {
         }
         let has_colon = record.cell(TIME).iter().rev().take(10).any(|&byte| byte == b':');
         if !has_colon && let Some(number) = self.number(record, TIME, Decimal::parse)? {
-            let unit = (self.declared_unit.or(record.context.unit))
-                .unwrap_or_else(|| *self.guessed_unit.get_or_insert_with(|| unix_unit(number)));
-            let kind = Kind::Count(unit);
-            return Ok(number.nanoseconds(unit).map(|nanoseconds| Stamp { nanoseconds, kind }));
+            return Ok(self.count(number, record));
         }
         let Some(written) = written(record) else { return Ok(None) };
         self.study_date(written);

@@ -78,10 +78,10 @@ fn is_grouped(digits: &[u8], mark: u8) -> bool {
 /// A number kept in decimal, since f64 has too few digits for a Unix stamp with its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Decimal {
-    negative: bool,
+    pub negative: bool,
     /// The first 19 significant digits.
-    digits: u64,
-    exponent: i32,
+    pub digits: u64,
+    pub exponent: i32,
 }
 
 impl Decimal {

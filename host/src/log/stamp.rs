@@ -127,22 +127,26 @@ impl<'a> Scanner<'a> {
         taken
     }
 
+    #[inline]
     fn skip(&mut self, bytes: &[u8]) {
-        self.take_while(|byte| bytes.contains(byte));
+        self.take_while(|byte| is_among(*byte, bytes));
     }
 
+    #[inline]
     fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let (&first, rest) = self.0.split_first().filter(|(first, _)| bytes.contains(first))?;
+        let (&first, rest) = self.0.split_first().filter(|(first, _)| is_among(**first, bytes))?;
         self.0 = rest;
         Some(first)
     }
 
     /// Up to nine digits, and how many they are.
+    #[inline]
     fn number(&mut self) -> Option<(i32, usize)> {
         let digits = self.take_while(u8::is_ascii_digit);
         (1..=9).contains(&digits.len()).then(|| (value_of(digits), digits.len()))
     }
 
+    #[inline]
     fn below(&mut self, limit: i32) -> Option<i32> {
         self.number().filter(|&(value, width)| width <= 2 && value < limit).map(|(value, _)| value)
     }
@@ -268,4 +272,10 @@ impl<'a> Scanner<'a> {
 
 fn value_of(digits: &[u8]) -> i32 {
     digits.iter().fold(0, |value, digit| 10 * value + i32::from(digit - b'0'))
+}
+
+#[inline]
+#[expect(clippy::manual_contains, reason = "`contains` calls a search made for long slices")]
+fn is_among(byte: u8, bytes: &[u8]) -> bool {
+    bytes.iter().any(|&other| other == byte)
 }

@@ -3,7 +3,7 @@
 use super::cells::{self, Flaw, Separator, Span};
 use super::endings::Endings;
 use super::header::{self, Names};
-use super::layout::{Layout, TIME, VALUES};
+use super::layout::{Layout, Picked, TIME, VALUES};
 use super::lines::Lines;
 use super::number::starts_like_a_number;
 use super::summary::{Cause, Ledger, Origin};
@@ -17,7 +17,7 @@ const MAX_CELL_LINES: usize = 16;
 #[derive(Debug, Clone, Copy)]
 pub struct Record<'a> {
     pub text: &'a [u8],
-    pub spans: &'a [Span],
+    pub picked: &'a [Picked],
     pub context: Context,
 }
 
@@ -34,7 +34,7 @@ pub struct Context {
 impl<'a> Record<'a> {
     #[inline]
     pub fn cell(&self, index: usize) -> &'a [u8] {
-        &self.text[self.spans[index].clone()]
+        &self.text[self.picked[index].span.clone()]
     }
 }
 
@@ -48,7 +48,7 @@ pub struct Table {
     nearest: Option<(u64, Names)>,
     has_text: bool,
     cells: Vec<Span>,
-    picked: Vec<Span>,
+    picked: Vec<Picked>,
     endings: Endings,
 }
 
@@ -56,7 +56,7 @@ impl Table {
     /// A file that starts with a data row goes on in the layout of the `previous` one.
     pub fn new(lines: Lines, file: usize, wanted: Vec<String>, previous: Option<Self>) -> Self {
         let layout = previous.and_then(|table| table.layout);
-        let (cells, picked) = (Vec::new(), vec![0..0; VALUES + wanted.len() - 1]);
+        let (cells, picked) = (Vec::new(), vec![Picked::default(); VALUES + wanted.len() - 1]);
         let endings = Endings::default();
         Self { lines, file, wanted, layout, nearest: None, has_text: false, cells, picked, endings }
     }
@@ -66,7 +66,9 @@ impl Table {
     pub fn advance(&mut self, ledger: &mut Ledger) -> Result<bool> {
         while self.lines.advance()? {
             let fits = self.pick()?;
-            let is_plain_row = fits && starts_like_a_number(self.picked_cell(TIME));
+            let is_plain_row = fits
+                && (self.picked[TIME].plain.is_some()
+                    || starts_like_a_number(self.picked_cell(TIME)));
             if (is_plain_row || self.sort_out(fits, ledger)?) && self.is_complete(ledger) {
                 return Ok(true);
             }
@@ -84,7 +86,7 @@ impl Table {
         let layout @ &Layout { separator, unit, .. } = self.layout.as_ref()?;
         let has_partner = layout.has_partner();
         let context = Context { origin: self.origin(), separator, unit, has_partner };
-        Some(Record { text: self.lines.text(), spans: &self.picked, context })
+        Some(Record { text: self.lines.text(), picked: &self.picked, context })
     }
 
     fn origin(&self) -> Origin {
@@ -93,7 +95,7 @@ impl Table {
 
     #[inline]
     fn picked_cell(&self, index: usize) -> &[u8] {
-        &self.lines.text()[self.picked[index].clone()]
+        &self.lines.text()[self.picked[index].span.clone()]
     }
 
     /// Whether the line has the shape of a row.
@@ -102,6 +104,9 @@ impl Table {
         let (Some(layout), line) = (&mut self.layout, self.lines.text()) else { return Ok(false) };
         if header::uncommented(line).is_some() {
             return Ok(false);
+        }
+        if layout.pick_quickly(line, &mut self.picked) {
+            return Ok(true);
         }
         match cells::split(line, layout.separator, &mut self.cells) {
             Ok(()) => Ok(layout.pick(line, &self.cells, &mut self.picked)),
@@ -124,7 +129,7 @@ impl Table {
                 // Rows between two stray quotes must not vanish into a wanted cell.
                 Ok(()) if layout.pick(line, &self.cells, &mut self.picked) => {
                     let is_broken =
-                        |span: &Span| line[span.clone()].iter().any(|b| b"\r\n".contains(b));
+                        |cell: &Picked| line[cell.span.clone()].iter().any(|b| b"\r\n".contains(b));
                     if !self.picked.iter().any(is_broken) {
                         return Ok(true);
                     }
@@ -245,10 +250,10 @@ impl Table {
     #[inline]
     fn is_complete(&mut self, ledger: &mut Ledger) -> bool {
         let line = self.lines.text();
-        let Some(last) = self.picked.iter().find(|span| span.end == line.len()) else {
+        let Some(last) = self.picked.iter().find(|cell| cell.span.end == line.len()) else {
             return true;
         };
-        let last = &line[last.clone()];
+        let last = &line[last.span.clone()];
         if self.lines.has_line_end() {
             self.endings.add(last);
         } else if self.endings.are_all_longer_than(last) {
