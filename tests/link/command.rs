@@ -149,12 +149,53 @@ fn a_wrong_firmware_flag_is_bad_usage() {
     }
 }
 
+/// Four states that each have eight parameters, the most that a blob may.
+fn largest_model() -> String {
+    let mut model = "time = { column = 't', period = 0.01 }\n\
+                     forecast = { horizon = 1, reservoir = 64, audit = 32 }\n\
+                     reconstruct = { steps = 40, wakes = 8 }\n"
+        .to_owned();
+    for state in ["a", "b", "c", "d"] {
+        let factors = ["a", "b", "c", "d", "a*b", "c*d", "sin(a)", "tanh(d)"];
+        let mut drift = format!("-{state}");
+        for (index, factor) in factors.iter().enumerate() {
+            writeln!(model, "parameters.{state}{index} = {{ value = 0.05 }}").unwrap();
+            write!(drift, " + {state}{index}*{factor}").unwrap();
+        }
+        let rest = "diffusion = 1, noise = 0.05, initial = { mean = 0, sd = 0.1 }, tolerance = 0.5";
+        writeln!(model, "states.{state} = {{ drift = '{drift}', {rest} }}").unwrap();
+    }
+    model
+}
+
 #[test]
-fn the_chip_s_log_is_shown_on_request_beside_the_same_result() {
-    let tank = Tank::new(1000);
-    let (result, log) = exits(0, tank.certify().args(["--device", "qemu", "--device-log"]));
-    assert!(log.contains("device: INFO opening Watch"), "{log}");
-    assert_eq!(result, exits(0, &mut tank.certify()).0);
+fn the_largest_model_gives_the_same_bits_on_the_chip_and_its_log_shows_stack_to_spare() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| {
+        let output = sdecert!().args(arguments.split(' ')).current_dir(&folder).output().unwrap();
+        let [result, log] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{arguments}: {log}");
+        (result, log)
+    };
+    fs::write(folder.path().join("m.toml"), largest_model()).unwrap();
+    run("simulate m.toml --steps 200 --seed 1 --out long.csv");
+    run("simulate m.toml --steps 41 --seed 1 --out short.csv");
+
+    for job in [
+        "monitor m.toml long.csv --commission 0.95 --save state",
+        "monitor m.toml short.csv --state state",
+        "reconstruct m.toml short.csv --fit riccati",
+        "reconstruct m.toml short.csv --fit vgpa",
+    ] {
+        let job = format!("{job} --json{}", if job.contains("--state") { "" } else { " --seed 1" });
+        let (result, log) = run(&format!("{job} --device qemu --device-log"));
+        assert_eq!(result, run(&job).0);
+
+        assert!(log.contains("device: INFO opening"), "{log}");
+        let spare = log.rsplit_once("stack to spare: ").unwrap().1.split(' ').next().unwrap();
+        println!("{job}: {spare} bytes of stack to spare");
+        assert!(spare.parse::<u32>().unwrap() >= 2048, "{log}");
+    }
 }
 
 /// Whether a process has `image` on its command line, after a QEMU's name.

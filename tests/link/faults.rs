@@ -165,7 +165,9 @@ fn silence_noise_and_an_echo_on_the_line_each_have_their_message() {
 #[test]
 fn a_device_that_falls_silent_or_crashes_midway_ends_the_run() {
     let crash = wire(Frame::unasked(Kind::Crashed(Crash::StackOverflow), &[]));
-    for (last_words, cause) in [(vec![], "not answered for 15 s"), (crash.clone(), "stack overflow")] {
+    for (last_words, cause) in
+        [(vec![], "not answered for 15 s"), (crash.clone(), "stack overflow")]
+    {
         let (mut device, earlier_crash) = (Local::default(), crash.clone());
         let mut link = scripted(move |bytes| match frames(bytes, |frame| frame.kind)[..] {
             [Kind::Hello] => [earlier_crash.clone(), ask(&mut device, bytes)].concat(),
