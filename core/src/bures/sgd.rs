@@ -1,8 +1,8 @@
 //! Bures-Wasserstein SGD: Algorithm 1 of Haddouche and Guedj (2023), after Lambert et al. (2022).
 
 use super::{Derivatives, Potential};
-use crate::gaussian::{Gaussian, GeometryError, MAX_TRACE};
-use crate::linalg::{self, Matrix};
+use crate::gaussian::{Gaussian, GeometryError};
+use crate::linalg::{self, Matrix, unrolled};
 use crate::random::Generator;
 
 /// Algorithm 1: stochastic gradient descent in the Bures-Wasserstein geometry.
@@ -21,9 +21,9 @@ pub struct BwSgd {
     step_size: f32,
     max_variance: f32,
     max_mean_norm: f32,
-    // Below these two no limit binds and nothing has overflowed.
-    max_trace: f32,
-    max_mean_square: f32,
+    // The limits as the short cut tests them: finite, so that passing also rules out overflow.
+    quick_variance: f32,
+    quick_mean_square: f32,
 }
 
 impl BwSgd {
@@ -43,8 +43,8 @@ impl BwSgd {
             step_size,
             max_variance,
             max_mean_norm,
-            max_trace: max_variance.min(MAX_TRACE),
-            max_mean_square: (max_mean_norm * max_mean_norm).min(f32::MAX),
+            quick_variance: max_variance.min(1e30),
+            quick_mean_square: (max_mean_norm * max_mean_norm).min(f32::MAX),
         })
     }
 
@@ -73,52 +73,70 @@ impl BwSgd {
     ) -> Result<(), GeometryError> {
         let mut mean = *gaussian.mean();
         linalg::add_scaled(&mut mean, -self.step_size, &derivatives.gradient);
-        let moved = self.moved_factor(gaussian.factor(), &derivatives.hessian);
-        let covariance = linalg::gram(&moved);
-        // NaN fails each of these tests, and so is left to the careful route.
-        if linalg::dot(&mean, &mean) < self.max_mean_square
-            && linalg::trace(&covariance) < self.max_trace
-            && let Some(factor) = linalg::well_conditioned_factor(&covariance)
-        {
-            *gaussian = Gaussian::from_valid(mean, factor);
-            return Ok(());
+        let inside = linalg::dot(&mean, &mean) < self.quick_mean_square;
+        if !inside {
+            mean = linalg::project_on_ball(mean, self.max_mean_norm).ok_or(GeometryError::NotFinite)?;
         }
-        self.finish_carefully(gaussian, mean, moved)
+        match self.quick_factor(gaussian.factor(), &derivatives.hessian) {
+            Some(factor) => *gaussian = Gaussian::from_valid(mean, factor),
+            None => self.move_carefully(gaussian, mean, &derivatives.hessian)?,
+        }
+        Ok(())
     }
 
-    /// `F L = L + η (L⁻ᵀ − H L)`, a square root of `F Σ F`.
+    /// The next factor by way of the covariance, where that is accurate. NaN fails every test here.
     #[inline(always)]
-    fn moved_factor<const D: usize>(&self, factor: &Matrix<D>, hessian: &Matrix<D>) -> Matrix<D> {
-        let inverse = linalg::invert_lower(factor);
-        let mut moved = [[0.0; D]; D];
-        for j in 0..D {
+    fn quick_factor<const D: usize>(&self, factor: &Matrix<D>, hessian: &Matrix<D>) -> Option<Matrix<D>> {
+        // The columns of F L = L + η (L⁻ᵀ − H L), which is a square root of F Σ F.
+        let mut axes = linalg::invert_lower(factor);
+        unrolled!(for j in 0..D {
             for i in 0..D {
-                let mut force = if i <= j { inverse[j][i] } else { -0.0 };
+                let mut force = if i <= j { axes[j][i] } else { -0.0 };
                 for k in j..D {
                     force -= hessian[i][k] * factor[k][j];
                 }
-                moved[i][j] = if i >= j { factor[i][j] } else { -0.0 } + self.step_size * force;
+                axes[j][i] = if i >= j { factor[i][j] } else { -0.0 } + self.step_size * force;
             }
+        });
+        let mut covariance = lower_covariance(&axes);
+        if !linalg::eigenvalues_below(&covariance, self.quick_variance) {
+            linalg::clip_moderately(&mut axes, linalg::trace(&covariance), self.quick_variance)?;
+            covariance = lower_covariance(&axes);
         }
-        moved
+        linalg::well_conditioned_factor(&covariance)
     }
 
+    /// The same by orthogonal transformations alone, at any scale and condition.
+    #[cold]
     #[inline(never)]
-    fn finish_carefully<const D: usize>(
+    fn move_carefully<const D: usize>(
         &self,
         gaussian: &mut Gaussian<D>,
-        mut mean: [f32; D],
-        moved: Matrix<D>,
+        mean: [f32; D],
+        hessian: &Matrix<D>,
     ) -> Result<(), GeometryError> {
         if gaussian.is_singular() {
             return Err(GeometryError::Singular);
         }
-        let inside = linalg::dot(&mean, &mean) < self.max_mean_square;
-        if !inside {
-            mean = linalg::project_on_ball(mean, self.max_mean_norm)
-                .ok_or(GeometryError::NotFinite)?;
+        let mut moved = *gaussian.factor();
+        let pull = linalg::product(hessian, &moved);
+        let push = linalg::transpose(&linalg::invert_lower(&moved));
+        for i in 0..D {
+            linalg::add_scaled(&mut moved[i], self.step_size, &linalg::difference(&push[i], &pull[i]));
         }
-        *gaussian = Gaussian::from_clipped_factor(mean, &moved, self.max_variance)?;
+        *gaussian = Gaussian::from_factor(mean, moved)?.clip_eigenvalues(self.max_variance)?;
         Ok(())
     }
+}
+
+/// The lower triangle of `axesᵀ axes`.
+#[inline(always)]
+fn lower_covariance<const D: usize>(axes: &Matrix<D>) -> Matrix<D> {
+    let mut covariance = [[0.0; D]; D];
+    unrolled!(for i in 0..D {
+        for j in 0..i + 1 {
+            covariance[i][j] = (0..D).map(|k| axes[k][i] * axes[k][j]).sum();
+        }
+    });
+    covariance
 }

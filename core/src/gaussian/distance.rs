@@ -4,7 +4,7 @@
 //! the usual difference of traces it does not cancel when the Gaussians are close.
 
 use super::{Gaussian, GeometryError};
-use crate::linalg::{self, Matrix, norm, norm_upper};
+use crate::linalg::{self, Matrix, norm, norm_upper, unrolled};
 use crate::math::{Interval, sqrt};
 
 /// Between these a sum of squares has lost nothing that matters, and has not overflowed.
@@ -94,15 +94,15 @@ fn planar_square<const D: usize>(a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
 #[inline(always)]
 fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
     let (mut size, mut unrotated) = (-0.0, shift);
-    for i in 0..D {
+    unrolled!(for i in 0..D {
         let (mut row_size, mut row_unrotated) = (-0.0, -0.0);
-        for j in 0..=i {
+        for j in 0..i + 1 {
             row_size += a[i][j] * a[i][j] + b[i][j] * b[i][j];
             row_unrotated += (a[i][j] - b[i][j]) * (a[i][j] - b[i][j]);
         }
         size += row_size;
         unrotated += row_unrotated;
-    }
+    });
     // The distance without rotation is an upper bound, so a close pair is spared the attempt.
     let least = size * (1.0 / 16.0);
     if !SAFE_SQUARES.contains(&size) || !(least..SAFE_SQUARES.end).contains(&unrotated) {
@@ -110,15 +110,15 @@ fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) ->
     }
     let scale = linalg::scale_for(size, -1);
     let mut cross = [[0.0; D]; D];
-    for i in 0..D {
-        for j in 0..D {
+    unrolled!(for i in 0..D {
+        unrolled!(for j in 0..D {
             let mut sum = -0.0;
             for k in i.max(j)..D {
                 sum += a[k][i] * b[k][j];
             }
             cross[i][j] = sum * scale;
-        }
-    }
+        })
+    });
     let square = shift + (size - 2.0 * linalg::nuclear_norm(cross)? / scale);
     (square >= least).then_some(square)
 }

@@ -32,7 +32,7 @@ use crate::linalg::{self, Matrix};
 use crate::random::Generator;
 
 /// Of a covariance. The spare half absorbs whatever rounding adds later.
-pub(crate) const MAX_TRACE: f32 = f32::MAX / 2.0;
+const MAX_TRACE: f32 = f32::MAX / 2.0;
 
 /// A Gaussian in `D` dimensions, possibly singular. Matrices go in and out by rows.
 ///

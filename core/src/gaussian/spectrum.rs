@@ -1,6 +1,6 @@
 //! The eigenvalues of a covariance: reading them and changing them.
 
-use super::{Gaussian, GeometryError, MAX_TRACE};
+use super::{Gaussian, GeometryError};
 use crate::linalg::{self, Matrix};
 use crate::math::sqrt;
 
@@ -35,40 +35,23 @@ impl<const D: usize> Gaussian<D> {
     ///
     /// # Errors
     /// If `max_variance` is negative or NaN; [`GeometryError::NoConvergence`].
+    #[inline(never)]
     pub fn clip_eigenvalues(&self, max_variance: f32) -> Result<Self, GeometryError> {
         GeometryError::unless(max_variance >= 0.0, "max_variance", "[0, inf]")?;
-        if eigenvalues_below(&self.covariance(), max_variance) {
+        if linalg::eigenvalues_below(&self.covariance(), max_variance) {
             return Ok(*self);
         }
-        Self::from_clipped_factor(*self.mean(), self.factor(), max_variance)
-    }
-
-    /// As [`from_factor`](Self::from_factor) for a finite mean, with the eigenvalues clipped.
-    #[inline(never)]
-    pub(crate) fn from_clipped_factor(
-        mean: [f32; D],
-        factor: &Matrix<D>,
-        max_variance: f32,
-    ) -> Result<Self, GeometryError> {
-        let (mut factor, mut covariance) = (*factor, linalg::gram(factor));
-        if !(0.0..=MAX_TRACE).contains(&linalg::trace(&covariance)) {
-            return Err(GeometryError::NotFinite);
-        }
-        if !eigenvalues_below(&covariance, max_variance) {
-            let mut axes = linalg::transpose(&factor);
-            let deviations =
-                linalg::orthogonalise_rows(&mut axes, None).ok_or(GeometryError::NoConvergence)?;
-            let limit = sqrt(max_variance);
-            for i in 0..D {
-                if deviations[i] > limit {
-                    linalg::rescale(&mut axes[i], limit / deviations[i]);
-                }
+        // Rotating the columns leaves each row its relative accuracy, whatever its unit.
+        let mut axes = linalg::transpose(self.factor());
+        let deviations =
+            linalg::orthogonalise_rows(&mut axes, None).ok_or(GeometryError::NoConvergence)?;
+        let limit = sqrt(max_variance);
+        for i in 0..D {
+            if deviations[i] > limit {
+                linalg::rescale(&mut axes[i], limit / deviations[i]);
             }
-            factor = linalg::transpose(&axes);
-            covariance = linalg::gram(&factor);
         }
-        let lower = linalg::well_conditioned_factor(&covariance);
-        Ok(Self::from_valid(mean, lower.unwrap_or_else(|| linalg::lower_factor(factor))))
+        Self::from_factor(*self.mean(), linalg::transpose(&axes))
     }
 
     /// As [`from_factor`](Self::from_factor), with `change` applied to each principal deviation.
@@ -84,17 +67,4 @@ impl<const D: usize> Gaussian<D> {
         }
         Self::from_factor(mean, linalg::transpose(&axes))
     }
-}
-
-/// Whether no eigenvalue exceeds `limit`, to within rounding. It finds none of them.
-fn eigenvalues_below<const D: usize>(covariance: &Matrix<D>, limit: f32) -> bool {
-    if linalg::trace(covariance) < limit {
-        return true;
-    }
-    let mut room = *covariance;
-    linalg::rescale(room.as_flattened_mut(), -1.0);
-    for i in 0..D {
-        room[i][i] += limit;
-    }
-    linalg::cholesky(&room).is_some()
 }

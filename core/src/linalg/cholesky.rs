@@ -1,6 +1,6 @@
 //! Cholesky factors and triangular solves.
 
-use super::{Matrix, all_finite, lower_factor};
+use super::{Matrix, all_finite, lower_factor, unrolled};
 use crate::math::sqrt;
 
 /// What rounding may leave in a correlation that was computed from `D` terms.
@@ -16,24 +16,33 @@ pub(crate) fn is_symmetric<const D: usize>(a: &Matrix<D>) -> bool {
     })
 }
 
-/// The lower factor of a finite, positive definite matrix, of which the lower triangle is read.
-pub(crate) fn cholesky<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
-    // The floor is NaN for an infinite entry, and otherwise zero.
-    factor_with_pivots_above(a, |diagonal| diagonal * 0.0)
-}
-
-/// As [`cholesky`], unless a pivot loses more than eight bits to cancellation or nears underflow.
-/// Otherwise factoring `A Aᵀ` is a cheap stand-in for [`lower_factor`] of `A`.
+/// The lower factor of a finite `a`, of which the lower triangle is read, unless a pivot
+/// loses more than eight bits to cancellation or nears underflow. Otherwise factoring `A Aᵀ` is a
+/// cheap stand-in for [`lower_factor`] of `A`.
 #[inline(always)]
 pub(crate) fn well_conditioned_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
-    factor_with_pivots_above(a, |diagonal| diagonal * (1.0 / 256.0) + 1e-30)
+    let (mut factor, mut sound) = ([[0.0; D]; D], true);
+    unrolled!(for i in 0..D {
+        unrolled!(for j in 0..D {
+            if j <= i {
+                let mut rest = a[i][j];
+                for k in 0..j {
+                    rest -= factor[i][k] * factor[j][k];
+                }
+                if j < i {
+                    factor[i][j] = rest / factor[j][j];
+                } else {
+                    sound &= rest > if i == 0 { 1e-30 } else { 1e-30 + a[i][i] * (1.0 / 256.0) };
+                    factor[i][i] = sqrt(rest);
+                }
+            }
+        })
+    });
+    sound.then_some(factor)
 }
 
-#[inline(always)]
-fn factor_with_pivots_above<const D: usize>(
-    a: &Matrix<D>,
-    floor: impl Fn(f32) -> f32,
-) -> Option<Matrix<D>> {
+/// The lower factor of a positive definite matrix, of which the lower triangle is read.
+fn cholesky<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
     let mut factor = [[0.0; D]; D];
     for i in 0..D {
         for j in 0..=i {
@@ -43,7 +52,7 @@ fn factor_with_pivots_above<const D: usize>(
             }
             if j < i {
                 factor[i][j] = rest / factor[j][j];
-            } else if rest > floor(a[i][i]) {
+            } else if rest > 0.0 && rest.is_finite() {
                 factor[i][i] = sqrt(rest);
             } else {
                 return None;
@@ -103,17 +112,19 @@ fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
 #[inline(always)]
 pub(crate) fn invert_lower<const D: usize>(lower: &Matrix<D>) -> Matrix<D> {
     let mut inverse = [[0.0; D]; D];
-    for i in 0..D {
+    unrolled!(for i in 0..D {
         let reciprocal = 1.0 / lower[i][i];
         inverse[i][i] = reciprocal;
-        for j in 0..i {
-            let mut sum = -0.0;
-            for k in j..i {
-                sum += lower[i][k] * inverse[k][j];
+        unrolled!(for j in 0..D {
+            if j < i {
+                let mut sum = -0.0;
+                for k in j..i {
+                    sum += lower[i][k] * inverse[k][j];
+                }
+                inverse[i][j] = -(sum * reciprocal);
             }
-            inverse[i][j] = -(sum * reciprocal);
-        }
-    }
+        });
+    });
     inverse
 }
 

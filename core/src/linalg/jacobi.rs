@@ -67,9 +67,10 @@ pub(crate) fn orthogonalise_rows<const D: usize>(
     None
 }
 
-struct Rotation {
-    cos: f32,
-    sin: f32,
+/// A rotation in the plane of two rows.
+pub(super) struct Rotation {
+    pub cos: f32,
+    pub sin: f32,
 }
 
 impl Rotation {
@@ -88,7 +89,7 @@ impl Rotation {
     }
 
     #[inline(always)]
-    fn apply<const D: usize>(&self, rows: &mut Matrix<D>, i: usize, j: usize) {
+    pub fn apply<const D: usize>(&self, rows: &mut Matrix<D>, i: usize, j: usize) {
         for k in 0..D {
             let (x, y) = (rows[i][k], rows[j][k]);
             rows[i][k] = self.cos * x - self.sin * y;

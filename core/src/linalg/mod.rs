@@ -4,6 +4,7 @@
 //! a matrix in mixed units, and change their bits when `std` is linked.
 
 mod cholesky;
+mod clip;
 mod householder;
 mod jacobi;
 mod nuclear;
@@ -11,9 +12,10 @@ mod procrustes;
 mod scale;
 
 pub(crate) use cholesky::{
-    cholesky, invert_lower, is_symmetric, semidefinite_factor, solve_lower_transposed,
+    invert_lower, is_symmetric, semidefinite_factor, solve_lower_transposed,
     well_conditioned_factor,
 };
+pub(crate) use clip::{clip_moderately, eigenvalues_below};
 pub(crate) use householder::lower_factor;
 pub(crate) use jacobi::{orthogonalise_rows, principal_axes};
 pub(crate) use nuclear::nuclear_norm;
@@ -22,6 +24,32 @@ pub(crate) use scale::{norm, norm_upper, project_on_ball, scale_for};
 
 /// A square matrix, by rows.
 pub(crate) type Matrix<const D: usize> = [[f32; D]; D];
+
+/// `for i in 0..D { body(i) }`, written out up to `D = 8`.
+///
+/// In a triangular loop nest this makes the inner bounds constant. Without it the compiler spends
+/// more instructions on loop control than on arithmetic.
+#[inline(always)]
+pub(crate) fn each_index<const D: usize>(mut body: impl FnMut(usize)) {
+    macro_rules! written_out {
+        ($($i:literal)*) => { $(if const { $i < D && D <= 8 } { body($i) })* };
+    }
+    written_out!(0 1 2 3 4 5 6 7);
+    if const { D > 8 } {
+        (0..D).for_each(body);
+    }
+}
+
+/// `unrolled!(for i in 0..D { .. })` is that loop through [`each_index`].
+macro_rules! unrolled {
+    (for $i:ident in 0..$d:ident $body:block) => {
+        $crate::linalg::each_index::<$d>(
+            #[inline(always)]
+            |$i| $body,
+        )
+    };
+}
+pub(crate) use unrolled;
 
 pub(crate) const fn identity<const D: usize>() -> Matrix<D> {
     let mut matrix = [[0.0; D]; D];

@@ -3,7 +3,7 @@
 //! The matrix is made bidiagonal. QR sweeps (Golub and Kahan 1965) then split off one singular
 //! value at a time until four remain, whose sum is found without finding them.
 
-use super::Matrix;
+use super::{Matrix, unrolled};
 use crate::math::sqrt;
 
 /// A square this small is near underflow, and its root is far below the rounding error.
@@ -16,12 +16,12 @@ const SPLIT_ERROR: f32 = f32::EPSILON / 8.0;
 #[inline(always)]
 pub(crate) fn nuclear_norm<const D: usize>(mut a: Matrix<D>) -> Option<f32> {
     let mut band = [Row::ZERO; D];
-    for k in 0..D {
+    unrolled!(for k in 0..D {
         band[k].diagonal = eliminate::<D, false>(&mut a, k, k);
         if k + 1 < D {
             band[k].right = eliminate::<D, true>(&mut a, k, k + 1);
         }
-    }
+    });
     if D <= 4 { Some(sum_of_four(&band)) } else { sum_by_sweeps(&mut band) }
 }
 
