@@ -104,6 +104,12 @@ pub(crate) fn rescale(values: &mut [f32], by: f32) {
     }
 }
 
+/// `slice::swap` on rows would link `memmove`, which is 1.6 kB of flash.
+#[inline(always)]
+pub(crate) fn swap<T: Copy>(items: &mut [T], i: usize, j: usize) {
+    (items[i], items[j]) = (items[j], items[i]);
+}
+
 /// `A v`.
 pub(crate) fn times<const D: usize>(a: &Matrix<D>, v: &[f32; D]) -> [f32; D] {
     let mut image = [0.0; D];
