@@ -2,6 +2,7 @@
 
 mod distances;
 mod golden;
+mod hostile;
 mod optimisers;
 mod pitfalls;
 mod potentials;

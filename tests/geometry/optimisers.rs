@@ -58,6 +58,30 @@ fn algorithm_1s_step_matches_the_reference_whichever_limit_binds() {
 }
 
 #[test]
+fn algorithm_1_clips_eigenvalues_that_crowd_around_the_limit_at_any_scale() {
+    fn check<const D: usize>() {
+        let crowd = (strategies::gaussian::<D>(Shape::WellConditioned), -7f32..0.0, -40..40);
+        for_all(500, crowd, |(shape, closeness, exponent)| {
+            let (unit, spread) = (2f32.powi(exponent), 10f32.powf(closeness));
+            let entry =
+                |i: usize, j: usize| f32::from(i == j) + spread * (shape.factor()[i][j] - 0.5);
+            let factor = std::array::from_fn(|i| std::array::from_fn(|j| unit * entry(i, j)));
+            let mut q = Gaussian::<D>::from_factor([0.0; D], factor).unwrap();
+            let limit = unit * unit;
+            let expected = Reference::from(&q).clamp_eigenvalues(0.0, limit.into());
+            // So short a step leaves only the clip.
+            let optimiser = BwSgd::new(1e-18 * limit, limit, 1.0).unwrap();
+            optimiser.apply(&mut q, &Derivatives::ZERO).unwrap();
+            assert_moments(&q, &expected, 3e-6);
+            assert!(Reference::from(&q).eigenvalues()[0] <= f64::from(limit) * (1.0 + 5e-6));
+        });
+    }
+    check::<2>();
+    check::<3>();
+    check::<8>();
+}
+
+#[test]
 fn algorithm_1_keeps_a_narrow_direction_that_the_covariance_would_lose() {
     let mut q = Gaussian::from_factor([0.0; 2], [[1.0, 0.0], [1.0, 1e-4]]).unwrap();
     let optimiser = BwSgd::new(1e-9, f32::INFINITY, f32::INFINITY).unwrap();

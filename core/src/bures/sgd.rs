@@ -75,7 +75,8 @@ impl BwSgd {
         linalg::add_scaled(&mut mean, -self.step_size, &derivatives.gradient);
         let inside = linalg::dot(&mean, &mean) < self.quick_mean_square;
         if !inside {
-            mean = linalg::project_on_ball(mean, self.max_mean_norm).ok_or(GeometryError::NotFinite)?;
+            mean = linalg::project_on_ball(mean, self.max_mean_norm)
+                .ok_or(GeometryError::NotFinite)?;
         }
         match self.quick_factor(gaussian.factor(), &derivatives.hessian) {
             Some(factor) => *gaussian = Gaussian::from_valid(mean, factor),
@@ -86,7 +87,11 @@ impl BwSgd {
 
     /// The next factor by way of the covariance, where that is accurate. NaN fails every test here.
     #[inline(always)]
-    fn quick_factor<const D: usize>(&self, factor: &Matrix<D>, hessian: &Matrix<D>) -> Option<Matrix<D>> {
+    fn quick_factor<const D: usize>(
+        &self,
+        factor: &Matrix<D>,
+        hessian: &Matrix<D>,
+    ) -> Option<Matrix<D>> {
         // The columns of F L = L + η (L⁻ᵀ − H L), which is a square root of F Σ F.
         let mut axes = linalg::invert_lower(factor);
         unrolled!(for j in 0..D {
@@ -122,7 +127,11 @@ impl BwSgd {
         let pull = linalg::product(hessian, &moved);
         let push = linalg::transpose(&linalg::invert_lower(&moved));
         for i in 0..D {
-            linalg::add_scaled(&mut moved[i], self.step_size, &linalg::difference(&push[i], &pull[i]));
+            linalg::add_scaled(
+                &mut moved[i],
+                self.step_size,
+                &linalg::difference(&push[i], &pull[i]),
+            );
         }
         *gaussian = Gaussian::from_factor(mean, moved)?.clip_eigenvalues(self.max_variance)?;
         Ok(())

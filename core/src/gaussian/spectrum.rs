@@ -25,7 +25,7 @@ impl<const D: usize> Gaussian<D> {
         for i in 0..D {
             let widest = (i..D).max_by_key(|&j| deviations[j].to_bits()).unwrap_or(i);
             deviations.swap(i, widest);
-            linalg::swap(&mut directions, i, widest);
+            linalg::swap_rows(&mut directions, i, widest);
         }
         Ok(PrincipalAxes { deviations, directions })
     }

@@ -1,6 +1,7 @@
 //! The short cuts of an eigenvalue clip: seeing that it is idle, and making a moderate one.
 
 use super::jacobi::Rotation;
+use super::unroll::each_pair;
 use super::{Matrix, dot, rescale, trace, unrolled};
 use crate::math::sqrt;
 
@@ -83,20 +84,4 @@ fn sweep<const D: usize>(axes: &mut Matrix<D>, squares: &mut [f32; D], negligibl
         },
     );
     left
-}
-
-/// Written out for three axes, which then never leave the registers.
-#[inline(always)]
-fn each_pair<const D: usize>(mut body: impl FnMut(usize, usize)) {
-    if const { D == 3 } {
-        body(0, 1);
-        body(0, 2);
-        body(1, 2);
-    } else {
-        for i in 0..D {
-            for j in i + 1..D {
-                body(i, j);
-            }
-        }
-    }
 }

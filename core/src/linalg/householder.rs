@@ -2,7 +2,7 @@
 //! accuracy whatever its unit.
 
 use super::scale::{peak, scale_for};
-use super::{Matrix, add_scaled, dot, swap};
+use super::{Matrix, add_scaled, dot, swap_rows};
 use crate::math::sqrt;
 
 /// The lower triangular `L` with `L Lᵀ = A Aᵀ` and no negative diagonal entry. An `A` of that form
@@ -24,7 +24,7 @@ pub(super) fn grade_columns<const D: usize>(
     let mut sorted = *a;
     for k in 0..D {
         let pivot = (k..D).max_by_key(|&i| peak(&sorted[i][k..]).to_bits()).unwrap_or(k);
-        swap(&mut sorted, k, pivot);
+        swap_rows(&mut sorted, k, pivot);
         order.swap(k, pivot);
         reflect(&mut sorted[k..], k, companion);
         a[order[k]] = sorted[k];

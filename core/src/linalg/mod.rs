@@ -10,6 +10,7 @@ mod jacobi;
 mod nuclear;
 mod procrustes;
 mod scale;
+mod unroll;
 
 pub(crate) use cholesky::{
     invert_lower, is_symmetric, semidefinite_factor, solve_lower_transposed,
@@ -21,35 +22,10 @@ pub(crate) use jacobi::{orthogonalise_rows, principal_axes};
 pub(crate) use nuclear::nuclear_norm;
 pub(crate) use procrustes::alignment;
 pub(crate) use scale::{norm, norm_upper, project_on_ball, scale_for};
+pub(crate) use unroll::{each_index, unrolled};
 
 /// A square matrix, by rows.
 pub(crate) type Matrix<const D: usize> = [[f32; D]; D];
-
-/// `for i in 0..D { body(i) }`, written out up to `D = 8`.
-///
-/// In a triangular loop nest this makes the inner bounds constant. Without it the compiler spends
-/// more instructions on loop control than on arithmetic.
-#[inline(always)]
-pub(crate) fn each_index<const D: usize>(mut body: impl FnMut(usize)) {
-    macro_rules! written_out {
-        ($($i:literal)*) => { $(if const { $i < D && D <= 8 } { body($i) })* };
-    }
-    written_out!(0 1 2 3 4 5 6 7);
-    if const { D > 8 } {
-        (0..D).for_each(body);
-    }
-}
-
-/// `unrolled!(for i in 0..D { .. })` is that loop through [`each_index`].
-macro_rules! unrolled {
-    (for $i:ident in 0..$d:ident $body:block) => {
-        $crate::linalg::each_index::<$d>(
-            #[inline(always)]
-            |$i| $body,
-        )
-    };
-}
-pub(crate) use unrolled;
 
 pub(crate) const fn identity<const D: usize>() -> Matrix<D> {
     let mut matrix = [[0.0; D]; D];
@@ -104,10 +80,11 @@ pub(crate) fn rescale(values: &mut [f32], by: f32) {
     }
 }
 
-/// `slice::swap` on rows would link `memmove`, which is 1.6 kB of flash.
-#[inline(always)]
-pub(crate) fn swap<T: Copy>(items: &mut [T], i: usize, j: usize) {
-    (items[i], items[j]) = (items[j], items[i]);
+/// Entry by entry: swapping whole rows would link `memmove`, which is 1.6 kB of flash.
+pub(crate) fn swap_rows<const D: usize>(a: &mut Matrix<D>, i: usize, j: usize) {
+    for k in 0..D {
+        (a[i][k], a[j][k]) = (a[j][k], a[i][k]);
+    }
 }
 
 /// `A v`.
