@@ -205,21 +205,25 @@ fn root(matrix: &Matrix) -> Matrix {
     spectral(matrix, f64::sqrt)
 }
 
-/// The nearest orthogonal matrix, by Higham's scaled Newton iteration. nalgebra's SVD would be
-/// shorter, but its vectors can be wrong in the fifth digit when a matrix is nearly singular.
+/// The nearest orthogonal matrix, by Halley's iteration, which inverts nothing ill-conditioned.
+/// nalgebra's SVD would be shorter, but near singularity its vectors can be wrong in the fifth digit.
 fn polar_factor(matrix: Matrix) -> Matrix {
     let d = matrix.nrows();
+    let identity = Matrix::identity(d, d);
     let mut iterate = &matrix / matrix.amax().max(f64::MIN_POSITIVE);
-    let mut ridge = 1e-30;
-    for _ in 0..40 {
-        let inverse = iterate.clone().full_piv_lu().try_inverse();
-        if let Some(inverse) = inverse.filter(|inverse| inverse.norm().is_finite()) {
-            let balance = (inverse.norm() / iterate.norm()).sqrt();
-            iterate = (iterate * balance + inverse.transpose() / balance) / 2.0;
-        } else {
-            // The smallest nudge that registers picks one of a singular matrix's polar factors.
-            iterate += Matrix::identity(d, d) * ridge;
-            ridge *= 10.0;
+    for round in 1..1000 {
+        let gram = iterate.tr_mul(&iterate);
+        let last = (&gram - &identity).norm() < 1e-6;
+        let damping = (&identity + &gram * 3.0).cholesky().expect("at least the identity");
+        iterate = iterate * damping.solve(&(&identity * 3.0 + gram));
+        if last {
+            break;
+        }
+        // Small singular values triple each round, so any still left are zero. They may point
+        // anywhere, and an arbitrary nudge lets them grow.
+        if round % 50 == 0 {
+            iterate +=
+                Matrix::from_fn(d, d, |i, j| 1e-15 * (((round + i * d + j).pow(2)) as f64).sin());
         }
     }
     iterate
