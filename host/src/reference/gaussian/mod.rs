@@ -215,7 +215,7 @@ fn polar_factor(matrix: Matrix) -> Matrix {
         let gram = iterate.tr_mul(&iterate);
         let last = (&gram - &identity).norm() < 1e-6;
         let damping = (&identity + &gram * 3.0).cholesky().expect("at least the identity");
-        iterate = iterate * damping.solve(&(&identity * 3.0 + gram));
+        iterate *= damping.solve(&(&identity * 3.0 + gram));
         if last {
             break;
         }
