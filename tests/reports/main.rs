@@ -26,5 +26,11 @@ fn lines(html: &str) -> Vec<Vec<(f64, f64)>> {
         |pair: &str| pair.split_once(',').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
     let points =
         |rest: &str| rest[..rest.find('"').unwrap()].split(' ').filter_map(point).collect();
-    html.split("stroke-width=\"3\" points=\"").skip(1).map(points).collect()
+    // Axes, grids and rules are thinner.
+    let curves =
+        html.split("<polyline ").skip(1).filter(|element| !element.contains("width=\"2\" points"));
+    curves
+        .filter_map(|element| element.split_once("points=\""))
+        .map(|(_, rest)| points(rest))
+        .collect()
 }

@@ -23,6 +23,7 @@ const SKY: RGBColor = RGBColor(0x56, 0xb4, 0xe9);
 const VERMILION: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
 const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
 const GREY: RGBColor = RGBColor(0x61, 0x6e, 0x7c);
+const SILVER: RGBColor = RGBColor(0xa6, 0xaf, 0xba);
 const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
 
 type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Scale, Scale>>;
@@ -32,6 +33,7 @@ type Drawn<T = ()> = Result<T, Box<dyn Error>>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Form {
     Band,
+    Readings,
     Level,
     Marks,
     Line,
@@ -42,6 +44,7 @@ impl Form {
     fn palette(self) -> &'static [RGBColor] {
         match self {
             Self::Band => &[SKY, ORANGE],
+            Self::Readings => &[SILVER],
             Self::Level => &[GREY, VERMILION],
             Self::Marks => &[VERMILION, PURPLE, GREEN, INK],
             Self::Line => &[BLUE, ORANGE, GREEN, PURPLE, INK, SKY, VERMILION, GREY],
@@ -78,6 +81,12 @@ impl Chart {
         Self { height: LOW_HEIGHT, ..self }
     }
 
+    /// Broad and grey, so that they still show from under a good forecast.
+    pub fn readings(self, label: &str, series: &Series) -> Self {
+        self.with(Form::Readings, label, series)
+    }
+
+    /// The first line is painted on top.
     pub fn line(self, label: &str, series: &Series) -> Self {
         self.with(Form::Line, label, series)
     }
@@ -124,6 +133,7 @@ impl Chart {
                 let mut legend: Vec<String> = layers.iter().map(Layer::legend).collect();
                 legend.dedup();
                 let legend = legend.concat();
+                layers.reverse();
                 layers.sort_by_key(|layer| layer.form);
                 let svg = draw(
                     &layers,
@@ -147,8 +157,11 @@ fn ranges(layers: &[Layer]) -> Option<(Range<f64>, Range<f64>)> {
             .map(|point| coordinate(point)..coordinate(point))
             .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
     };
-    let x = extent(&[Form::Band, Form::Marks, Form::Line, Form::Points], |point| point.0)?;
-    let curves = extent(&[Form::Level, Form::Line, Form::Points], |point| point.1);
+    let x =
+        extent(&[Form::Band, Form::Readings, Form::Marks, Form::Line, Form::Points], |point| {
+            point.0
+        })?;
+    let curves = extent(&[Form::Readings, Form::Level, Form::Line, Form::Points], |point| point.1);
     let y = match (curves, extent(&[Form::Band], |point| point.1)) {
         (Some(curves), Some(bands)) if !curves.is_empty() => {
             let room = widened(&curves, 0.5);
@@ -191,14 +204,7 @@ fn draw(layers: &[Layer], height: u32, x: Scale, y: Scale) -> Drawn<String> {
             .x_desc(x.title.replace(char::is_control, " "))
             .y_desc(y.title.replace(char::is_control, " "))
             .draw()?;
-        let mut lines = layers.iter().filter(|layer| layer.form == Form::Line);
-        // A good forecast lies right on its readings, which must still show from under it.
-        let underlay = lines.next().filter(|_| lines.next().is_some());
-        for layer in layers {
-            let width =
-                if underlay.is_some_and(|first| std::ptr::eq(first, layer)) { 6 } else { 3 };
-            layer.draw(&mut plot, width, x.range(), y.range())?;
-        }
+        layers.iter().try_for_each(|layer| layer.draw(&mut plot, x.range(), y.range()))?;
         area.present()?;
     }
     Ok(svg)
@@ -213,7 +219,7 @@ impl Layer {
         )
     }
 
-    fn draw(&self, plot: &mut Plot, line_width: u32, x: Range<f64>, y: Range<f64>) -> Drawn {
+    fn draw(&self, plot: &mut Plot, x: Range<f64>, y: Range<f64>) -> Drawn {
         let (colour, cells) = (self.colour, self.series.cells());
         let pen = |points: Vec<(f64, f64)>, style: ShapeStyle| PathElement::new(points, style);
         match self.form {
@@ -233,12 +239,14 @@ impl Layer {
                 plot.draw_series(feet.clone().map(|foot| pen(vec![foot, (foot.0, y.end)], style)))?;
                 plot.draw_series(feet.map(|foot| TriangleMarker::new(foot, 12, colour.filled())))?
             }
-            Form::Line => plot.draw_series(self.series.strokes().map(|stroke| {
-                let mut points: Vec<_> = stroke.iter().flat_map(|cell| cell.points()).collect();
-                // With round caps, a stroke of no length is a dot.
-                points.extend(points.last().copied().filter(|_| points.len() == 1));
-                pen(points, colour.stroke_width(line_width))
-            }))?,
+            Form::Readings | Form::Line => {
+                plot.draw_series(self.series.strokes().map(|stroke| {
+                    let mut points: Vec<_> = stroke.iter().flat_map(|cell| cell.points()).collect();
+                    // With round caps, a stroke of no length is a dot.
+                    points.extend(points.last().copied().filter(|_| points.len() == 1));
+                    pen(points, colour.stroke_width(if self.form == Form::Line { 3 } else { 5 }))
+                }))?
+            }
             Form::Points => {
                 let points = cells.iter().flat_map(|cell| cell.points());
                 plot.draw_series(points.map(|point| Circle::new(point, 5, colour.filled())))?

@@ -96,7 +96,7 @@ impl Section<'_> {
         }
         if let Some(Traces { readings, forecasts, errors }) = traces {
             let chart = self.chart("The certified windows", &state.name, unit);
-            page.chart(chart.line("reading", readings).line("forecast", forecasts));
+            page.chart(chart.readings("reading", readings).line("forecast", forecasts));
             page.chart(
                 self.error_chart("Their forecast errors").line("reading − forecast", errors),
             );
@@ -119,14 +119,14 @@ impl Section<'_> {
             .band("band", &pictures.band);
         page.chart(marked(
             readings
-                .line("reading", &pictures.readings)
+                .readings("reading", &pictures.readings)
                 .line("tracked forecast", &pictures.tracked),
         ));
         let errors = self.error_chart("Forecast errors").band("band", &pictures.error_band);
         page.chart(marked(
             errors
-                .line("certified model", &pictures.errors)
-                .line("tracked model", &pictures.tracked_errors),
+                .line("tracked model", &pictures.tracked_errors)
+                .line("certified model", &pictures.errors),
         ));
         if let Some(alarms) = state.alarms.as_ref().filter(|alarms| !alarms.is_empty()) {
             // The charts mark them all.
