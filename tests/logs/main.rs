@@ -4,6 +4,7 @@ mod damage;
 mod forms;
 mod init;
 mod limits;
+mod long;
 mod measured;
 mod numbers;
 mod stamps;

@@ -44,13 +44,19 @@ impl Plain {
 
 /// Appends the digits that start `text` to those of `value`, which wraps after 19.
 #[inline]
-fn append_digits(mut value: u64, text: &[u8]) -> (u64, &[u8]) {
-    for (at, &byte) in text.iter().enumerate() {
-        let digit = u64::from(byte).wrapping_sub(b'0'.into());
-        if digit > 9 {
-            return (value, &text[at..]);
+fn append_digits(mut value: u64, mut text: &[u8]) -> (u64, &[u8]) {
+    while let Some((four, rest)) = text.split_first_chunk() {
+        let digits = u32::from_le_bytes(*four) ^ 0x3030_3030;
+        // A byte above 9 has its top bit set, or sets it when 118 is added.
+        if (digits | digits.wrapping_add(0x7676_7676)) & 0x8080_8080 != 0 {
+            break;
         }
-        value = value.wrapping_mul(10).wrapping_add(digit);
+        let pairs = (10 * digits + (digits >> 8)) & 0x00ff_00ff;
+        let all = 100 * (pairs & 0xff) + (pairs >> 16);
+        (value, text) = (value.wrapping_mul(10_000).wrapping_add(all.into()), rest);
     }
-    (value, &[])
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        (value, text) = (value.wrapping_mul(10).wrapping_add((digit - b'0').into()), rest);
+    }
+    (value, text)
 }
