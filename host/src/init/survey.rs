@@ -56,6 +56,7 @@ impl Survey {
         let headings = outline.names.iter().filter(|&name| name != time && !name.is_empty());
         for heading in headings.take(COLUMNS) {
             match sample.column(&spec, heading) {
+                Ok(column) if column.values.iter().all(Option::is_none) => {}
                 Ok(column) => columns.push(column),
                 // A column of text is no loss, but an open decimal mark is the user's to settle.
                 Err(failure) if is_open(&failure) => return Err(with_flags(failure)),
@@ -66,7 +67,8 @@ impl Survey {
             Some(heading) => Some(sample.column(&spec, heading).map_err(with_flags)?),
             None => best(&columns),
         };
-        let no_column = || Failure::input(format!("{} has no column beside the time", sample.name));
+        let no_column =
+            || Failure::input(format!("{} has no column of numbers beside the time", sample.name));
         let state = state.ok_or_else(|| refusal.unwrap_or_else(no_column))?;
         // By values, since `--state` may spell a heading in its own way.
         columns.retain(|column| column.values != state.values);

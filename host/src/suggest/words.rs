@@ -25,8 +25,11 @@ impl fmt::Display for Advice {
             f,
             "\nThe mean error is the model's, capped, against that of repeating the last reading."
         )?;
-        match self.best_horizon {
-            Some(best) => writeln!(f, "The model has the most skill at horizon {best}.")?,
+        match self.horizons.iter().find(|score| Some(score.horizon) == self.best_horizon) {
+            Some(Score { horizon, tolerance, .. }) => writeln!(
+                f,
+                "The model has the most skill at horizon {horizon}, with a tolerance of {tolerance:?}."
+            )?,
             None => writeln!(
                 f,
                 "The model has no skill at any horizon: its drift needs better physics."
@@ -49,7 +52,7 @@ impl Advice {
             score.windows.to_string(),
             within(score.tolerance),
             within(score.persistence_tolerance),
-            format!("{:+.0}%", 0.0 - 100.0 * score.gain),
+            format!("{:+.0}%", 0.0 - (100.0 * score.gain).round()),
         ]
     }
 }
