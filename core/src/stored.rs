@@ -50,16 +50,6 @@ impl Stored for i32 {
     }
 }
 
-impl Stored for u16 {
-    const ZERO: Self = 0;
-
-    fn walk(&mut self, visit: Visitor) {
-        let mut word = u32::from(*self);
-        visit(&mut word);
-        *self = word as u16;
-    }
-}
-
 impl Stored for bool {
     const ZERO: Self = false;
 

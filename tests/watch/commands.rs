@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use sdecert_core::random::Generator;
 use sdecert_tests::{exits, json, sdecert};
 
 use crate::scratch::{HEATER, Scratch, assert_near, heater_log, number};
@@ -194,4 +195,22 @@ fn from_standard_input_an_alarm_is_reported_before_the_stream_ends() {
 #[test]
 fn completions_know_the_commands_and_their_options() {
     assert!(exits(0, &mut sdecert!("completions", "bash")).0.contains("--commission"));
+}
+
+#[test]
+fn a_random_walk_cannot_be_forecast_from_its_own_lag() {
+    let (scratch, mut generator, mut level) = (Scratch::new(), Generator::new(1), 0.0);
+    let mut log = "t,P,T\n".to_owned();
+    for t in 0..2000 {
+        level += 0.03 * generator.normal();
+        log += &format!("{t},0,{level}\n");
+    }
+    // Inside a window this term would give the walk's steps away.
+    let model =
+        HEATER.replace("gain*P", "gain*(T - lag(T, 1))").replace("horizon = 2", "horizon = 10");
+    let result = json(
+        0,
+        &mut sdecert!("certify", scratch.file("model.toml", model), scratch.file("log.csv", log)),
+    );
+    assert_eq!(result["states"][0]["replay"]["skill"], false);
 }

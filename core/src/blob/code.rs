@@ -21,7 +21,10 @@ pub(super) struct Scope<'a> {
 
 /// Where one drift's instructions lie in the blob. There are no jumps, so every run is bounded.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Code(Range<usize>);
+pub(super) struct Code {
+    stretch: Range<usize>,
+    reads_states: bool,
+}
 
 impl Code {
     /// Checks each instruction, and follows the degree of each register through them. No blob
@@ -29,17 +32,24 @@ impl Code {
     pub fn read(cursor: &mut Cursor, scope: &Scope) -> Result<(Self, Degree), BlobError> {
         let count = cursor.u8()?;
         let start = cursor.position();
-        let mut degrees = [Some(0); REGISTERS as usize];
+        let (mut degrees, mut reads_states) = ([Some(0); REGISTERS as usize], false);
         for _ in 0..count {
             let offset = cursor.position();
             check(cursor.array()?, scope, &mut degrees).ok_or(BlobError::Instruction { offset })?;
+            // Whatever depends on a state passes through a register of some degree other than 0.
+            reads_states |= degrees != [Some(0); REGISTERS as usize];
         }
-        Ok((Self(start..cursor.position()), degrees[usize::from(RESULT)]))
+        Ok((Self { stretch: start..cursor.position(), reads_states }, degrees[usize::from(RESULT)]))
+    }
+
+    /// Whether any result may depend on a state or on a state's lag.
+    pub fn reads_states(&self) -> bool {
+        self.reads_states
     }
 
     #[inline]
     pub fn of<'a>(&self, blob: &'a [u8]) -> &'a [u8] {
-        blob.get(self.0.clone()).unwrap_or_default()
+        blob.get(self.stretch.clone()).unwrap_or_default()
     }
 }
 

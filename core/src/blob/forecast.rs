@@ -52,6 +52,7 @@ impl Part {
             layout = layout.with_state(tolerance.map_or(state, |within| state.within(within)));
             (*drift, _) = Code::read(&mut cursor, &Scope { shape: &shape, features, time: false })?;
         }
+        layout.reads_states = drifts.iter().any(Code::reads_states);
         cursor.finish()?;
         match layout.fault() {
             Some(name) => Err(BlobError::Setting { name }),

@@ -18,22 +18,27 @@ stored!(Factor<D> { upper, last });
 
 impl<const D: usize> Factor<D> {
     /// Adds a row, and returns what is left of its change once its features are rotated away.
+    #[inline(never)]
     pub fn absorb(&mut self, row: &Row<D>) -> f32 {
         let Row { mut features, mut change } = *row;
         for i in 0..D {
             let (pivot, entry) = (self.upper[i][i], features[i]);
             let square = pivot * pivot + entry * entry;
-            if square < f32::MIN_POSITIVE {
-                continue;
-            }
             let norm = math::sqrt(square);
-            let (cos, sin) = (pivot / norm, entry / norm);
+            // Too small to square: no rotation. A jump out of the loop would keep it from unrolling.
+            let (norm, cos, sin) = if square < f32::MIN_POSITIVE {
+                (pivot, 1.0, 0.0)
+            } else {
+                (norm, pivot / norm, entry / norm)
+            };
             let rotate = |kept: &mut f32, rest: &mut f32| {
                 (*kept, *rest) = (cos * *kept + sin * *rest, cos * *rest - sin * *kept);
             };
             self.upper[i][i] = norm;
-            for j in i + 1..D {
-                rotate(&mut self.upper[i][j], &mut features[j]);
+            for j in 0..D {
+                if j > i {
+                    rotate(&mut self.upper[i][j], &mut features[j]);
+                }
             }
             rotate(&mut self.last[i], &mut change);
         }

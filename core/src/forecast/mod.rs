@@ -11,20 +11,23 @@ mod evidence;
 mod factor;
 mod fit;
 mod frame;
-mod lags;
+
 mod posterior;
 mod reservoirs;
 mod row;
 mod schedule;
 mod summary;
+mod trail;
 mod window;
+mod windows;
 
 pub use certificate::Certificate;
 pub use clock::Clock;
 pub use descent::Optimiser;
 #[doc(hidden)]
 pub use evidence::Evidence;
-pub use window::{Cut, DropCause, SetupError, Window, Windows};
+pub use window::{Cut, DropCause, Window};
+pub use windows::{SetupError, Windows};
 
 pub(crate) use certificate::Scope;
 pub(crate) use factor::Factor;
@@ -33,3 +36,4 @@ pub(crate) use posterior::{KNEE, Posterior};
 pub(crate) use reservoirs::{Reservoirs, Rows};
 pub(crate) use row::{Row, leading};
 pub(crate) use schedule::{Schedule, Task};
+pub(crate) use window::Step;

@@ -1,6 +1,6 @@
 //! One window as the learner sees it.
 
-use super::Window;
+use super::{Step, Window};
 use crate::linalg::dot;
 
 /// The largest feature or change that is learned from: 2⁴⁰ squares of it still fit an f32.
@@ -20,12 +20,23 @@ impl<const D: usize> Row<D> {
 
     #[inline]
     pub fn new(window: &Window) -> Self {
-        let row = Self { features: leading(&window.features), change: window.change() };
-        let mut size = row.change.abs();
-        for feature in row.features {
+        Self { features: leading(&window.features), change: window.change() }.checked()
+    }
+
+    /// The window of a single step.
+    #[inline]
+    pub fn of_step(step: &Step) -> Self {
+        let features = leading(&step.features).map(|feature| feature * step.seconds);
+        Self { features, change: step.movement - step.offset * step.seconds }.checked()
+    }
+
+    #[inline]
+    fn checked(self) -> Self {
+        let mut size = self.change.abs();
+        for feature in self.features {
             size += feature.abs();
         }
-        if size <= LIMIT { row } else { Self::HOPELESS }
+        if size <= LIMIT { self } else { Self::HOPELESS }
     }
 
     #[inline]

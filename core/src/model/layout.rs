@@ -82,6 +82,9 @@ pub struct Layout {
     pub(crate) band_misses: (u16, u16),
     pub(crate) block: u32,
     pub(crate) run_length: u32,
+    /// Cleared only where it is proved that no drift reads a state or its lag. One evaluation a step
+    /// then serves both the window and the single step.
+    pub(crate) reads_states: bool,
 }
 
 impl Layout {
@@ -102,6 +105,7 @@ impl Layout {
             band_misses: (1, 10),
             block: 4,
             run_length: 10_000,
+            reads_states: true,
         }
     }
 

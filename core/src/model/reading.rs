@@ -1,7 +1,6 @@
 //! One row of sensor values.
 
-use super::{MAX_INPUTS, MAX_STATES, Signal};
-use crate::stored::stored;
+use super::{MAX_INPUTS, MAX_STATES};
 
 /// What the sensors said at one instant. A missing value is a flag: NaN is never stored.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -12,7 +11,6 @@ pub struct Reading {
     /// One bit for each state, then one for each input.
     pub(crate) present: u16,
 }
-stored!(Reading { ticks, states, inputs, present });
 
 impl Reading {
     /// A reading with no values yet, taken at `ticks` of a clock that may wrap.
@@ -55,16 +53,6 @@ impl Reading {
     #[inline]
     pub fn input(&self, index: usize) -> Option<f32> {
         self.inputs.get(index).copied().filter(|_| self.present >> (MAX_STATES + index) & 1 == 1)
-    }
-
-    /// The value of a signal, or 0.
-    #[inline]
-    pub(crate) fn signal(&self, signal: Signal) -> f32 {
-        let value = match signal {
-            Signal::State(index) => self.states.get(usize::from(index)),
-            Signal::Input(index) => self.inputs.get(usize::from(index)),
-        };
-        value.copied().unwrap_or(0.0)
     }
 
     /// The bits of `present` that a reading of so many states and inputs sets when it is whole.

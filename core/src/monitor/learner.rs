@@ -4,7 +4,7 @@ use super::event::Alarms;
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepHabits;
 use super::watch::Watch;
-use crate::forecast::{Certificate, Evidence, Row, Scope, Sealed, Stage, Task, Window};
+use crate::forecast::{Certificate, Evidence, Row, Scope, Sealed, Stage, Step, Task, Window};
 use crate::model::Layout;
 use crate::random::Generator;
 use crate::stored::{Stored, Visitor, stored};
@@ -41,7 +41,7 @@ pub trait Engine {
     fn dimension(&self) -> usize;
     fn walk(&mut self, visit: Visitor);
 
-    fn step(&mut self, step: &Window, sampling: bool) -> Alarms;
+    fn step(&mut self, step: &Step, sampling: bool) -> Alarms;
     /// Returns `None` while there is no certificate to watch by.
     fn judge(&mut self, window: &Window, layout: &Layout) -> Option<Alarms>;
     /// Summarises the `count`-th window of a sample.
@@ -73,9 +73,9 @@ impl<const D: usize> Engine for Learner<D> {
     }
 
     #[inline]
-    fn step(&mut self, step: &Window, sampling: bool) -> Alarms {
-        let row = Row::new(step);
-        self.still = if step.movement() == 0.0 { self.still.saturating_add(1) } else { 0 };
+    fn step(&mut self, step: &Step, sampling: bool) -> Alarms {
+        let row = Row::of_step(step);
+        self.still = if step.movement == 0.0 { self.still.saturating_add(1) } else { 0 };
         let flat = self.still.saturating_add(1);
         if sampling {
             self.habits.learn(&row, flat);

@@ -68,7 +68,7 @@ pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
 pub use saved::Restored;
 
-use crate::forecast::{Clock, Cut, Reservoirs, Scope, Window, Windows};
+use crate::forecast::{Clock, Cut, Reservoirs, Scope, Step, Windows};
 use crate::model::{Layout, MAX_STATES, Model, Reading};
 use crate::random::Generator;
 use crate::stored::{Stored, stored};
@@ -199,7 +199,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
         let sampling = self.life.fitting.is_none() && self.life.sampled < Reservoirs::MAX_WINDOWS;
         let mut learners = 0..;
-        let on_step = |state: usize, step: &Window| {
+        let on_step = |state: usize, step: &Step| {
             if let Some(engine) = learners.next().and_then(|index| self.learners.engine_mut(index))
             {
                 events.add_alarms(state, engine.step(step, sampling));

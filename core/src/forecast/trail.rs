@@ -1,0 +1,93 @@
+//! The last whole reading, with its lags and the rates of its inputs.
+
+use super::Clock;
+use crate::math;
+use crate::model::{Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
+use crate::stored::{Stored, Visitor};
+
+/// A lag's gap outside this range is cleared. Left to decay it would end as a subnormal, which is
+/// slow on a host; and one that has overflowed would never recover.
+const GAP_BITS: core::ops::RangeInclusive<u32> = 1e-30f32.to_bits()..=f32::MAX.to_bits();
+
+#[derive(Debug, Clone)]
+pub(super) struct Trail {
+    /// Each lag is kept as its gap from the signal, so that a large offset costs no precision.
+    pub point: Point,
+    /// The length of the step ahead, and the share of each gap that outlasts it. Most steps are as
+    /// long as the one before, and `ticks` is 0 when these must be worked out anew.
+    ticks: u32,
+    pub seconds: f32,
+    keep: [f32; MAX_LAGS],
+}
+
+impl Trail {
+    /// With every lag settled.
+    pub fn at(reading: &Reading) -> Self {
+        Self {
+            point: Point { states: reading.states, inputs: reading.inputs, ..Point::default() },
+            ..Self::ZERO
+        }
+    }
+
+    /// Looks ahead to the next whole reading, `ticks` later.
+    #[inline]
+    pub fn approach(&mut self, layout: &Layout, next: &Reading, clock: Clock, ticks: u32) {
+        if ticks != self.ticks || ticks == 0 {
+            self.time(layout, clock, ticks);
+        }
+        for index in 0..layout.inputs.min(MAX_INPUTS) {
+            self.point.rates[index] =
+                (next.inputs[index] - self.point.inputs[index]) / self.seconds;
+        }
+    }
+
+    /// Moves on to the reading that was approached.
+    #[inline]
+    pub fn arrive(&mut self, layout: &Layout, next: &Reading) {
+        let Point { states, inputs, lag_gaps, .. } = &mut self.point;
+        for ((lag, gap), keep) in layout.lags().iter().zip(lag_gaps).zip(&self.keep) {
+            let moved = match lag.of {
+                Signal::State(index) => {
+                    next.states[usize::from(index) % MAX_STATES]
+                        - states[usize::from(index) % MAX_STATES]
+                }
+                Signal::Input(index) => {
+                    next.inputs[usize::from(index) % MAX_INPUTS]
+                        - inputs[usize::from(index) % MAX_INPUTS]
+                }
+            };
+            let decayed = keep * (*gap - moved);
+            *gap = if GAP_BITS.contains(&decayed.abs().to_bits()) { decayed } else { 0.0 };
+        }
+        (*states, *inputs) = (next.states, next.inputs);
+    }
+
+    #[inline(never)]
+    fn time(&mut self, layout: &Layout, clock: Clock, ticks: u32) {
+        (self.ticks, self.seconds) = (ticks, clock.seconds(ticks));
+        for (keep, lag) in self.keep.iter_mut().zip(layout.lags()) {
+            *keep = math::exp(-self.seconds / lag.seconds);
+        }
+    }
+}
+
+impl Stored for Trail {
+    const ZERO: Self = Self {
+        point: Point {
+            states: Stored::ZERO,
+            inputs: Stored::ZERO,
+            rates: Stored::ZERO,
+            lag_gaps: Stored::ZERO,
+        },
+        ticks: 0,
+        seconds: 0.0,
+        keep: Stored::ZERO,
+    };
+
+    /// The rest is worked out again at the next step.
+    fn walk(&mut self, visit: Visitor) {
+        self.point.states.walk(visit);
+        self.point.inputs.walk(visit);
+        self.point.lag_gaps.walk(visit);
+    }
+}

@@ -1,0 +1,214 @@
+//! Cuts a stream of readings into disjoint forecast windows.
+
+use core::fmt;
+
+use super::trail::Trail;
+use super::{Clock, Cut, DropCause, Step, Window};
+use crate::model::{Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
+use crate::stored::{Stored, Visitor, stored};
+
+/// Why a layout and a clock cannot cut windows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum SetupError {
+    /// The named setting of the [`Layout`] is out of range.
+    Setting(&'static str),
+    /// A period is less than one tick, or 1.5 periods are 2³¹ ticks or more.
+    Clock,
+}
+
+impl fmt::Display for SetupError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Setting(name) => write!(f, "the model's setting `{name}` is out of range"),
+            Self::Clock => f.write_str("choose a clock on which a period is 1 to 2^30 ticks"),
+        }
+    }
+}
+
+impl core::error::Error for SetupError {}
+
+/// Cuts readings into disjoint windows of `horizon` steps.
+///
+/// Inside a window no state's reading is used, since that would leak the answer: a state whose
+/// drift has no parameter advances by Euler steps, and the others and all states' lags stay where
+/// they were at the start. Inputs are as measured.
+#[derive(Debug, Clone)]
+pub struct Windows {
+    clock: Clock,
+    gap: u32,
+    whole: u16,
+    stream: Stream,
+}
+
+#[derive(Debug, Clone)]
+struct Stream {
+    trail: Trail,
+    /// The stamp of the last reading, and the ticks to it from the last whole one.
+    stamp: u32,
+    idle: u32,
+    interrupted: bool,
+    /// Whether there has been a whole reading since the last reset.
+    started: bool,
+    /// Whether the last reading was whole, and so a window is open.
+    open: bool,
+    /// Taken in the open window.
+    steps: u32,
+    start_gaps: [f32; MAX_LAGS],
+    windows: [Window; MAX_STATES],
+}
+stored!(Stream { trail, stamp, idle, interrupted, started, open, steps, start_gaps, windows });
+
+impl Windows {
+    /// Belongs to no layout, and takes every step for a gap.
+    pub(crate) const IDLE: Self =
+        Self { clock: Clock::hertz(1), gap: 0, whole: 0, stream: Stream::ZERO };
+
+    /// A cutter that has seen no reading.
+    pub fn new(layout: &Layout, clock: Clock) -> Result<Self, SetupError> {
+        if let Some(setting) = layout.fault() {
+            return Err(SetupError::Setting(setting));
+        }
+        let gap = clock.gap(layout.period).ok_or(SetupError::Clock)?;
+        let whole = Reading::whole(layout.states().len(), layout.inputs);
+        Ok(Self { clock, gap, whole, stream: Stream::ZERO })
+    }
+
+    /// Takes the next reading.
+    pub fn push(&mut self, model: &impl Model, reading: &Reading) -> Cut {
+        self.push_stepwise(model, reading, None::<fn(usize, &Step)>)
+    }
+
+    /// A state's part of the window, right after [`Cut::Complete`].
+    #[inline]
+    pub fn window(&self, state: usize) -> Option<&Window> {
+        self.stream.windows.get(state)
+    }
+
+    /// Declares that an unknown time passes before the next reading, as over a reset.
+    pub fn interrupt(&mut self) {
+        self.stream.interrupted = true;
+    }
+
+    /// As [`push`](Self::push), and shows `on_step` each certified state's step, taken from the
+    /// previous reading rather than from the window's start.
+    #[inline]
+    pub(crate) fn push_stepwise(
+        &mut self,
+        model: &impl Model,
+        reading: &Reading,
+        on_step: Option<impl FnMut(usize, &Step)>,
+    ) -> Cut {
+        let (layout, stream) = (model.layout(), &mut self.stream);
+        let ticks =
+            reading.ticks.wrapping_sub(core::mem::replace(&mut stream.stamp, reading.ticks));
+        let whole = reading.present & self.whole == self.whole;
+        if !(stream.open && whole && !stream.interrupted && (1..self.gap).contains(&ticks)) {
+            return self.restart(layout, reading, ticks, whole);
+        }
+        stream.trail.approach(layout, reading, self.clock, ticks);
+        stream.step(model, reading, on_step);
+        stream.trail.arrive(layout, reading);
+        stream.steps = stream.steps.saturating_add(1);
+        if stream.steps < layout.horizon {
+            return Cut::Open;
+        }
+        stream.steps = 0;
+        Cut::Complete
+    }
+
+    /// Takes a reading that does not continue a window.
+    #[cold]
+    fn restart(&mut self, layout: &Layout, reading: &Reading, ticks: u32, whole: bool) -> Cut {
+        let stream = &mut self.stream;
+        let reset = core::mem::take(&mut stream.interrupted) || ticks.cast_signed() < 0;
+        let cause = match ticks {
+            _ if reset => DropCause::ClockReset,
+            0 => DropCause::RepeatedTime,
+            _ if ticks >= self.gap => DropCause::Gap,
+            _ => DropCause::MissingValue,
+        };
+        stream.started &= !reset;
+        stream.idle = stream.idle.saturating_add(ticks);
+        if whole {
+            if !core::mem::replace(&mut stream.started, true) {
+                stream.trail = Trail::at(reading);
+            }
+            stream.trail.approach(layout, reading, self.clock, core::mem::take(&mut stream.idle));
+            stream.trail.arrive(layout, reading);
+        }
+        stream.steps = 0;
+        if core::mem::replace(&mut stream.open, whole) { Cut::Dropped(cause) } else { Cut::Open }
+    }
+
+    pub(crate) fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.stream = Stream::ZERO;
+    }
+
+    pub(crate) fn walk(&mut self, visit: Visitor) {
+        self.stream.walk(visit);
+    }
+}
+
+impl Stream {
+    /// Adds the step from the last reading to `reading` to each state's window.
+    #[inline]
+    fn step(
+        &mut self,
+        model: &impl Model,
+        reading: &Reading,
+        mut on_step: Option<impl FnMut(usize, &Step)>,
+    ) {
+        let (layout, last) = (model.layout(), &self.trail.point);
+        let held = if self.steps == 0 {
+            self.start_gaps = last.lag_gaps;
+            for (window, start) in
+                self.windows.iter_mut().zip(last.states).take(layout.states().len())
+            {
+                *window = Window { start, ..Window::ZERO };
+            }
+            None
+        } else if layout.reads_states {
+            Some(&self.held_point(layout))
+        } else {
+            None
+        };
+        for (index, (state, window)) in layout.states().iter().zip(&mut self.windows).enumerate() {
+            window.end = reading.states[index];
+            let movement = window.end - last.states[index];
+            let mut step =
+                Step { features: Stored::ZERO, offset: 0.0, seconds: self.trail.seconds, movement };
+            step.evaluate(model, index, held.unwrap_or(last));
+            window.add(&step, state.parameters());
+            if let Some(on_step) = on_step.as_mut().filter(|_| state.tolerance.is_some()) {
+                if held.is_some() {
+                    step.evaluate(model, index, last);
+                }
+                on_step(index, &step);
+            }
+        }
+    }
+
+    /// The last reading's inputs, with the states as the window's start foresees them.
+    #[inline(never)]
+    fn held_point(&self, layout: &Layout) -> Point {
+        let mut point = self.trail.point;
+        let mut advances = [0.0; MAX_STATES];
+        for (index, (state, window)) in layout.states().iter().zip(&self.windows).enumerate() {
+            advances[index] = if state.parameters == 0 { window.known } else { 0.0 };
+            point.states[index] = window.start + advances[index];
+        }
+        for (index, lag) in layout.lags().iter().enumerate() {
+            if let Signal::State(state) = lag.of {
+                point.lag_gaps[index] =
+                    self.start_gaps[index] - advances[usize::from(state) % MAX_STATES];
+            }
+        }
+        point
+    }
+}
