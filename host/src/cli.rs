@@ -6,12 +6,14 @@ use clap::{CommandFactory, Parser};
 
 use crate::failure::{Outcome, Result};
 use crate::watch::{certify, monitor};
-use crate::{bounds, console, export, init, reconstruct, simulate, suggest, verify};
+use crate::{bounds, console, demo, export, init, reconstruct, simulate, suggest, verify};
 
 /// Certify how far a stochastic model of a sensor can be trusted, on the microcontroller itself.
 #[derive(Debug, Parser)]
 #[command(name = "sdecert", version)]
 enum Command {
+    /// Certify and watch a built-in simulated plant
+    Demo(demo::Args),
     /// Write a first model file for a log
     Init(init::Args),
     /// Show skill against horizon, and propose a tolerance
@@ -37,6 +39,7 @@ enum Command {
 /// Runs the command named by the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Demo(args) => demo::run(args),
         Command::Certify(args) => certify::run(args),
         Command::Monitor(args) => monitor::run(args),
         Command::Verify(args) => verify::run(args),

@@ -11,6 +11,7 @@ mod bounds;
 mod cli;
 mod console;
 
+mod demo;
 mod device;
 mod export;
 mod failure;

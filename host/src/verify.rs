@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome, Result};
-use crate::{console, watch};
+use crate::{console, reconstruct, watch};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -53,6 +53,7 @@ pub fn objections(result: &Value) -> Result<Vec<String>> {
             "format {format} is from a later release; upgrade to verify it"
         ))),
 
+        _ if result["windows"].is_array() => reconstruct::verify(result),
         _ => watch::verify(result),
     }
 }

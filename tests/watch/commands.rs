@@ -214,3 +214,14 @@ fn a_random_walk_cannot_be_forecast_from_its_own_lag() {
     );
     assert_eq!(result["states"][0]["replay"]["skill"], false);
 }
+
+#[test]
+fn the_demo_certifies_its_plant_and_catches_the_fault() {
+    for seed in ["1", "2", "3"] {
+        let result = json(0, &mut sdecert!("demo", "--seed", seed));
+        let state = &result["states"][0];
+        assert!(number(&state["hit_rate_at_least"]) > 0.9 && state["replay"]["skill"] == true);
+        assert_near(&state["parameters"]["heat"], 0.008, 0.0004);
+        assert_near(&state["alarms"][0]["row"], 23_200.0, 200.0);
+    }
+}

@@ -117,13 +117,6 @@ fn state_from_another_clock_keeps_its_certificate_and_drops_the_open_window() {
 fn states_of_format_1_open_whole() {
     for (stage, readings_before) in [("sampling", 190), ("descending", 260), ("assessing", 605)] {
         let path = sdecert_tests::root().join(format!("tests/fixtures/state/{stage}-1.bin"));
-        if std::env::var_os("PIN").is_some() {
-            let mut monitor = fresh(1);
-            readings(1, 0.3)
-                .take(readings_before)
-                .for_each(|reading| drop(live(&mut monitor, reading)));
-            std::fs::write(&path, saved(&mut monitor)).unwrap();
-        }
         let (bytes, mut monitor) = (std::fs::read(path).unwrap(), fresh(0));
         monitor.restore(&bytes).unwrap();
         assert_eq!(saved(&mut monitor), bytes);

@@ -54,8 +54,6 @@ pub trait Engine {
     fn conclude(&mut self, adopt: bool, layout: &Layout);
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate>;
-    fn theorem_9(&self, scope: &Scope) -> Option<f32>;
-    fn evidence(&self) -> Option<Evidence>;
     fn forecast(&self) -> Option<Forecast>;
     fn half_width(&self, layout: &Layout) -> Option<f32>;
     fn tally(&self) -> Option<Tally>;
@@ -118,14 +116,6 @@ impl<const D: usize> Engine for Learner<D> {
         self.watch.as_ref()?.fitted.certificate(scope, parameters)
     }
 
-    fn theorem_9(&self, scope: &Scope) -> Option<f32> {
-        self.watch.as_ref()?.fitted.theorem_9(scope)
-    }
-
-    fn evidence(&self) -> Option<Evidence> {
-        Some(self.watch.as_ref()?.fitted.evidence())
-    }
-
     fn forecast(&self) -> Option<Forecast> {
         self.watch.as_ref()?.last
     }
@@ -145,5 +135,22 @@ impl<const D: usize> Engine for Learner<D> {
 
     fn trend(&self, parameter: usize) -> Option<Trend> {
         self.watch.as_ref()?.trend(parameter)
+    }
+}
+
+/// What only a host asks. Kept apart so that a `dyn Engine` does not link it. Not part of the API.
+#[doc(hidden)]
+pub trait Witness: Engine {
+    fn theorem_9(&self, scope: &Scope) -> Option<f32>;
+    fn evidence(&self) -> Option<Evidence>;
+}
+
+impl<const D: usize> Witness for Learner<D> {
+    fn theorem_9(&self, scope: &Scope) -> Option<f32> {
+        self.watch.as_ref()?.fitted.theorem_9(scope)
+    }
+
+    fn evidence(&self) -> Option<Evidence> {
+        Some(self.watch.as_ref()?.fitted.evidence())
     }
 }

@@ -1,6 +1,6 @@
 //! The learners of a model: of sizes fixed when compiling, or chosen when it is loaded.
 
-use super::learner::{Engine, Learner};
+use super::learner::{Engine, Learner, Witness};
 
 /// One learner for each state that has a tolerance, in order: a [`Learner`], an array of them, or
 /// an array of [`AnyLearner`]. Only the sizes named end up in flash.
@@ -105,7 +105,7 @@ macro_rules! sizes {
         }
 
         impl Learners for AnyLearner {
-            type Engine = dyn Engine;
+            type Engine = dyn Witness;
 
             fn reset(&mut self, _: usize, dimension: usize) {
                 match dimension {

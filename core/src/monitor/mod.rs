@@ -60,9 +60,9 @@ use core::ops::DerefMut;
 
 pub use error::MonitorError;
 pub use event::{Alarm, Event, Events};
-#[doc(hidden)]
-pub use learner::Engine;
 pub use learner::Learner;
+#[doc(hidden)]
+pub use learner::{Engine, Witness};
 pub use learners::{AnyLearner, Learners};
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;

@@ -3,7 +3,7 @@
 
 use core::ops::DerefMut;
 
-use super::{Channel, Drift, Engine, Forecast, Learners, Monitor, Tally, Trend};
+use super::{Channel, Drift, Engine, Forecast, Learners, Monitor, Tally, Trend, Witness};
 use crate::forecast::{Certificate, Evidence};
 use crate::model::Model;
 
@@ -58,7 +58,10 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// Guedj (2023) gives for the mean capped error of a *drawn* forecast, at the same δ. It is
     /// not one of the statements that share the device's confidence, and is `None` where the
     /// theorem does not apply, as below 100 windows.
-    pub fn theorem_9(&self, state: usize) -> Option<f32> {
+    pub fn theorem_9(&self, state: usize) -> Option<f32>
+    where
+        L::Engine: Witness,
+    {
         self.engine(state)?.theorem_9(self.life.certified.as_ref()?)
     }
 
@@ -91,7 +94,10 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     }
 
     #[doc(hidden)]
-    pub fn evidence(&self, state: usize) -> Option<Evidence> {
+    pub fn evidence(&self, state: usize) -> Option<Evidence>
+    where
+        L::Engine: Witness,
+    {
         self.engine(state)?.evidence()
     }
 

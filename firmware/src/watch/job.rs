@@ -26,7 +26,7 @@ pub struct WatchJob<L> {
 impl<L: Lease> Job<L> for WatchJob<L> {
     #[inline(always)] // Builds the learners where they will stay.
     fn new(memory: L) -> Self {
-        let learners = [const { AnyLearner::new() }; MAX_STATES];
+        let learners = const { [const { AnyLearner::new() }; MAX_STATES] };
         Self { monitor: Monitor::idle(Loaded::default(), learners, memory), started: false }
     }
 

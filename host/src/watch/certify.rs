@@ -29,7 +29,7 @@ pub fn run(Args { common }: Args) -> Result<Outcome> {
         session.follow(&mut reader, Injector::new(None, &model, 0)?, &mut unread)?;
     } else {
         let replay = reader.rereadable();
-        session.commission(&mut reader, u64::MAX, replay)?;
+        session.commission(&mut reader, u64::MAX, replay, &mut report.traces)?;
     }
     session.certify(common.optimiser(), &reader)?;
     // The spent share of δ is on the disk before anyone sees what it bought.

@@ -172,7 +172,7 @@ impl Pictures {
         let forecast = &report.forecast;
         let (reading, half_width) = (f64::from(forecast.reading), wide(forecast.half_width));
         let tracked = reading - wide(forecast.tracked_error);
-        self.readings.push(time, reading);
+
         self.tracked.push(time, tracked);
         self.band.push_range(time, tracked - half_width, tracked + half_width);
         self.errors.push(time, wide(forecast.error));

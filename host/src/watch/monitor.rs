@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use sdecert_core::forecast::Optimiser;
+
 use super::fault::{Fault, Injector};
 use super::journal::Journal;
 use super::options::{Common, Output, Pending, Report};
@@ -55,8 +57,7 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
             )));
         }
         None => {
-            session.commission(&mut reader, commissioned, true)?;
-            session.certify(common.optimiser(), &reader)?;
+            watch.commission(&mut session, &mut reader, commissioned, common.optimiser())?;
         }
     }
     let findings = watch.run(&mut session, &mut reader, injector)?;
@@ -77,7 +78,7 @@ fn share_of_rows(mut reader: Reader, share: f64) -> Result<u64> {
     Ok((rows as f64 * share) as u64)
 }
 
-/// The watch of a session that holds certificates.
+/// The life of a session that goes on to keep watch.
 pub struct Watch<'a> {
     output: &'a Output,
     report: Report,
@@ -97,6 +98,18 @@ impl<'a> Watch<'a> {
             |alarm| console::say(alarm)
         };
         Ok(Self { output, report: output.prepare(session)?, journal })
+    }
+
+    /// Certifies on the first `rows`.
+    pub fn commission(
+        &mut self,
+        session: &mut Session,
+        reader: &mut Reader,
+        rows: u64,
+        optimiser: Optimiser,
+    ) -> Result<()> {
+        session.commission(reader, rows, true, &mut self.report.traces)?;
+        session.certify(optimiser, reader)
     }
 
     /// Watches the remaining rows.

@@ -8,7 +8,7 @@ use sdecert_core::forecast::Windows;
 use super::result::Replay;
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
-use crate::log::Row;
+use crate::log::{Row, Step};
 use crate::reference::forecast::{CAP, Losses, Posterior};
 use crate::report::Series;
 
@@ -83,7 +83,7 @@ impl Spool {
                 means[index].1.add(persistence(movement, reading, subject.tolerance));
                 if let Some(traces) = traces.get_mut(index) {
                     let (time, error) = (f64::from_le_bytes(time), posterior.error(row));
-                    traces.readings.push(time, reading);
+
                     traces.forecasts.push(time, reading - error);
                     traces.errors.push(time, error);
                 }
@@ -115,4 +115,12 @@ fn no_room(error: io::Error) -> Failure {
         "cannot keep the windows in {}: {error}; set TMPDIR to a folder with room",
         folder.display()
     ))
+}
+
+/// Draws every reading, not only those that end a window, so that no spike is lost.
+pub fn draw_reading(series: &mut Series, row: &Row, value: Option<f64>) {
+    if !matches!(row.step, Step::First | Step::Regular) {
+        series.gap();
+    }
+    series.push(row.seconds(), value.unwrap_or(f64::NAN));
 }

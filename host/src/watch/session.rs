@@ -16,7 +16,7 @@ use super::encoder::Encoder;
 use super::fault::Injector;
 use super::journal::Journal;
 use super::remote::{Remote, confused};
-use super::replay::{Spool, Traces};
+use super::replay::{Spool, Traces, draw_reading};
 use super::result::{Evidence, Findings, Sample, StateEvidence, StateFindings};
 use super::subject::Subject;
 use crate::console;
@@ -103,7 +103,13 @@ impl<'m> Session<'m> {
 
     /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
     /// keeps them for the `replay` if asked to.
-    pub fn commission(&mut self, reader: &mut Reader, rows: u64, replay: bool) -> Result<()> {
+    pub fn commission(
+        &mut self,
+        reader: &mut Reader,
+        rows: u64,
+        replay: bool,
+        traces: &mut [Traces],
+    ) -> Result<()> {
         let Self { device_model, remote, encoder, drops, subjects, .. } = self;
         let mut windows =
             Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
@@ -119,6 +125,9 @@ impl<'m> Session<'m> {
             let mut batch = Vec::with_capacity(BATCH * length);
             for _ in 0..rows {
                 let Some(row) = reader.next().transpose()? else { break };
+                for (traces, subject) in traces.iter_mut().zip(&*subjects) {
+                    draw_reading(&mut traces.readings, &row, row.value(subject.index));
+                }
                 let bytes = encoder.append(&mut batch, &row, |index| row.value(index));
                 let (reading, interrupted) =
                     readings::decode(bytes, states).ok_or_else(confused)?;
@@ -168,6 +177,9 @@ impl<'m> Session<'m> {
             for row in reader.by_ref().take(at_a_time) {
                 let row = row?;
                 encoder.append(&mut batch, &row, |index| injector.value(&row, index));
+                for (pictures, subject) in journal.pictures.iter_mut().zip(&*subjects) {
+                    draw_reading(&mut pictures.readings, &row, injector.value(&row, subject.index));
+                }
                 rows.push(row);
             }
             if rows.is_empty() {

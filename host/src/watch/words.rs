@@ -87,7 +87,7 @@ impl<'a> Words<'a> {
             "That is an exact count, on the very windows that the model was fitted to".to_owned()
         } else {
             format!(
-                "That holds with {}% confidence, jointly with the next two figures",
+                "That holds with {}% confidence",
                 exactly(100.0 * session.settings.confidence, None)
             )
         };
@@ -110,10 +110,11 @@ impl<'a> Words<'a> {
         });
         format!(
             "Their mean error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
-             least {}{theorem_9}.",
+             least {}{theorem_9}.{}",
             self.error_bound(state.mean_error_at_most),
             exactly(CAP * state.tolerance, unit),
             at_least(state.drawn_hit_rate_at_least),
+            if state.exact { "" } else { " The confidence covers all three claims at once." },
         )
     }
 
