@@ -50,7 +50,9 @@ fn run(seed: u64, percent: usize, resets: Option<usize>) -> Result<(), String> {
         }
         up.carry(&ask(&mut device, &down.carry(bytes)))
     });
-    let outcome = link.and_then(|mut link| {
+    let outcome = link.and_then(|link| {
+        // Dropped, each would print its count of damaged frames.
+        let mut link = std::mem::ManuallyDrop::new(link);
         link.open(JobKind::Echo)?;
         (1..=100).try_for_each(|call| echo(&mut link, call, 4 + call as usize * 20))
     });

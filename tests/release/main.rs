@@ -148,3 +148,12 @@ fn a_separate_crate_on_the_packaged_core_builds_for_the_chip() {
     let library = fs::read(chip.join("thumbv7em-none-eabihf/release/libuser.a")).unwrap();
     assert!(library.windows(18).any(|bytes| bytes == b"certified_hit_rate"));
 }
+
+#[test]
+fn defmt_which_needs_a_logger_to_link_is_in_no_default_build() {
+    let mut tree = cargo();
+    tree.current_dir(root()).args(["tree", "--package=sdecert", "--edges=normal", "--prefix=none"]);
+    let crates = exits(0, &mut tree).0;
+    let has = |name: &str| crates.lines().any(|line| line.starts_with(&format!("{name} v")));
+    assert!(has("sdecert-core") && has("sdecert-firmware") && !has("defmt"), "{crates}");
+}

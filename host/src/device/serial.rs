@@ -53,7 +53,12 @@ impl Port for Serial {
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        self.transfer(WRITE_LIMIT, |port| port.write_all(bytes).map(|()| bytes.len())).map(drop)
+        // The limit covers only the wait for some room, so a long write could block for good.
+        let mut pieces = bytes.chunks(64);
+        self.transfer(WRITE_LIMIT, |port| {
+            pieces.try_for_each(|piece| port.write_all(piece)).map(|()| bytes.len())
+        })
+        .map(drop)
     }
 
     fn receive(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> Result<()> {
