@@ -29,7 +29,7 @@ pub trait Port: Send {
 }
 
 /// Where the device's code runs.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 enum Place {
     #[default]
     Local,
@@ -66,11 +66,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Whether the device is in this process.
-    pub fn is_local(&self) -> bool {
-        self.device == Place::Local
-    }
-
     /// Starts or opens the device, and waits for its greeting.
     pub fn connect(&self) -> Result<Connection> {
         let image = || firmware::find(self.firmware.as_deref());
