@@ -28,6 +28,8 @@ pub struct Plan {
 }
 
 impl Curvature {
+    /// For a potential of your own. [`Gibbs`](super::Gibbs) works out its limits itself.
+    ///
     /// # Errors
     /// [`GeometryError::Domain`] unless `1e-30 ≤ lowest ≤ highest ≤ 1e30`.
     pub fn new(lowest: f32, highest: f32) -> Result<Self, GeometryError> {

@@ -24,6 +24,8 @@ pub struct ForwardBackward {
 }
 
 impl ForwardBackward {
+    /// With the step size `η`.
+    ///
     /// # Errors
     /// [`GeometryError::Domain`] unless `step_size` is positive and finite.
     pub fn new(step_size: f32) -> Result<Self, GeometryError> {

@@ -1,7 +1,8 @@
 //! The 2-Wasserstein distance.
 //!
 //! `W2² = |μ₁ − μ₂|² + min ‖L₁ − L₂U‖²` over orthogonal `U`. This is a sum of squares, so unlike
-//! the usual difference of traces it does not cancel when the Gaussians are close.
+//! the usual difference of traces it does not cancel when the Gaussians are close. That difference is
+//! cheaper, and serves as a short cut where they are not.
 
 use super::{Gaussian, GeometryError};
 use crate::linalg::{self, Matrix, norm, norm_upper, unrolled};
