@@ -2,8 +2,9 @@
 
 use super::error::{PathError, Result};
 use super::memory::Slots;
+use super::pass::{Pass, Problem, Transition};
 use super::plan::{Plan, Start};
-use super::sweep::{Pass, Problem, Sweep, Transition};
+use super::sweep::Sweep;
 use crate::math;
 use crate::model::{MAX_STATES, Point};
 use crate::sde::{Moments, Sde, SdeError, checked_diffusion};

@@ -1,7 +1,7 @@
 //! The order of a fit's passes, and the guard that never lets its free energy rise.
 
 use super::error::{PathError, Result};
-use super::sweep::{Kind, Pass, Sums};
+use super::pass::{Kind, Pass, Sums};
 use crate::math;
 
 /// The fit ends when a sweep gains less than this, in nats.

@@ -31,31 +31,28 @@ pub(super) fn unpack<const D: usize>(slot: &[f32]) -> ([f32; D], Matrix<D>) {
     (vector, matrix)
 }
 
-/// Stores nothing, and returns false, unless every entry is finite.
 #[inline(always)]
-pub(super) fn pack<const D: usize>(
-    slot: &mut [f32],
-    vector: &[f32; D],
-    matrix: &Matrix<D>,
-) -> bool {
+pub(super) fn pack<const D: usize>(slot: &mut [f32], vector: &[f32; D], matrix: &Matrix<D>) {
     let slot = &mut slot[..slot_floats(D)];
-    let mut sum = 0.0;
-    for i in 0..D {
-        sum += vector[i];
-        for j in 0..=i {
-            sum += matrix[i][j];
-        }
-    }
-    if !sum.is_finite() {
-        return false;
-    }
     for i in 0..D {
         slot[i] = vector[i];
         for j in 0..=i {
             slot[entry(D, i, j)] = matrix[i][j];
         }
     }
-    true
+}
+
+/// Whether [`pack`] would store only finite numbers. Some of the very largest fail too.
+#[inline(always)]
+pub(super) fn is_finite<const D: usize>(vector: &[f32; D], matrix: &Matrix<D>) -> bool {
+    let mut sum = -0.0;
+    for i in 0..D {
+        sum += vector[i];
+        for j in 0..=i {
+            sum += matrix[i][j];
+        }
+    }
+    sum.is_finite()
 }
 
 /// The sizes that the layout depends on.

@@ -38,6 +38,7 @@ mod error;
 mod fit;
 mod judge;
 mod memory;
+mod pass;
 mod path;
 mod plan;
 mod progress;

@@ -4,7 +4,7 @@ use super::engine::Engine;
 use super::error::{PathError, Result};
 use super::judge::Law;
 use super::memory::{Slots, entry};
-use super::sweep::{Problem, Transition};
+use super::pass::{Problem, Transition};
 use crate::linalg::dot;
 use crate::math;
 use crate::model::MAX_STATES;

@@ -5,7 +5,7 @@ use super::error::{PathError, Result};
 use super::fit::{Fit, Fitted};
 use super::judge::{self, Extremes, INNER, Law};
 use super::memory::{Readings, Slots};
-use super::sweep::{Pass, Problem};
+use super::pass::{Pass, Problem};
 use crate::bounds::MeanLoss;
 
 /// Scoring a reading against a ball costs about as much as this many instants of a sweep.

@@ -2,9 +2,9 @@
 
 use super::error::{PathError, Result, in_order, of_length};
 use super::memory::Readings;
+use super::pass::Problem;
 use super::plan::{Plan, Start};
 use super::schedule::Purpose;
-use super::sweep::Problem;
 use crate::linalg::all_finite;
 use crate::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES, Signal};
 use crate::random::Generator;

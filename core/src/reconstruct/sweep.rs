@@ -3,74 +3,14 @@
 //! States are measured from the prior's mean, so that a large offset costs no digits.
 
 use super::channel::Channel;
-use super::memory::{MAX_SLOT, Readings, Slots, pack, slot_floats, unpack};
-use super::plan::{Method, Plan, Start};
+use super::memory::{Slots, is_finite, pack, slot_floats, unpack};
+use super::pass::{Kind, Pass, Problem, Sums, Transition};
+use super::plan::{Method, Start};
 use super::tilt::{Message, Step, Tilted};
-use crate::linalg::{Matrix, add_scaled, dot, identity, product, times, transpose};
-use crate::math::{self, TwoFloat};
-use crate::model::{MAX_STATES, Point};
+use crate::linalg::{add_scaled, dot, identity, product, times, transpose};
+use crate::math;
+use crate::model::Point;
 use crate::sde::{Adjoint, Linearised, Moments, Sde, sandwich};
-
-/// What a fit may see. The audit's readings are not among it.
-pub(super) struct Problem<'a> {
-    pub plan: &'a Plan,
-    pub start: &'a Start,
-    /// The deviation of one step's noise in each state.
-    pub noise: [f32; MAX_STATES],
-    /// The time of the first instant.
-    pub seconds: f32,
-    /// For each instant, the inputs and then the lags' gaps.
-    pub forcing: &'a [f32],
-    pub readings: Readings<'a>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    /// Writes filtered moments.
-    Filter,
-    /// Replaces the moments by proposed messages.
-    Backward { curved: bool },
-    /// Moves the messages a `share` of the way to the proposed ones, and sums their free energy.
-    /// To `keep` them is to store them, and their moments.
-    Forward { share: f32, keep: bool },
-}
-
-/// A pass that may be left and resumed at any instant.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Pass {
-    pub kind: Kind,
-    /// The instants and the readings that are behind it.
-    pub steps: usize,
-    readings: usize,
-    moments: [f32; MAX_SLOT],
-    pub sums: Sums,
-}
-
-/// What a forward sweep adds up.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Sums {
-    pub kl: TwoFloat,
-    /// Half the expected squared residuals, in units of the sensor's noise.
-    pub misfit: TwoFloat,
-    /// The squared roundings of the mean, in units of the model's noise.
-    pub slips: f32,
-    /// The magnification of rounding errors in each step's noise.
-    pub growth: f32,
-    pub estimated: bool,
-}
-
-/// A transition in room for the most states: `x' − m' = slope (x − m) + root ξ`.
-#[derive(Default)]
-pub(super) struct Transition {
-    pub slope: Matrix<MAX_STATES>,
-    pub root: Matrix<MAX_STATES>,
-}
-
-impl Pass {
-    pub fn new(kind: Kind) -> Self {
-        Self { kind, steps: 0, readings: 0, moments: [0.0; MAX_SLOT], sums: Sums::default() }
-    }
-}
 
 /// A problem and its model, in `D` states.
 pub(super) struct Sweep<'a, const D: usize> {
@@ -184,6 +124,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
     }
 
     /// Sets the time, the inputs and the lags. At the last instant the inputs' rates are 0.
+    #[inline(always)]
     fn move_to(&mut self, step: usize) {
         let Problem { plan, forcing, seconds, .. } = self.problem;
         self.time = seconds + step as f32 * plan.period;
@@ -237,7 +178,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
         self.read(pass, step, |weights, value, variance| {
             law.observe(weights, value, variance / beta)
         });
-        pack(&mut work[step * Self::SLOT..], &law.mean, &law.covariance).then_some(())
+        let slot = &mut work[step * Self::SLOT..];
+        is_finite(&law.mean, &law.covariance).then(|| pack(slot, &law.mean, &law.covariance))
     }
 
     fn backward(
@@ -259,7 +201,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
                 add_scaled(&mut cost.precision[i], beta / variance * weights[i], weights);
             }
         });
-        pack(here, &cost.information, &cost.precision).then_some(())
+        let Message { information, precision } = &cost;
+        is_finite(information, precision).then(|| pack(here, information, precision))
     }
 
     /// What the message `next` means for the instant before it, whose moments are `here`.
@@ -323,15 +266,11 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let (step, accepted, work) =
             (pass.steps, &mut accepted[..Self::SLOT], &mut work[..Self::SLOT]);
         // At either end the other slot may hold anything.
-        let mut blend = [0.0; MAX_SLOT];
-        let blend = &mut blend[..Self::SLOT];
-        blend.copy_from_slice(if share == 1.0 { work } else { accepted });
+        let mut cost = message(if share == 1.0 { work } else { accepted });
         if share > 0.0 && share < 1.0 {
-            for i in 0..Self::SLOT {
-                blend[i] += share * (work[i] - blend[i]);
-            }
+            cost.move_towards(&message(work), share);
         }
-        let (prior, cost) = (self.prior_into(step, &pass.moments), message(blend));
+        let prior = self.prior_into(step, &pass.moments);
         let tilted = prior.step.tilt(&cost)?;
 
         let (narrows, noise) = (self.narrows(step), &prior.step.noise);
@@ -346,8 +285,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
                 + dot(&tilted.gain[i], &times(&prior.law.covariance, &tilted.gain[i]))
                 + square(self.problem.plan.period * self.whiten[i]) * prior.drift.unexplained[i];
         }
-        (twice_kl.is_finite() && pack(&mut pass.moments, &tilted.mean, &covariance))
-            .then_some(())?;
+        (twice_kl.is_finite() && is_finite(&tilted.mean, &covariance)).then_some(())?;
+        pack(&mut pass.moments, &tilted.mean, &covariance);
         pass.sums.kl += 0.5 * twice_kl;
         let mut misfit = pass.sums.misfit;
         self.read(pass, step, |weights, value, variance| {
@@ -357,8 +296,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
         pass.sums.misfit = misfit;
         if keep {
             self.add_rounding(&mut pass.sums, &prior, &tilted, &cost);
-            accepted.copy_from_slice(blend);
-            work.copy_from_slice(&pass.moments[..Self::SLOT]);
+            pack(accepted, &cost.information, &cost.precision);
+            pack(work, &tilted.mean, &covariance);
         }
         misfit.value().is_finite().then_some(())
     }

@@ -2,7 +2,7 @@
 //!
 //! Everything is whitened by the model's noise, so a state with none needs no special case.
 
-use crate::linalg::{Matrix, add_scaled, dot, identity, product, times};
+use crate::linalg::{Matrix, dot, identity, times};
 use crate::math;
 
 /// `x' ~ N(mean + slope (x − m), diag(noise)²)`, where `m` is the mean of `x`.
@@ -16,6 +16,17 @@ pub(super) struct Step<const D: usize> {
 pub(super) struct Message<const D: usize> {
     pub information: [f32; D],
     pub precision: Matrix<D>,
+}
+
+impl<const D: usize> Message<D> {
+    pub fn move_towards(&mut self, other: &Self, share: f32) {
+        for i in 0..D {
+            self.information[i] += share * (other.information[i] - self.information[i]);
+            for j in 0..D {
+                self.precision[i][j] += share * (other.precision[i][j] - self.precision[i][j]);
+            }
+        }
+    }
 }
 
 /// A [`Step`] times the exponential of minus a [`Message`].
@@ -99,7 +110,7 @@ impl<const D: usize> Narrowed<D> {
 
 impl<const D: usize> Step<D> {
     /// `None` if the product cannot be normalised.
-    #[inline(never)]
+    #[inline(always)]
     pub fn tilt(&self, message: &Message<D>) -> Option<Tilted<D>> {
         let (mut whitened, mut pull, mut stiffness) = (identity::<D>(), [0.0; D], [[0.0; D]; D]);
         for i in 0..D {
@@ -114,11 +125,21 @@ impl<const D: usize> Step<D> {
         }
         let noise = Narrowed::new(&whitened)?;
         let shift = times(&noise.covariance, &pull);
-        let gain = product(&noise.covariance, &product(&stiffness, &self.slope));
-        let (mut mean, mut slope) = (self.mean, self.slope);
-        for i in 0..D {
-            mean[i] += self.noise[i] * shift[i];
-            add_scaled(&mut slope[i], self.noise[i], &gain[i]);
+        let (mut mean, mut slope, mut gain) = (self.mean, self.slope, [[0.0; D]; D]);
+        // Column by column, so that little leaves the registers.
+        for j in 0..D {
+            let (mut column, mut force) = ([0.0; D], [0.0; D]);
+            for i in 0..D {
+                column[i] = self.slope[i][j];
+            }
+            for i in 0..D {
+                force[i] = dot(&stiffness[i], &column);
+            }
+            for i in 0..D {
+                gain[i][j] = dot(&noise.covariance[i], &force);
+                slope[i][j] += self.noise[i] * gain[i][j];
+            }
+            mean[j] += self.noise[j] * shift[j];
         }
         Some(Tilted { mean, slope, shift, gain, noise })
     }

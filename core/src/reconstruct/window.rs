@@ -5,6 +5,7 @@ use core::ops::DerefMut;
 use super::certificate::Certificate;
 use super::engine::Engine;
 use super::error::{PathError, Result, in_order};
+use super::memory::Slots;
 use super::path::Path;
 use super::plan::{Plan, Start};
 use super::progress::{Claims, Progress};
@@ -169,7 +170,7 @@ impl<S, M: DerefMut<Target = [f32]>> Window<S, M> {
                 &|pass, slots, beta, count| (engine.run)(sde, &problem, pass, slots, beta, count),
                 &problem,
                 audit,
-                super::memory::Slots { messages, work: &mut *work },
+                Slots { messages, work: &mut *work },
                 steps as usize,
             );
             match advanced {

@@ -35,5 +35,6 @@ pub(super) fn require(holds: bool, input: &'static str) -> Result<(), SdeError> 
 
 #[inline]
 pub(super) fn require_positive(x: f32, input: &'static str) -> Result<(), SdeError> {
-    require(x > 0.0 && x <= f32::MAX, input)
+    // Positive floats are ordered as their bits are, and one comparison of those is cheaper.
+    require((1..=f32::MAX.to_bits()).contains(&x.to_bits()), input)
 }

@@ -5,7 +5,7 @@ use super::error::{SdeError, require, require_positive};
 use super::{Sde, checked_diffusion};
 use crate::linalg::all_finite;
 use crate::math::{self, TwoFloat};
-use crate::model::{Lag, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Signal};
+use crate::model::{Lag, MAX_INPUTS, MAX_LAGS, Point, Signal};
 use crate::random::Generator;
 
 /// One path of an [`Sde`], by Euler-Maruyama steps that may differ in length.
@@ -131,7 +131,7 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         input_change: &[f32; MAX_INPUTS],
     ) -> Result<(), SdeError> {
         require_positive(dt, "dt")?;
-        let (mut states, mut owed, mut change) = ([0.0; D], [0.0; D], [0.0; MAX_STATES]);
+        let (mut states, mut owed, mut change) = ([0.0; D], [0.0; D], [0.0; D]);
         let mut total_owed = -0.0;
         for i in 0..D {
             let drift = self.sde.drift(i, &self.point, self.time.value());
@@ -148,6 +148,14 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         self.point.states[..D].copy_from_slice(&states);
         self.owed = owed;
         self.time += dt;
+        if !self.lags.is_empty() {
+            self.follow_lags(dt, change, input_change);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn follow_lags(&mut self, dt: f32, change: [f32; D], input_change: &[f32; MAX_INPUTS]) {
         for (gap, lag) in self.point.lag_gaps.iter_mut().zip(&self.lags) {
             let moved = match lag.of {
                 Signal::State(i) => change.get(usize::from(i)),
@@ -155,6 +163,5 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
             };
             *gap = lag_gap_after(lag, *gap, moved.copied().unwrap_or(0.0), dt);
         }
-        Ok(())
     }
 }
