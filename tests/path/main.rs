@@ -1,1 +1,14 @@
-//! Tests: path.
+//! SDE paths: simulating them, fitting them to a few readings, and certifying the fit.
+
+mod command;
+mod golden;
+mod moments;
+mod rounding;
+mod simulate;
+mod smoother;
+mod sparse;
+mod stepping;
+mod support;
+mod validity;
+mod verify;
+mod window;
