@@ -1,1 +1,5 @@
-//! Tests: c_library.
+//! The C library, from C, on the host and on the emulated chip.
+
+mod jobs;
+mod linking;
+mod toolchain;

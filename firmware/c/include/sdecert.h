@@ -1,0 +1,715 @@
+/*
+ * sdecert: certify, watch and reconstruct a sensor's readings. See docs/c-library.md.
+ *
+ * The library allocates nothing and has no global state. Calls on one monitor or window must not
+ * overlap. A pointer may not be null unless that is said. Results are written only on
+ * SDECERT_STATUS_OK. States, inputs and parameters go by the indices that `sdecert export` names.
+ */
+
+#ifndef SDECERT_H
+#define SDECERT_H
+
+/* Written by cbindgen. To renew it, run `UPDATE_HEADER=1 cargo test` in firmware/c. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * The most states that a model may have.
+ */
+#define SDECERT_MAX_STATES 4
+
+/**
+ * The most inputs that a model may have.
+ */
+#define SDECERT_MAX_INPUTS 8
+
+/**
+ * The most parameters in the drift of one state.
+ */
+#define SDECERT_MAX_PARAMETERS 8
+
+/**
+ * How a call ended. Later releases may add codes.
+ */
+enum sdecert_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    SDECERT_STATUS_OK = 0,
+    /**
+     * There is no such result: not yet, or not for that index.
+     */
+    SDECERT_STATUS_NO_RESULT = 1,
+    /**
+     * A pointer is null, or a count is wrong.
+     */
+    SDECERT_STATUS_ARGUMENT = 2,
+    /**
+     * The memory is smaller than the size query said.
+     */
+    SDECERT_STATUS_MEMORY = 3,
+    /**
+     * The bytes are not a blob or a saved state, or were cut short or changed.
+     */
+    SDECERT_STATUS_DAMAGED = 4,
+    /**
+     * The bytes are of a format that this release does not read.
+     */
+    SDECERT_STATUS_VERSION = 5,
+    /**
+     * The model has no table for this job, or a setting that the job cannot use.
+     */
+    SDECERT_STATUS_MODEL = 6,
+    /**
+     * The configuration does not name the learner or the smoother of the model's size.
+     */
+    SDECERT_STATUS_SIZE_NOT_LINKED = 7,
+    /**
+     * The model's period must be 1 to 2^30 ticks of the clock.
+     */
+    SDECERT_STATUS_CLOCK = 8,
+    /**
+     * Too few windows have been sampled to seal. Nothing was spent.
+     */
+    SDECERT_STATUS_TOO_FEW_WINDOWS = 9,
+    /**
+     * The call does not suit the present stage of the work. Nothing was changed.
+     */
+    SDECERT_STATUS_ORDER = 10,
+    /**
+     * No share of the confidence is left for another certificate.
+     */
+    SDECERT_STATUS_CONFIDENCE_SPENT = 11,
+    /**
+     * The state was saved by a model with other equations or settings.
+     */
+    SDECERT_STATUS_OTHER_MODEL = 12,
+    /**
+     * The fit left the range of a float, or met an undefined drift.
+     */
+    SDECERT_STATUS_DIVERGED = 13,
+    /**
+     * A defect in the library. Do not use the monitor or the window again.
+     */
+    SDECERT_STATUS_INTERNAL = 14,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_status sdecert_status;
+#else
+typedef int32_t sdecert_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * Why the open window was given up. No certificate covers it.
+ */
+enum sdecert_dropped
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /**
+     * It was not.
+     */
+    SDECERT_DROPPED_NONE = 0,
+    SDECERT_DROPPED_MISSING_VALUE = 1,
+    /**
+     * A step took 1.5 periods or more.
+     */
+    SDECERT_DROPPED_GAP = 2,
+    SDECERT_DROPPED_REPEATED_TIME = 3,
+    /**
+     * The clock stepped back, or the stream was interrupted.
+     */
+    SDECERT_DROPPED_CLOCK_RESET = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_dropped sdecert_dropped;
+#else
+typedef uint8_t sdecert_dropped;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * Where a monitor is in its life.
+ */
+enum sdecert_phase
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /**
+     * Sampling for the first certificate.
+     */
+    SDECERT_PHASE_COMMISSIONING = 0,
+    /**
+     * Fitting a sealed sample, and watching by the previous certificate if there is one.
+     */
+    SDECERT_PHASE_CERTIFYING = 1,
+    /**
+     * Watching, and sampling for the next certificate.
+     */
+    SDECERT_PHASE_WATCHING = 2,
+    /**
+     * Waiting for the rest of a saved state. Readings are ignored.
+     */
+    SDECERT_PHASE_RESTORING = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_phase sdecert_phase;
+#else
+typedef uint8_t sdecert_phase;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * The code that learns a drift with a given number of parameters.
+ */
+typedef struct sdecert_learner sdecert_learner;
+
+/**
+ * Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
+ */
+typedef struct sdecert_monitor sdecert_monitor;
+
+/**
+ * The code that fits the path of a model with a given number of states.
+ */
+typedef struct sdecert_smoother sdecert_smoother;
+
+/**
+ * Reconstructs and certifies consecutive windows of a signal, from readings at random instants.
+ */
+typedef struct sdecert_window sdecert_window;
+
+typedef struct sdecert_monitor_config {
+    /**
+     * From `sdecert export`. It is not copied, so keep it unchanged while the monitor is in use.
+     */
+    const uint8_t *blob;
+    size_t blob_size;
+    /**
+     * The learners that the model needs, in any order; the rest are null. Only those named end up
+     * in flash. The exported header lists them as NAME_LEARNERS.
+     */
+    const struct sdecert_learner *learners[SDECERT_MAX_STATES];
+    /**
+     * The rate of the counter that stamps the readings.
+     */
+    uint32_t ticks_per_second;
+    /**
+     * From a real source of entropy: the certificates rest on it.
+     */
+    uint64_t seed;
+} sdecert_monitor_config;
+
+/**
+ * What the sensors said at one instant. Mark a missing value by NAN.
+ */
+typedef struct sdecert_reading {
+    /**
+     * The counter may wrap.
+     */
+    uint32_t ticks;
+    float states[SDECERT_MAX_STATES];
+    float inputs[SDECERT_MAX_INPUTS];
+} sdecert_reading;
+
+/**
+ * What happened to one state. An alarm is raised once for an episode.
+ */
+typedef struct sdecert_state_events {
+    /**
+     * A watched window ended: see sdecert_monitor_forecast.
+     */
+    bool forecast;
+    /**
+     * The model misses far more often than its certificate allows.
+     */
+    bool degraded;
+    /**
+     * One step's error was more than twice the largest of the certified stretch. A heuristic.
+     */
+    bool jump;
+    /**
+     * The reading has stood still far longer than in the certified stretch. A heuristic.
+     */
+    bool flat_line;
+} sdecert_state_events;
+
+/**
+ * What one call brought about.
+ */
+typedef struct sdecert_events {
+    sdecert_dropped dropped;
+    /**
+     * New certificates are ready: see sdecert_monitor_certificate.
+     */
+    bool certified;
+    /**
+     * The fit left the range of a float. Any earlier certificate stays in force.
+     */
+    bool not_certified;
+    struct sdecert_state_events states[SDECERT_MAX_STATES];
+} sdecert_events;
+
+typedef struct sdecert_progress {
+    sdecert_phase phase;
+    /**
+     * How many windows a certificate would cover if the sample were sealed now.
+     */
+    uint64_t sampled_windows;
+    /**
+     * How many slices the fit under way still takes.
+     */
+    size_t slices_left;
+    /**
+     * How many certificates have been begun.
+     */
+    uint32_t certificates_spent;
+} sdecert_progress;
+
+/**
+ * Three statements about one state's forecasts over a run of past windows. All statements of all
+ * of a device's certificates hold at once, with the model's confidence. They say nothing of
+ * dropped or future windows, nor of the true parameters.
+ */
+typedef struct sdecert_certificate {
+    /**
+     * The deployed forecast was within the tolerance on at least this share of the windows.
+     */
+    float hit_rate_at_least;
+    /**
+     * The same for a forecast drawn from the posterior.
+     */
+    float drawn_hit_rate_at_least;
+    /**
+     * In the state's unit, counting each error as at most twice the tolerance.
+     */
+    float mean_error_at_most;
+    /**
+     * The chance that one given statement of the three is false.
+     */
+    float delta;
+    /**
+     * At least the divergence of the posterior from the prior, in nats.
+     */
+    float kl;
+    /**
+     * Its place among the device's certificates, from 1.
+     */
+    uint32_t number;
+    /**
+     * It covers `windows` complete windows, after the first `first_window`.
+     */
+    uint64_t first_window;
+    uint64_t windows;
+    /**
+     * On so many of them the model gave no usable number. They count as misses.
+     */
+    uint64_t unforecast_windows;
+    /**
+     * Every window fitted in the sample, so the figures are counts on the training data.
+     */
+    bool exact;
+    size_t parameter_count;
+    /**
+     * The deployed parameters.
+     */
+    float parameters[SDECERT_MAX_PARAMETERS];
+} sdecert_certificate;
+
+/**
+ * A number that may be absent.
+ */
+typedef struct sdecert_optional {
+    bool present;
+    /**
+     * 0 unless it is present.
+     */
+    float value;
+} sdecert_optional;
+
+/**
+ * One watched window of one state, in its unit.
+ */
+typedef struct sdecert_forecast {
+    /**
+     * The reading at the window's end.
+     */
+    float reading;
+    /**
+     * That reading less the certified model's forecast.
+     */
+    struct sdecert_optional error;
+    /**
+     * The same for the tracked model, on which the band is centred.
+     */
+    struct sdecert_optional tracked_error;
+    /**
+     * The same for repeating the window's first reading.
+     */
+    struct sdecert_optional persistence_error;
+    /**
+     * The band's half-width, announced before the window. Absent means "no forecast".
+     */
+    struct sdecert_optional half_width;
+    /**
+     * Whether the band held. "No forecast" always does.
+     */
+    bool covered;
+    /**
+     * The window was unlike 99% of the certified sample. A heuristic.
+     */
+    bool outside_envelope;
+} sdecert_forecast;
+
+/**
+ * Counts over all watched windows of one state.
+ */
+typedef struct sdecert_tally {
+    uint64_t windows;
+    /**
+     * The certified forecast was within the tolerance.
+     */
+    uint64_t hits;
+    /**
+     * The tracked forecast was.
+     */
+    uint64_t tracked_hits;
+    /**
+     * The band held, "no forecast" included.
+     */
+    uint64_t covered;
+    uint64_t no_forecast;
+    uint64_t outside_envelope;
+} sdecert_tally;
+
+/**
+ * How far the tracked posterior has moved from the certified one.
+ */
+typedef struct sdecert_drift {
+    /**
+     * W2 between them, which reads as an RMS shift of the forecast in tolerances.
+     */
+    float distance;
+    /**
+     * Of the tracked parameters, on the certified windows, whenever the certificate holds.
+     */
+    float mean_error_at_most;
+} sdecert_drift;
+
+/**
+ * One parameter, then and now. Whether the data identify it is a heuristic.
+ */
+typedef struct sdecert_trend {
+    float certified;
+    float tracked;
+    bool certified_is_identified;
+    bool tracked_is_identified;
+} sdecert_trend;
+
+typedef struct sdecert_window_config {
+    /**
+     * From `sdecert export`. It is not copied, so keep it unchanged while the window is in use.
+     */
+    const uint8_t *blob;
+    size_t blob_size;
+    /**
+     * Only the one named ends up in flash. The exported header has it as NAME_SMOOTHER.
+     */
+    const struct sdecert_smoother *smoother;
+    /**
+     * Certifies the mean path alone, from a single fit. Set it if the inputs or the signal depend
+     * on when the fit's readings are taken.
+     */
+    bool hold_out_only;
+    /**
+     * From a real source of entropy: the certificates rest on it.
+     */
+    uint64_t seed;
+} sdecert_window_config;
+
+/**
+ * A path hits at an instant if what the sensor would have read there is within the tolerances.
+ * The rates are over all of one window's instants, and hold together with the model's confidence.
+ */
+typedef struct sdecert_path_certificate {
+    /**
+     * Of the mean path.
+     */
+    struct sdecert_optional hit_rate_at_least;
+    /**
+     * Of a path drawn from the posterior. Absent unless the drifts are polynomials.
+     */
+    struct sdecert_optional drawn_hit_rate_at_least;
+    /**
+     * At least the divergence of the mean path's law from the model, in nats, where it is exact.
+     */
+    struct sdecert_optional kl;
+    /**
+     * The readings that the fit saw, those held out, and those of the latter that were missed.
+     */
+    uint32_t wakes;
+    uint32_t audit;
+    uint32_t audit_misses;
+} sdecert_path_certificate;
+
+/**
+ * One state at one instant.
+ */
+typedef struct sdecert_estimate {
+    /**
+     * The certified path.
+     */
+    float mean;
+    /**
+     * The posterior's standard deviation. No guarantee goes with it.
+     */
+    float deviation;
+} sdecert_estimate;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * `sdecert_learner_N` serves a state with N parameters, and the first also one with none.
+ */
+extern const struct sdecert_learner sdecert_learner_1;
+
+extern const struct sdecert_learner sdecert_learner_2;
+
+extern const struct sdecert_learner sdecert_learner_3;
+
+extern const struct sdecert_learner sdecert_learner_4;
+
+extern const struct sdecert_learner sdecert_learner_5;
+
+extern const struct sdecert_learner sdecert_learner_6;
+
+extern const struct sdecert_learner sdecert_learner_7;
+
+extern const struct sdecert_learner sdecert_learner_8;
+
+/**
+ * `sdecert_smoother_N` serves a model with N states, measured or not.
+ */
+extern const struct sdecert_smoother sdecert_smoother_1;
+
+extern const struct sdecert_smoother sdecert_smoother_2;
+
+extern const struct sdecert_smoother sdecert_smoother_3;
+
+extern const struct sdecert_smoother sdecert_smoother_4;
+
+/**
+ * Checks a blob, and gives the bytes of memory that a monitor of it needs.
+ */
+sdecert_status sdecert_monitor_size(const uint8_t *blob, size_t blob_size, size_t *size);
+
+/**
+ * Checks the blob, and makes a monitor in `memory`, which may have any alignment and contents.
+ * Neither move nor touch that memory while the monitor is in use. There is nothing to free.
+ */
+sdecert_status sdecert_monitor_init(const struct sdecert_monitor_config *config,
+                                    void *memory,
+                                    size_t memory_size,
+                                    struct sdecert_monitor **monitor);
+
+/**
+ * Takes the next reading, and does one slice of any fit that is under way. `events` may be null.
+ */
+sdecert_status sdecert_monitor_push(struct sdecert_monitor *monitor,
+                                    const struct sdecert_reading *reading,
+                                    struct sdecert_events *events);
+
+/**
+ * Declares that an unknown time passes before the next reading, as after a reset.
+ */
+sdecert_status sdecert_monitor_interrupt(struct sdecert_monitor *monitor);
+
+/**
+ * Closes the sample and begins its certificates, which spends the next share of the confidence.
+ * Save the state before they are shown, or a reset would let that share be spent twice.
+ */
+sdecert_status sdecert_monitor_seal(struct sdecert_monitor *monitor);
+
+/**
+ * Does one slice of a fit without a reading, as when idle. `events` may be null.
+ */
+sdecert_status sdecert_monitor_work(struct sdecert_monitor *monitor, struct sdecert_events *events);
+
+/**
+ * Does all the remaining slices of a fit. `events` may be null.
+ */
+sdecert_status sdecert_monitor_finish(struct sdecert_monitor *monitor,
+                                      struct sdecert_events *events);
+
+/**
+ * Where the monitor stands.
+ */
+sdecert_status sdecert_monitor_progress(const struct sdecert_monitor *monitor,
+                                        struct sdecert_progress *progress);
+
+/**
+ * The latest certificate of a state. Until it has one, this and the other queries of a state give
+ * SDECERT_STATUS_NO_RESULT.
+ */
+sdecert_status sdecert_monitor_certificate(const struct sdecert_monitor *monitor,
+                                           size_t state,
+                                           struct sdecert_certificate *certificate);
+
+/**
+ * The last watched window of a state.
+ */
+sdecert_status sdecert_monitor_forecast(const struct sdecert_monitor *monitor,
+                                        size_t state,
+                                        struct sdecert_forecast *forecast);
+
+/**
+ * The band's half-width for the open window. SDECERT_STATUS_NO_RESULT also means "no forecast".
+ */
+sdecert_status sdecert_monitor_half_width(const struct sdecert_monitor *monitor,
+                                          size_t state,
+                                          float *half_width);
+
+/**
+ * Counts over all watched windows of a state.
+ */
+sdecert_status sdecert_monitor_tally(const struct sdecert_monitor *monitor,
+                                     size_t state,
+                                     struct sdecert_tally *tally);
+
+/**
+ * How far the tracked posterior of a state has moved. It is computed only when asked for.
+ */
+sdecert_status sdecert_monitor_drift(const struct sdecert_monitor *monitor,
+                                     size_t state,
+                                     struct sdecert_drift *drift);
+
+/**
+ * One parameter of a state, as certified and as tracked.
+ */
+sdecert_status sdecert_monitor_trend(const struct sdecert_monitor *monitor,
+                                     size_t state,
+                                     size_t parameter,
+                                     struct sdecert_trend *trend);
+
+/**
+ * The bytes of the saved state, a multiple of 4. It grows as the sample fills.
+ */
+sdecert_status sdecert_monitor_saved_size(struct sdecert_monitor *monitor, size_t *size);
+
+/**
+ * Copies the saved state, from byte `offset` on, to `part`, and says how many bytes were written:
+ * 0 at the end. Push no reading between the parts of one save.
+ */
+sdecert_status sdecert_monitor_save_part(struct sdecert_monitor *monitor,
+                                         size_t offset,
+                                         uint8_t *part,
+                                         size_t part_size,
+                                         size_t *written);
+
+/**
+ * Replaces all that the monitor has learned by a saved state, which padding may follow. If that
+ * is damaged or of another model, the monitor stays as it was. After a reset, call
+ * sdecert_monitor_interrupt next.
+ */
+sdecert_status sdecert_monitor_restore(struct sdecert_monitor *monitor,
+                                       const uint8_t *saved,
+                                       size_t saved_size);
+
+/**
+ * As sdecert_monitor_restore, in consecutive parts from `offset` 0 on, until `done`. Each is a
+ * multiple of 4 bytes, and the first at least 24. Damage shows only with the last part, and then
+ * the monitor starts commissioning afresh.
+ */
+sdecert_status sdecert_monitor_restore_part(struct sdecert_monitor *monitor,
+                                            size_t offset,
+                                            const uint8_t *part,
+                                            size_t part_size,
+                                            bool *done);
+
+/**
+ * Counts at least so many certificates as begun. Use it when saved state was lost or may be out
+ * of date, so that no share of the confidence is spent twice.
+ */
+sdecert_status sdecert_monitor_spend_certificates(struct sdecert_monitor *monitor,
+                                                  uint32_t at_least);
+
+/**
+ * A short sentence about a status, for any number. It is never null.
+ */
+const char *sdecert_status_message(int32_t status);
+
+/**
+ * Checks a blob, and gives the bytes of memory that a window of it needs.
+ */
+sdecert_status sdecert_window_size(const uint8_t *blob, size_t blob_size, size_t *size);
+
+/**
+ * Checks the blob, and opens the first window in `memory`, as sdecert_monitor_init does a monitor.
+ */
+sdecert_status sdecert_window_init(const struct sdecert_window_config *config,
+                                   void *memory,
+                                   size_t memory_size,
+                                   struct sdecert_window **window);
+
+/**
+ * The next instant to read, counted from the window's first. One may come more than once. When
+ * all are read, it gives SDECERT_STATUS_NO_RESULT.
+ */
+sdecert_status sdecert_window_next_wake(const struct sdecert_window *window, uint32_t *step);
+
+/**
+ * Gives the reading for that instant: one value for each measured state, in order. Mark a missing
+ * value by NAN; it counts as a miss.
+ */
+sdecert_status sdecert_window_record(struct sdecert_window *window,
+                                     const float *values,
+                                     size_t count);
+
+/**
+ * Gives the inputs of the next instant. A model with inputs needs them, finite, at every instant.
+ */
+sdecert_status sdecert_window_push_inputs(struct sdecert_window *window,
+                                          const float *inputs,
+                                          size_t count);
+
+/**
+ * Closes the window, and works for about as long as a pass over `steps` instants takes. Call it
+ * until `done`. The result does not depend on how the work is sliced.
+ */
+sdecert_status sdecert_window_work(struct sdecert_window *window, uint32_t steps, bool *done);
+
+/**
+ * The window's certificate, once the work is done.
+ */
+sdecert_status sdecert_window_certificate(const struct sdecert_window *window,
+                                          struct sdecert_path_certificate *certificate);
+
+/**
+ * The path of a state at an instant, once the work is done.
+ */
+sdecert_status sdecert_window_estimate(const struct sdecert_window *window,
+                                       uint32_t step,
+                                       size_t state,
+                                       struct sdecert_estimate *estimate);
+
+/**
+ * Opens the next window, with fresh wakes, after `idle` instants that belong to neither.
+ */
+sdecert_status sdecert_window_next(struct sdecert_window *window, uint32_t idle);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SDECERT_H */

@@ -1,0 +1,107 @@
+//! Learners whose size is chosen at run time, among those that the program names.
+//!
+//! The code for one size is reached only from its own static, so the linker drops the others.
+#![allow(non_upper_case_globals, reason = "these are C's names")]
+
+use sdecert_core::model::{Layout, MAX_PARAMETERS, MAX_STATES};
+use sdecert_core::monitor::{Engine, Learner, Learners};
+
+use crate::memory::Memory;
+use crate::status::{Result, Status};
+
+/// The code that learns a drift with a given number of parameters.
+pub struct LearnerCode {
+    dimension: usize,
+    place: fn(&mut Memory) -> Result<&'static mut dyn Resettable>,
+}
+
+impl LearnerCode {
+    const fn of<const D: usize>() -> Self {
+        Self { dimension: D, place: |memory| Ok(memory.room()?.write(Learner::<D>::new())) }
+    }
+}
+
+/// `sdecert_learner_N` serves a state with N parameters, and the first also one with none.
+#[unsafe(no_mangle)]
+pub static sdecert_learner_1: LearnerCode = LearnerCode::of::<1>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_2: LearnerCode = LearnerCode::of::<2>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_3: LearnerCode = LearnerCode::of::<3>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_4: LearnerCode = LearnerCode::of::<4>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_5: LearnerCode = LearnerCode::of::<5>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_6: LearnerCode = LearnerCode::of::<6>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_7: LearnerCode = LearnerCode::of::<7>();
+#[unsafe(no_mangle)]
+pub static sdecert_learner_8: LearnerCode = LearnerCode::of::<8>();
+
+/// The bytes of each learner that a layout needs. Asking links no learner's code.
+pub fn sizes(layout: &Layout) -> impl Iterator<Item = usize> {
+    const SIZES: [usize; MAX_PARAMETERS] = [
+        size_of::<Learner<1>>(),
+        size_of::<Learner<2>>(),
+        size_of::<Learner<3>>(),
+        size_of::<Learner<4>>(),
+        size_of::<Learner<5>>(),
+        size_of::<Learner<6>>(),
+        size_of::<Learner<7>>(),
+        size_of::<Learner<8>>(),
+    ];
+    dimensions(layout).filter_map(|dimension| SIZES.get(dimension - 1).copied())
+}
+
+fn dimensions(layout: &Layout) -> impl Iterator<Item = usize> {
+    let certified = layout.states().iter().filter(|state| state.tolerance().is_some());
+    certified.map(|state| state.dimension())
+}
+
+pub trait Resettable: Engine {
+    fn reset(&mut self);
+}
+
+impl<const D: usize> Resettable for Learner<D> {
+    fn reset(&mut self) {
+        *self = Self::new();
+    }
+}
+
+/// The learners of one monitor, in the caller's memory.
+#[derive(Default)]
+pub struct Placed([Option<&'static mut dyn Resettable>; MAX_STATES]);
+
+impl Placed {
+    pub fn new(
+        layout: &Layout,
+        named: &[Option<&LearnerCode>],
+        memory: &mut Memory,
+    ) -> Result<Self> {
+        let mut placed = Self::default();
+        for (learner, dimension) in placed.0.iter_mut().zip(dimensions(layout)) {
+            let code = named.iter().flatten().find(|code| code.dimension == dimension);
+            *learner = Some((code.ok_or(Status::SizeNotLinked)?.place)(memory)?);
+        }
+        Ok(placed)
+    }
+}
+
+impl Learners for Placed {
+    type Engine = dyn Resettable;
+
+    fn reset(&mut self, index: usize, _: usize) {
+        if let Some(learner) = self.engine_mut(index) {
+            learner.reset();
+        }
+    }
+
+    fn engine(&self, index: usize) -> Option<&Self::Engine> {
+        self.0.get(index)?.as_deref()
+    }
+
+    fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine> {
+        self.0.get_mut(index)?.as_deref_mut()
+    }
+}

@@ -1,0 +1,107 @@
+//! The header, the library's symbols, and what ends up in flash.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use sdecert_tests::{exits, root};
+
+use crate::toolchain::{Bench, TARGETS, Target, WARNINGS};
+
+/// The names that `nm` lists with these options.
+fn symbols(target: Target, options: &[&str], file: &Path) -> BTreeSet<String> {
+    let listing = exits(0, target.tool("nm").arg("--just-symbols").args(options).arg(file)).0;
+    listing.lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn the_header_is_current_and_a_panic_becomes_a_status() {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["test", "--locked", "--target-dir"]).arg(root().join("target/c"));
+    let (out, _) = exits(0, cargo.current_dir(root().join("firmware/c")));
+    assert!(out.contains("2 passed"), "{out}");
+}
+
+#[test]
+fn the_header_is_also_cplusplus() {
+    let mut compiler = Target::Chip.tool("g++");
+    compiler.args(WARNINGS).args(["-std=c++11", "-fsyntax-only", "-x", "c++"]);
+    exits(0, compiler.arg(root().join("firmware/c/include/sdecert.h")));
+}
+
+#[test]
+fn the_library_exports_the_headers_names_and_no_others() {
+    let header = std::fs::read_to_string(root().join("firmware/c/include/sdecert.h")).unwrap();
+    let declarations = header.lines().filter(|l| l.contains('(') || l.starts_with("extern const"));
+    let name = |line: &str| Some(line.split(['(', ';']).next()?.rsplit([' ', '*']).next()?.into());
+    let mut names: BTreeSet<String> = declarations.filter_map(name).collect();
+    names.retain(|name| name.starts_with("sdecert_"));
+    for target in TARGETS {
+        let exported = symbols(target, &["--extern-only", "--defined-only"], target.library());
+        assert_eq!(exported, names, "{target:?}");
+    }
+}
+
+#[test]
+fn on_the_chip_it_needs_nothing_from_the_program_and_has_no_double_precision() {
+    let library = Target::Chip.library();
+    assert_eq!(symbols(Target::Chip, &["--undefined-only"], library), BTreeSet::new());
+    let double = |name: &&String| name.starts_with("__aeabi_d") || name.ends_with("df3");
+    assert_eq!(symbols(Target::Chip, &[], library).iter().find(double), None);
+}
+
+/// The bytes of flash of a program that names these, and its symbols.
+fn footprint(names: &[(&str, usize)]) -> (usize, BTreeSet<String>) {
+    let define = |&(name, size): &(&str, usize)| format!("-D{name}={size}");
+    let options: Vec<_> = names.iter().map(define).collect();
+    let bench = Bench::new(&[]);
+    let program = bench.link(Target::Chip, "tests/c_library/programs/footprint.c", &options);
+    let report = exits(0, Target::Chip.tool("size").arg(&program)).0;
+    let flash = report.split_whitespace().nth(6).unwrap().parse().unwrap();
+    (flash, symbols(Target::Chip, &["--demangle"], &program))
+}
+
+#[test]
+fn only_the_jobs_that_a_program_names_end_up_in_its_flash() {
+    let (bare, _) = footprint(&[]);
+    for (name, size, budget) in [
+        ("LEARNER", 1, 54_000),
+        ("LEARNER", 4, 70_000),
+        ("LEARNER", 8, 77_000),
+        ("SMOOTHER", 1, 50_000),
+        ("SMOOTHER", 3, 58_000),
+    ] {
+        let (flash, symbols) = footprint(&[(name, size)]);
+        println!("{name} {size}: {} bytes of flash", flash - bare);
+        assert!(flash - bare <= budget, "{name} {size} takes {} bytes", flash - bare);
+        let has = |job| symbols.iter().any(|symbol| symbol.contains(job));
+        let jobs = ["sdecert_core::monitor::", "sdecert_core::reconstruct::"].map(has);
+        assert_eq!(jobs, [name == "LEARNER", name == "SMOOTHER"], "{name} {size}");
+    }
+}
+
+/// A size that was there already would cost nothing more when named.
+#[test]
+fn only_the_sizes_that_a_program_names_end_up_in_its_flash() {
+    for (name, second, sizes) in
+        [("LEARNER", "SECOND_LEARNER", 8), ("SMOOTHER", "SECOND_SMOOTHER", 4)]
+    {
+        let (alone, _) = footprint(&[(name, 2), (second, 2)]);
+        for size in (1..=sizes).filter(|&size| size != 2) {
+            let added = footprint(&[(name, 2), (second, size)]).0 - alone;
+            println!("{second} {size}: {added} bytes of flash");
+            assert!(added > 3000, "{name} {size} adds only {added} bytes");
+        }
+    }
+}
+
+#[test]
+fn memory_and_stack_stay_within_their_budgets() {
+    let bench = Bench::new(&["models/battery.toml", "models/lorenz.toml"]);
+    let printed = bench.run(Target::Chip, "tests/c_library/programs/ram.c");
+    println!("{printed}");
+    let figures: Vec<usize> = printed.split_whitespace().filter_map(|x| x.parse().ok()).collect();
+    let budgets = [34_000, 5000, 76_000, 7000];
+    assert_eq!(figures.len(), budgets.len());
+    assert!(figures.iter().zip(budgets).all(|(&bytes, budget)| bytes <= budget), "{printed}");
+}

@@ -1,0 +1,62 @@
+/* Prints the memory and the stack that the battery's monitor and the Lorenz window take on a chip. */
+#include "battery.h"
+#include "lorenz.h"
+#include "require.h"
+
+static uint8_t memory[80000];
+
+static size_t watch(void) {
+    const sdecert_monitor_config config = {battery_blob, sizeof battery_blob, BATTERY_LEARNERS, 1, 7};
+    sdecert_monitor *monitor;
+    size_t size;
+    OK(sdecert_monitor_size(config.blob, config.blob_size, &size));
+    OK(sdecert_monitor_init(&config, memory, sizeof memory, &monitor));
+    for (uint32_t second = 0; second < 8000; second++) {
+        const float current = second * second % 17;
+        const sdecert_reading reading = {second, {3.7f + 0.006f * current}, {current}};
+        OK(sdecert_monitor_push(monitor, &reading, NULL));
+        if (second == 6000) {
+            OK(sdecert_monitor_seal(monitor));
+        }
+    }
+    sdecert_drift drift;
+    OK(sdecert_monitor_drift(monitor, 0, &drift));
+    return size;
+}
+
+static size_t reconstruct(void) {
+    const sdecert_window_config config = {lorenz_blob, sizeof lorenz_blob, LORENZ_SMOOTHER, false, 7};
+    const float fixed_point[] = {-8.5f, -8.5f, 27.0f};
+    sdecert_window *window;
+    size_t size;
+    OK(sdecert_window_size(config.blob, config.blob_size, &size));
+    OK(sdecert_window_init(&config, memory, sizeof memory, &window));
+    for (uint32_t step; sdecert_window_next_wake(window, &step) == SDECERT_STATUS_OK;) {
+        OK(sdecert_window_record(window, fixed_point, 3));
+    }
+    for (bool done = false; !done;) {
+        OK(sdecert_window_work(window, 1000, &done));
+    }
+    return size;
+}
+
+/* Paints the free stack, runs the job, and finds the lowest word that changed. */
+static void measure(const char *name, size_t (*volatile job)(void)) {
+    enum { WORDS = 4096, PAINT = 0x5a5a5a5a };
+    volatile uint32_t *top = NULL;
+    __asm__ volatile("mov %0, sp" : "=r"(top));
+    int depth;
+    for (depth = 1; depth <= WORDS; depth++) {
+        top[-depth] = PAINT;
+    }
+    const unsigned size = job();
+    for (depth = WORDS; top[-depth] == PAINT;) {
+        depth--;
+    }
+    printf("%s: memory %u stack %d\n", name, size, 4 * depth);
+}
+
+int main(void) {
+    measure("battery", watch);
+    measure("lorenz", reconstruct);
+}
