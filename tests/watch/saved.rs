@@ -82,6 +82,24 @@ fn any_damage_is_refused_and_never_leaves_a_certificate() {
 }
 
 #[test]
+fn a_mended_checksum_never_lets_a_hit_rate_above_one_through() {
+    let whole = saved(&mut watching());
+    let mut certificates = 0;
+    for word in 0..whole.len() / 4 - 1 {
+        let mut bytes = whole.clone();
+        bytes[4 * word..][..4].copy_from_slice(&(-1f32).to_le_bytes());
+        let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
+        *checksum = sdecert_core::blob::format::checksum(body).to_le_bytes();
+        let mut monitor = fresh(2);
+        if let Some(claims) = monitor.restore(&bytes).ok().and_then(|()| monitor.certificate(0)) {
+            assert!(claims.hit_rate_at_least().max(claims.drawn_hit_rate_at_least()) <= 1.0);
+            certificates += 1;
+        }
+    }
+    assert!(certificates > 0, "no altered state got past the checksum");
+}
+
+#[test]
 fn state_is_bound_to_its_model_and_its_format() {
     let mut bytes = saved(&mut watching());
     assert_eq!(

@@ -105,6 +105,8 @@ impl Certificate {
 impl<const D: usize> Fitted<D> {
     pub fn certificate(&self, scope: &Scope, parameter_count: usize) -> Option<Certificate> {
         let hits = |misses: f32| match misses {
+            // Only a saved state that was tampered with can hold this.
+            ..0.0 => None,
             0.0 => Some(1.0),
             _ => (Interval::ONE - misses).max(0.0).lower(),
         };
