@@ -41,8 +41,8 @@ static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
     copy
 });
 
-/// Unpacks the crates that `cargo package` makes, and returns a cargo that finds them there.
-fn cargo_with_packages(folder: &Path) -> Command {
+/// Unpacks the crates that `cargo package` makes, and returns the flags that find them there.
+fn unpack(folder: &Path) -> [String; 2] {
     static PACKAGED: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut package = cargo();
         package.current_dir(&*REPOSITORY).args(["package", "--no-verify", "--target-dir=target"]);
@@ -60,23 +60,18 @@ fn cargo_with_packages(folder: &Path) -> Command {
             );
         }
     }
-    let mut cargo = cargo();
-    for name in ["sdecert-core", "sdecert-firmware"] {
+    ["sdecert-core", "sdecert-firmware"].map(|name| {
         let path = folder.join(format!("{name}-{VERSION}"));
-        cargo.arg(format!("--config=patch.crates-io.{name}.path='{}'", path.display()));
-    }
-    cargo
+        format!("--config=patch.crates-io.{name}.path='{}'", path.display())
+    })
 }
 
 /// Installs into `folder`, tries `demo` and `certify` there, and returns the latter with its result.
-fn install_and_try(
-    mut cargo: Command,
-    source: &[&str],
-    folder: &Path,
-) -> (Command, serde_json::Value) {
+fn install_and_try(source: &[&str], folder: &Path) -> (Command, serde_json::Value) {
     // Both installations build `target/debug/sdecert`.
     static TURN: Mutex<()> = Mutex::new(());
 
+    let mut cargo = cargo();
     cargo.arg("install").args(source).args(["--locked", "--debug", "--root"]).arg(folder);
     // The dependencies as the checkout has built them, and our own crates without optimisation.
     cargo.arg("--target-dir").arg(target()).arg("--config").arg(root().join("Cargo.toml"));
@@ -106,7 +101,7 @@ fn install_and_try(
 fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
     let folder = tempfile::tempdir().unwrap();
     let url = format!("file://{}", REPOSITORY.display());
-    let (mut certify, local) = install_and_try(cargo(), &["--git", &url, "sdecert"], folder.path());
+    let (mut certify, local) = install_and_try(&["--git", &url, "sdecert"], folder.path());
     assert_eq!(
         json(0, certify.args(["--device", "qemu"]).env("CARGO_TARGET_DIR", target())),
         local
@@ -116,10 +111,10 @@ fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
 #[test]
 fn installed_from_packages_it_certifies_and_says_how_to_get_the_firmware() {
     let folder = tempfile::tempdir().unwrap();
-    let cargo = cargo_with_packages(folder.path());
+    let [core, firmware] = unpack(folder.path());
     let source = folder.path().join(format!("sdecert-{VERSION}"));
     let (mut certify, _) =
-        install_and_try(cargo, &["--path", source.to_str().unwrap()], folder.path());
+        install_and_try(&["--path", source.to_str().unwrap(), &core, &firmware], folder.path());
 
     let error = exits(3, certify.args(["--device", "qemu"])).1;
     assert!(error.contains("cargo build --release") && error.contains("--firmware"), "{error}");
@@ -142,9 +137,9 @@ fn a_separate_crate_on_the_packaged_core_builds_for_the_chip() {
     // The versions and the profile of the firmware, whose dependencies are built already.
     fs::copy(root().join("firmware/stm32f405/Cargo.lock"), user.join("Cargo.lock")).unwrap();
 
-    let (mut cargo, chip) = (cargo_with_packages(folder.path()), target().join("chip"));
+    let (mut cargo, chip) = (cargo(), target().join("chip"));
     cargo.args(["build", "--release", "--target=thumbv7em-none-eabihf", "--target-dir"]).arg(&chip);
-    exits(0, cargo.current_dir(user).env_remove("RUSTFLAGS"));
+    exits(0, cargo.args(unpack(folder.path())).current_dir(user).env_remove("RUSTFLAGS"));
     let library = fs::read(chip.join("thumbv7em-none-eabihf/release/libuser.a")).unwrap();
     assert!(library.windows(18).any(|bytes| bytes == b"certified_hit_rate"));
 }
