@@ -4,5 +4,7 @@ fn main() {
     println!("cargo::rustc-link-arg=-L{}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rustc-link-arg=-Tdefmt.x");
+    // Functions whose code is the same are stored once.
+    println!("cargo::rustc-link-arg=--icf=all");
     println!("cargo::rerun-if-changed=memory.x");
 }

@@ -9,7 +9,6 @@ use embedded_storage::nor_flash::{
     ErrorType, NorFlash, NorFlashError, NorFlashErrorKind, ReadNorFlash,
 };
 use stm32f4xx_hal::flash::{FlashExt, LockedFlash, UnlockedFlash};
-use stm32f4xx_hal::hal_02::blocking::rng::Read as _;
 use stm32f4xx_hal::{gpio, i2c::I2c, pac, prelude::*, rcc};
 
 use crate::timer::Timer;
@@ -28,21 +27,39 @@ impl Board {
     pub fn take() -> Self {
         let (chip, core) =
             (unwrap!(pac::Peripherals::take()), unwrap!(pac::CorePeripherals::take()));
-        // The core runs on the internal 16 MHz oscillator; the PLL clocks only the generator.
-        let mut rcc = chip.RCC.freeze(rcc::Config::hsi().require_pll48clk());
+        let seed = entropy(&chip.RCC, &chip.RNG);
+        let mut rcc = chip.RCC.freeze(rcc::Config::hsi());
         let (a, b) = (chip.GPIOA.split(&mut rcc), chip.GPIOB.split(&mut rcc));
-
-        let mut seed = [0; 8];
-        unwrap!(chip.RNG.constrain(&mut rcc).read(&mut seed).ok(), "no entropy");
         Self {
             bus: chip.I2C1.i2c((b.pb6, b.pb7), 100.kHz(), &mut rcc),
             heater: a.pa8.into_push_pull_output(),
             timer: Timer::start(core.SYST, rcc.clocks.hclk().raw()),
             flash: Flash(LockedFlash::new(chip.FLASH)),
             region: 768 * 1024..1024 * 1024,
-            seed: u64::from_le_bytes(seed),
+            seed,
         }
     }
+}
+
+/// From the chip's random number generator. Out of reset the PLL is set to give it the 48 MHz that
+/// it needs, so the HAL's search for such settings stays out of the flash.
+fn entropy(rcc: &pac::RCC, generator: &pac::RNG) -> u64 {
+    rcc.ahb2enr().modify(|_, enable| enable.rngen().set_bit());
+    rcc.cr().modify(|_, control| control.pllon().set_bit());
+    while rcc.cr().read().pllrdy().bit_is_clear() {}
+    generator.cr().modify(|_, control| control.rngen().set_bit());
+
+    let word = || loop {
+        let status = generator.sr().read();
+        defmt::assert!(status.cecs().bit_is_clear() && status.secs().bit_is_clear(), "no entropy");
+        if status.drdy().bit_is_set() {
+            break u64::from(generator.dr().read().bits());
+        }
+    };
+    let seed = word() << 32 | word();
+    generator.cr().reset();
+    rcc.cr().modify(|_, control| control.pllon().clear_bit());
+    seed
 }
 
 /// After a panic. The reset also lets go of the heater's pin.
