@@ -53,7 +53,7 @@ fn rows() -> Vec<[f32; 4]> {
             800 => 0.0,
             _ => 100.0,
         };
-        let read_x = if row % 9 == 0 && row < 200 { f32::NAN } else { x };
+        let read_x = if row.is_multiple_of(9) && row < 200 { f32::NAN } else { x };
         let read = [ticks, read_x, if row < 2700 { y } else { 5.0 }, u];
         let gain = if row < 2400 { 1.0 } else { 2.0 };
         (x, y) = (x + 0.1 * (gain * u - 0.5 * x), y + 0.05 * (x - y));
