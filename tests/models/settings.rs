@@ -73,8 +73,8 @@ fn the_keys_for_the_host_are_read() {
     assert_eq!(spec.missing, [888.8, -9999.0, 65535.0]);
     assert_eq!(spec.columns, ["water", "Pumpe [%]"]);
     assert_eq!((model.name.as_str(), model.parameters[0].value), ("Kessel 1", Some(1000.0)));
-    let units = [&model.parameters[0].unit, &model.inputs[0].unit, &model.states[1].unit];
-    assert_eq!(units.map(Option::as_deref), ["s", "%", "°C"].map(Some));
+    let units = [&model.parameters[0].unit, &model.states[1].unit];
+    assert_eq!(units.map(Option::as_deref), ["s", "°C"].map(Some));
     let (wall, pump) = (&model.states[0], model.inputs[0].value.as_ref().unwrap());
     assert_eq!((wall.initial, wall.tolerance), (Some(Initial { mean: 20.0, sd: 2.0 }), None));
     assert_eq!(pump.evaluate(&Values { time: 2.0, ..Values::default() }), 6.0);

@@ -3,8 +3,6 @@
 //! An instruction is an operation, a target register, a source and an f32 scale. It computes
 //! `target ← operation(target, scale × source)`. Every register starts at zero.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
-
 pub const MAGIC: [u8; 4] = *b"SDEB";
 pub const VERSION: u8 = 1;
 pub const INSTRUCTION_BYTES: usize = 7;
@@ -43,7 +41,5 @@ pub mod operation {
 }
 
 pub fn checksum(bytes: &[u8]) -> u32 {
-    // A blob is read once, so a table would not earn its kilobyte of flash.
-    const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-    CRC.checksum(bytes)
+    crate::stored::CHECKSUM.checksum(bytes)
 }

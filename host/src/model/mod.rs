@@ -24,9 +24,10 @@ use std::path::Path;
 
 pub use compile::ForecastModel;
 pub use expr::{Expr, Signal, Values};
-pub use linear::LinearDrift;
 use mistake::{Mistake, Span};
-pub use rounding::{band_misses, delta, round_down};
+#[cfg(feature = "internals")]
+pub use rounding::band_misses;
+pub use rounding::{delta, round_down};
 pub use settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time};
 
 use crate::failure::{Failure, Result};
@@ -66,7 +67,6 @@ pub struct Parameter {
 pub struct Input {
     pub name: String,
     pub column: String,
-    pub unit: Option<String>,
     /// What `simulate` feeds in. It reads only the time.
     pub value: Option<Expr>,
     span: Span,

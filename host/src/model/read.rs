@@ -137,6 +137,8 @@ fn parameter(entry: Entry) -> Checked<Parameter> {
 
 fn input(entry: Entry, names: &Names) -> Checked<Input> {
     let table = entry.table(&table::INPUT)?;
+    // No result shows an input, so its unit is only for the file's reader.
+    table.optional("unit", Entry::label)?;
     let value = table.optional("value", |value| expression(value, names, &mut Vec::new()))?;
     let foreign = |kind: &Kind| kind.is_variable() && !matches!(kind, Kind::Time);
     if let Some(part) = value.as_ref().and_then(|value| value.find(&foreign)) {
@@ -146,7 +148,6 @@ fn input(entry: Entry, names: &Names) -> Checked<Input> {
     Ok(Input {
         name: entry.key.to_owned(),
         column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
-        unit: table.optional("unit", Entry::label)?,
         value,
         span: entry.key_span,
     })
