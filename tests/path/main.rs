@@ -2,6 +2,7 @@
 
 mod command;
 mod golden;
+mod messages;
 mod moments;
 mod rounding;
 mod simulate;

@@ -3,17 +3,20 @@
 use nalgebra::{Matrix2, Vector2};
 use sdecert_core::model::{Point, Signal};
 use sdecert_core::random::Generator;
-use sdecert_core::reconstruct::{Channel, Plan, Schedule};
+use sdecert_core::reconstruct::{Channel, Plan, Schedule, Window};
 use sdecert_core::sde::{OrnsteinUhlenbeck, Sde};
 
 use crate::support::*;
+
+/// A mean and a covariance.
+type Normal = (Vector2<f64>, Matrix2<f64>);
 
 /// `x' = slope x + push(step) + N(0, noise)`, read through `rows` with noise of `variance`.
 struct Linear<'a> {
     slope: Matrix2<f64>,
     push: &'a dyn Fn(usize) -> Vector2<f64>,
     noise: Matrix2<f64>,
-    start: (Vector2<f64>, Matrix2<f64>),
+    start: Normal,
     rows: &'a [Vector2<f64>],
     variance: f64,
 }
@@ -21,12 +24,8 @@ struct Linear<'a> {
 impl Linear<'_> {
     /// The textbook filter and smoother: the moments, and minus the log evidence without its
     /// constant.
-    fn smooth(
-        &self,
-        steps: usize,
-        readings: &Readings,
-    ) -> (Vec<(Vector2<f64>, Matrix2<f64>)>, f64) {
-        let predict = |step, (mean, covariance): (Vector2<f64>, Matrix2<f64>)| {
+    fn smooth(&self, steps: usize, readings: &Readings) -> (Vec<Normal>, f64) {
+        let predict = |step, (mean, covariance): Normal| {
             let spread = self.slope * covariance * self.slope.transpose() + self.noise;
             (self.slope * mean + (self.push)(step), spread)
         };
@@ -56,11 +55,7 @@ impl Linear<'_> {
         (laws, energy)
     }
 
-    fn assert_equals<S>(
-        &self,
-        window: &mut sdecert_core::reconstruct::Window<S, Vec<f32>>,
-        readings: &Readings,
-    ) {
+    fn assert_equals<S>(&self, window: &mut Window<S, Vec<f32>>, readings: &Readings) {
         supply(window, readings);
         let (laws, energy) = self.smooth(window.plan().steps() as usize, readings);
         assert_close(window.fit().unwrap().free_energy, energy, 2e-3);
@@ -163,7 +158,7 @@ fn spring(rows: &[Vector2<f64>]) -> Linear<'_> {
     }
 }
 
-fn spring_window(rows: &[Vector2<f64>]) -> sdecert_core::reconstruct::Window<Spring, Vec<f32>> {
+fn spring_window(rows: &[Vector2<f64>]) -> Window<Spring, Vec<f32>> {
     let plan = plan(PERIOD as f32, 51).with_state(1.0, 0.5).with_state(-2.0, 1.0);
     let plan =
         rows.iter().fold(plan.with_inputs(1).with_lag(Signal::Input(0), 0.7), |plan, row| {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use nalgebra::{DMatrix, DVector};
+pub use sdecert::reference::path::Drift;
 use sdecert::reference::path::{Law, Prior};
 use sdecert_core::reconstruct::{Path, Plan, Purpose, Window};
 use sdecert_core::sde::Sde;
@@ -12,7 +13,6 @@ use serde_json::Value;
 
 /// Each is an instant and its channels.
 pub type Readings = Vec<(usize, Vec<Option<f64>>)>;
-pub type Drift<'a> = &'a dyn Fn(usize, &[f64], &mut [f64]);
 
 pub fn open<S: Sde<D>, const D: usize>(sde: S, plan: Plan, seed: u64) -> Window<S, Vec<f32>> {
     // Nothing may depend on what the memory held.

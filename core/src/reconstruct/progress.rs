@@ -125,7 +125,7 @@ impl Progress {
                         *done += 1;
                         budget = budget.saturating_sub(score.cost());
                     } else {
-                        let (fitted, score, misses) = (*fitted, *score, misses.clone());
+                        let (fitted, score, misses) = (*fitted, *score, *misses);
                         self.task = self.after_score(&law, fitted, score, &misses)?;
                     }
                 }

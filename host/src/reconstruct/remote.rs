@@ -1,15 +1,10 @@
 //! The device's job, as calls.
 
-use std::time::{Duration, Instant};
-
 use sdecert_firmware::link::JobKind;
 use sdecert_firmware::path::{Claims, Floats, Readings, Refusal, Reply, Request, Settings, Wake};
 
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
-
-/// The work in a request doubles while replies come sooner than this.
-const BRISK: Duration = Duration::from_millis(250);
 
 pub struct Remote {
     connection: Connection,
@@ -57,9 +52,10 @@ impl Remote {
         blob: &[u8],
         seed: u64,
         settings: Settings,
+        slice: u32,
     ) -> Result<std::result::Result<Self, String>> {
         connection.open(JobKind::Path)?;
-        let mut remote = Self { connection, slice: 16 };
+        let mut remote = Self { connection, slice };
         Ok(match remote.ask(&Request::Start { blob, seed, settings })? {
             Ok(Reply::Done) => Ok(remote),
             Err(Refusal::Other(reason)) => Err(reason.escape_debug().to_string()),
@@ -113,14 +109,7 @@ impl Remote {
     /// The inner error is the instant at which the fit diverged.
     pub fn fit(&mut self) -> Result<std::result::Result<Claims, u32>> {
         loop {
-            let asked = Instant::now();
             match self.ask(&Request::Work(self.slice))? {
-                Ok(Reply::Working) if asked.elapsed() < BRISK => {
-                    self.slice = self.slice.saturating_mul(2).min(1 << 16);
-                }
-                Ok(Reply::Working) if asked.elapsed() > 8 * BRISK => {
-                    self.slice = self.slice.div_ceil(4);
-                }
                 Ok(Reply::Working) => {}
                 Ok(Reply::Fitted(claims)) => return Ok(Ok(claims)),
                 Err(Refusal::Diverged(step)) => return Ok(Err(step)),

@@ -40,7 +40,8 @@ pub struct Fitted {
 impl<'a> Session<'a> {
     pub fn start(setup: &'a Setup<'a>, seed: u64, connection: Connection) -> Result<Self> {
         let room = setup.room(connection.arena_floats())?;
-        let remote = Remote::start(connection, &setup.blob, seed, setup.settings(room))?;
+        let remote =
+            Remote::start(connection, &setup.blob, seed, setup.settings(room), setup.slice())?;
         Ok(Self {
             setup,
             remote: remote.map_err(|reason| mistake(setup.model, reason))?,

@@ -99,6 +99,19 @@ impl<'m> Setup<'m> {
         self.settings(room).plan(&self.dynamics).map_err(|error| mistake(self.model, error))
     }
 
+    /// The instants of work that a chip gets through in a few seconds, by a generous estimate.
+    pub fn slice(&self) -> u32 {
+        const INSTRUCTIONS: usize = 60_000_000;
+        let states = self.dynamics.states();
+        let points = |degree: Option<u8>| match degree {
+            Some(degree @ ..=MAX_EXACT_DEGREE) => usize::from(degree) + 1,
+            _ => 3,
+        };
+        let drifts: usize = states.iter().map(|s| points(s.degree).pow(states.len() as u32)).sum();
+        let per_instant = 6000 + drifts * (200 + 8 * self.blob.len() / states.len());
+        (INSTRUCTIONS / per_instant).max(1) as u32
+    }
+
     /// The most rows of a sparse log that a window can hold in `arena` floats, or why the window
     /// itself does not fit.
     pub fn room(&self, arena: usize) -> Result<u32> {

@@ -91,7 +91,7 @@ pub fn verdict(findings: &Findings) -> Vec<String> {
         let (least, average) = (at_least(least), at_least(average));
         Some(match rates.count() {
             _ if average == "0%" => {
-                format!("The readings are too few to certify any hit of {path}.")
+                format!("No hit of {path} could be certified.")
             }
             1 => format!("Certified: {path} hits at {least} or more of the window's instants."),
             _ => format!(

@@ -2,11 +2,13 @@
 
 use nalgebra::{DMatrix, DVector};
 
+/// Writes the drift at an instant and a point.
+pub type Drift<'a> = &'a dyn Fn(usize, &[f64], &mut [f64]);
+
 /// The chain `x' = x + period · drift(step, x) + N(0, period · diffusion²)`, from independent
 /// normal states.
 pub struct Prior<'a> {
-    /// Writes the drift at an instant and a point.
-    pub drift: &'a dyn Fn(usize, &[f64], &mut [f64]),
+    pub drift: Drift<'a>,
     /// Gauss-Hermite points on each axis. One more than a polynomial's degree is exact.
     pub points: usize,
     pub period: f64,

@@ -4,7 +4,7 @@ mod chain;
 mod miss;
 
 #[doc(hidden)]
-pub use chain::{Law, Prior};
+pub use chain::{Drift, Law, Prior};
 #[doc(hidden)]
 pub use miss::{Judge, Tolerance, cylinder_miss};
 pub use miss::{ball_miss, interval_miss};
