@@ -150,7 +150,7 @@ impl Traces {
     fn chart(&self, state: &crate::model::State, calendar: bool) -> Chart {
         Chart::new(&state.name, Axis::time(calendar), Axis::new(&state.name, state.unit.as_deref()))
             .band("± 2 standard deviations", &self.band)
-            .line("log", &self.log)
+            .readings("log", &self.log)
             .line("mean path", &self.path)
     }
 }
