@@ -1,5 +1,6 @@
 //! The HTML reports.
 
+mod commands;
 mod pages;
 
 /// Asserts that the page has no script, and nothing that a browser would fetch.
