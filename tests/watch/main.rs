@@ -5,6 +5,7 @@ mod chip;
 mod commands;
 mod endurance;
 mod life;
+mod manual;
 mod measured;
 mod plant;
 mod refusals;

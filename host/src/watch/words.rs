@@ -80,8 +80,15 @@ impl<'a> Words<'a> {
         let Self { session, state, .. } = self;
         let ahead = duration(session.model.time.period * f64::from(session.settings.horizon));
         let which = match state.first_window {
+            0 if state.live.is_some() => {
+                format!("the device's first {} complete windows", state.windows)
+            }
             0 => format!("all {} complete windows", state.windows),
-            before => format!("complete windows {} to {}", before + 1, before + state.windows),
+            before => format!(
+                "the device's complete windows {} to {}",
+                before + 1,
+                before + state.windows
+            ),
         };
         let basis = if state.exact {
             "That is an exact count, on the very windows that the model was fitted to".to_owned()
