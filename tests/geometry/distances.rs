@@ -71,6 +71,22 @@ fn w2_is_right_on_sparse_factors_with_repeated_singular_values() {
 }
 
 #[test]
+fn w2_holds_where_products_of_singular_values_underflow() {
+    fn check<const D: usize>() {
+        for_all(3000, prop::array::uniform::<_, D>(-16f32..-3.0), |powers| {
+            let entry = |i: usize, j: usize| f32::from(i == j) * 10f32.powf(powers[i]);
+            let factor = std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)));
+            let narrow = Gaussian::<D>::from_factor([0.0; D], factor).unwrap();
+            let exact = (0..D).map(|i| (1.0 - f64::from(entry(i, i))).powi(2)).sum::<f64>().sqrt();
+            assert_close(narrow.w2(&Gaussian::standard()).unwrap(), exact, 1e-6 * exact);
+        });
+    }
+    check::<3>();
+    check::<4>();
+    check::<6>();
+}
+
+#[test]
 fn w2_obeys_the_triangle_inequality() {
     for_all(2000, (any_pair::<4>(), any_gaussian::<4>()), |((p, q), r)| {
         let slack = 2e-6 * (scale(&(&p).into(), &(&q).into()) + scale(&(&q).into(), &(&r).into()));

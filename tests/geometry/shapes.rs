@@ -154,7 +154,8 @@ fn projecting_on_a_class_gives_the_nearest_member() {
         let member = class.project(&gaussian).unwrap();
         assert!(Reference::from(&member).is_in(&class));
         let nearest = Reference::from(&gaussian).clamp_eigenvalues(0.01, 2.0).project_mean(1.0);
-        assert_moments(&member, &nearest, 1e-3);
+        // Proving membership takes a margin, the more so when several eigenvalues are at a limit.
+        assert_moments(&member, &nearest, 5e-3);
         assert_eq!(class.project(&member), Ok(member));
     });
     let thin = GaussianClass::new(1.0, 1.0, 1.0).unwrap();

@@ -137,7 +137,12 @@ fn rotation(x: f32, y: f32) -> Option<(f32, f32, f32)> {
 /// lies between `√c₂` and `√(6c₂)`, so three Newton steps reach the rounding error.
 #[inline(always)]
 fn sum_of_four(band: &[Row]) -> f32 {
-    let row = |k: usize| band.get(k).copied().unwrap_or(Row::ZERO);
+    // Sixth powers of all the values that matter are then normal numbers.
+    const LIFT: f32 = 65536.0;
+    // More than a root can have lost to underflow, so that no slope is overstated.
+    const LOST: f32 = 1e-18;
+    let lifted = |row: &Row| Row { diagonal: row.diagonal * LIFT, right: row.right * LIFT };
+    let row = |k: usize| band.get(k).map_or(Row::ZERO, lifted);
     let diagonal = |k: usize| row(k).diagonal * row(k).diagonal;
     let right = |k: usize| row(k).right * row(k).right;
     // c_k sums the products of k squared entries, no two of them neighbours along the band.
@@ -155,8 +160,8 @@ fn sum_of_four(band: &[Row]) -> f32 {
     for _ in 0..3 {
         let (e1, e3) = (sqrt(c1 + 2.0 * e2), sqrt(c3 + 2.0 * e2 * e4));
         let image = sqrt(c2 + 2.0 * (e1 * e3 - e4).abs());
-        let slope = (e3 / (e1 + TINY) + e1 * e4 / (e3 + TINY)) / (image + TINY);
+        let slope = (e3 / (e1 + LOST) + e1 * e4 / (e3 + LOST)) / (image + LOST);
         e2 += (image - e2) / (1.0 - slope);
     }
-    sqrt(c1 + 2.0 * e2)
+    sqrt(c1 + 2.0 * e2) / LIFT
 }
