@@ -7,6 +7,7 @@ mod endurance;
 mod life;
 mod manual;
 mod measured;
+mod messages;
 mod plant;
 mod refusals;
 mod saved;
