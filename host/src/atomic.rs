@@ -20,9 +20,12 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 pub fn spare_inputs(output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
     let real = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
     let replaced = real(output);
-    if replaced.is_some() && inputs.into_iter().any(|input| real(input.as_ref()) == replaced) {
+    let same = |input: &Path| input == output || replaced.is_some() && real(input) == replaced;
+    if inputs.into_iter().any(|input| same(input.as_ref())) {
         let name = output.display();
-        return Err(Failure::input(format!("{name} is also an input: write to another file")));
+        return Err(Failure::input(format!(
+            "{name} is also an input or another output: write to another file"
+        )));
     }
     Ok(())
 }

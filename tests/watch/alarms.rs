@@ -103,7 +103,7 @@ fn false_degraded_alarms_are_no_more_frequent_than_promised() {
             let (mut puppet, mut error) =
                 (Puppet { monitor: fresh.monitor.clone(), ticks: fresh.ticks }, 0.0);
             let alarm = (0..4 * (60_000 - blocks)).position(|window| {
-                if window as u64 % together == 0 {
+                if (window as u64).is_multiple_of(together) {
                     error = if generator.uniform() < 0.9999 * rate { 2.0 } else { 0.5 };
                 }
                 puppet.err(error).contains(&Event::Alarm { state: 0, alarm: Alarm::Degraded })

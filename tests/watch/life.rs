@@ -16,7 +16,11 @@ fn both_optimisers_find_the_parameters_despite_outliers() {
         let mut monitor = watcher::<2>(two_inputs(TWO_INPUTS), 1);
         // Every 50th logged input is three times the true one, which biases least squares.
         let spoil = |r: Reading| {
-            if r.ticks() % 50 == 0 { r.with_input(0, 3.0 * r.input(0).unwrap()) } else { r }
+            if r.ticks().is_multiple_of(50) {
+                r.with_input(0, 3.0 * r.input(0).unwrap())
+            } else {
+                r
+            }
         };
         feed(&mut monitor, readings(1, 0.1).take(3000).map(spoil));
         monitor.seal_with(optimiser).unwrap();

@@ -54,7 +54,7 @@ pub fn readings(seed: u64, noise: f32) -> impl Iterator<Item = Reading> {
 }
 
 pub fn feed<const D: usize>(monitor: &mut Watcher<D>, readings: impl Iterator<Item = Reading>) {
-    readings.for_each(|reading| drop(monitor.push(&reading)));
+    readings.for_each(|reading| _ = monitor.push(&reading));
 }
 
 pub fn certify<const D: usize>(monitor: &mut Watcher<D>) {

@@ -15,7 +15,6 @@ mod table;
 mod verify;
 mod words;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 pub use verify::verify;
@@ -23,8 +22,8 @@ pub use verify::verify;
 use crate::failure::{Outcome, Result};
 use crate::log::Reader;
 use crate::seed::SeedOption;
-use crate::watch::Output;
-use crate::{atomic, console, device, model};
+use crate::watch::{Output, Pending};
+use crate::{console, device, model};
 use cut::Cutter;
 use page::Pictures;
 use result::{Family, Instants};
@@ -61,11 +60,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut taken: Vec<_> = args.logs.iter().chain([&args.model]).collect();
-    for output in args.out.iter().chain(&args.output.report) {
-        atomic::spare_inputs(output, &taken)?;
-        taken.push(output);
-    }
+    args.output.spare(args.out.as_ref(), args.logs.iter().chain([&args.model]).collect())?;
     let model = model::load(&args.model)?;
     let instants = match (args.sparse, args.random_instants) {
         (false, _) => Instants::Drawn,
@@ -78,8 +73,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         reader = reader.sparse();
     }
     let mut table = args.out.as_deref().map(|path| Table::create(path, &model)).transpose()?;
-    let report = args.output.report.as_deref().map(atomic::File::create).transpose()?;
-    let mut pictures = report.is_some().then(|| Pictures::new(&setup));
+    let report = Pending::create(args.output.report.as_ref())?;
+    let mut pictures = args.output.report.is_some().then(|| Pictures::new(&setup));
 
     let replays = !args.sparse && args.logs.iter().all(|log| log != "-");
     let mut session = Session::start(&setup, args.seed.resolve()?, args.device.connect()?)?;
@@ -102,10 +97,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         console::say(words::text(&setup, &findings))?;
     }
-    if let Some((pictures, mut file)) = pictures.zip(report) {
+    if let Some(pictures) = pictures {
         let page = pictures.page(&setup, &findings, cutter.reader().calendar());
-        file.write_all(page.render()?.as_bytes()).map_err(|error| file.failure(&error))?;
-        file.commit()?;
+        report.write(|| Ok(page.render()?.into_bytes()))?;
     }
     Ok(Outcome::Done)
 }

@@ -24,7 +24,7 @@ mod words;
 
 pub use encoder::Encoder;
 pub use fault::Injector;
-pub use options::Output;
+pub use options::{Output, Pending};
 pub(crate) use replay::{SKILL, persistence};
 pub use session::Session;
 pub use verify::verify;

@@ -10,7 +10,7 @@ use super::replay::Traces;
 use super::result::Findings;
 use super::session::Session;
 use super::{page, words};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::log::Reader;
 use crate::model::{self, Model};
 use crate::seed::SeedOption;
@@ -62,16 +62,7 @@ impl Common {
         let mut taken: Vec<_> = self.logs.iter().chain([&self.model]).collect();
         self.save.iter().try_for_each(|save| atomic::spare_inputs(save, &taken))?;
         taken.extend(self.state.iter().chain(&self.save));
-        for output in out.into_iter().chain(&self.output.report) {
-            atomic::spare_inputs(output, &taken)?;
-            if taken.contains(&output) {
-                return Err(Failure::input(format!(
-                    "{} is named twice; give each file its own name",
-                    output.display()
-                )));
-            }
-            taken.push(output);
-        }
+        self.output.spare(out, taken)?;
         model::load(&self.model)
     }
 
@@ -116,6 +107,19 @@ pub struct Report {
 }
 
 impl Output {
+    /// Refuses a page or an `out` file that would replace the other, or one that is `taken`.
+    pub fn spare<'a>(
+        &'a self,
+        out: Option<&'a PathBuf>,
+        mut taken: Vec<&'a PathBuf>,
+    ) -> Result<()> {
+        for output in out.into_iter().chain(&self.report) {
+            atomic::spare_inputs(output, &taken)?;
+            taken.push(output);
+        }
+        Ok(())
+    }
+
     pub fn prepare(&self, session: &Session) -> Result<Report> {
         Ok(Report { file: Pending::create(self.report.as_ref())?, traces: self.blanks(session) })
     }

@@ -54,7 +54,7 @@ impl<'m> Session<'m> {
     ) -> Result<Self> {
         let compiled = model.compile_forecast()?;
         let settings =
-            model.forecast.clone().ok_or_else(|| Failure::input("the model has no [forecast]"))?;
+            model.forecast.ok_or_else(|| Failure::input("the model has no [forecast]"))?;
         let device_model =
             Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).map_err(Failure::input)?;
         let (connection, encoder) = (connect()?, Encoder::new(model));
