@@ -27,7 +27,9 @@ pub use outline::Outline;
 pub use reader::Reader;
 pub use rows::Row;
 pub use spec::{DecimalMark, Spec, TimeUnit, check_format};
-pub use summary::{Cause, Place, Summary, Tally};
+#[cfg(feature = "internals")]
+pub use summary::Cause;
+pub use summary::{Place, Summary, Tally};
 
 /// The most columns that one [`Spec`] can ask for, besides the time.
 pub const MAX_WANTED: usize = 12;

@@ -1,12 +1,10 @@
 //! The page: the verdict first, then whatever was added, in order.
 
-use std::path::Path;
-
 use super::series::MAX_CELLS;
 use super::{Chart, Escaped};
 use crate::failure::{Failure, Result};
+use crate::log;
 use crate::watch::quantity::{at_least, percent};
-use crate::{atomic, log};
 
 /// Charts are drawn more coarsely until the page is smaller than this.
 const MAX_BYTES: usize = 1_900_000;
@@ -123,11 +121,6 @@ impl Page {
             self.table(&["Cause", "Lines", "They were", "First at", "Seen there"], rows);
         }
         summary.notes.iter().for_each(|note| self.paragraph(&format!("Note: {note}.")));
-    }
-
-    /// Writes the page whole or not at all.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        atomic::write(path, self.render()?)
     }
 
     pub fn render(&self) -> Result<String> {

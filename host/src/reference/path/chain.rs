@@ -7,6 +7,7 @@ pub type Drift<'a> = &'a dyn Fn(usize, &[f64], &mut [f64]);
 
 /// The chain `x' = x + period · drift(step, x) + N(0, period · diffusion²)`, from independent
 /// normal states.
+#[doc(hidden)]
 pub struct Prior<'a> {
     pub drift: Drift<'a>,
     /// Gauss-Hermite points on each axis. One more than a polynomial's degree is exact.
@@ -19,6 +20,7 @@ pub struct Prior<'a> {
 
 /// A chain's moments at every instant.
 #[derive(Debug, Clone, Default)]
+#[doc(hidden)]
 pub struct Law {
     pub means: Vec<DVector<f64>>,
     pub covariances: Vec<DMatrix<f64>>,

@@ -130,6 +130,7 @@ impl Tolerance {
 }
 
 /// Scores a law against readings, each an instant and its channels.
+#[doc(hidden)]
 pub struct Judge<'a> {
     /// One row for each channel.
     pub observation: DMatrix<f64>,
