@@ -18,6 +18,7 @@ mod failure;
 mod init;
 mod log;
 mod model;
+mod quantity;
 mod reconstruct;
 mod report;
 mod seed;

@@ -6,8 +6,8 @@ use super::result::{Findings, Instants, WindowFindings};
 use super::session::Fitted;
 use super::setup::Setup;
 use super::words;
+use crate::quantity::at_least;
 use crate::report::{Axis, Chart, Page, Series, Tone};
-use crate::watch::quantity::at_least;
 
 /// The page's table lists no more windows than this.
 const LISTED: usize = 200;

@@ -2,7 +2,7 @@
 
 use super::result::{Findings, Instants, Replay, WindowFindings};
 use super::setup::Setup;
-use crate::watch::quantity::{about, at_least, duration, exactly, percent};
+use crate::quantity::{about, at_least, duration, exactly, percent};
 
 /// The terminal shows no more windows than this.
 const LISTED: usize = 40;

@@ -4,7 +4,7 @@ use super::series::MAX_CELLS;
 use super::{Chart, Escaped};
 use crate::failure::{Failure, Result};
 use crate::log;
-use crate::watch::quantity::{at_least, percent};
+use crate::quantity::{at_least, percent};
 
 /// Charts are drawn more coarsely until the page is smaller than this.
 const MAX_BYTES: usize = 1_900_000;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::score::Score;
 use super::{Advice, Suggestion};
-use crate::watch::quantity::{duration, exactly};
+use crate::quantity::{duration, exactly};
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -12,7 +12,6 @@ mod journal;
 pub mod monitor;
 mod options;
 mod page;
-pub(crate) mod quantity;
 mod remote;
 mod replay;
 mod result;

@@ -1,11 +1,11 @@
 //! The findings as a page with pictures.
 
 use super::journal::Pictures;
-use super::quantity::at_least;
 use super::replay::Traces;
 use super::result::{Findings, Live};
 use super::session::Session;
 use super::words::{LIMITS, Words};
+use crate::quantity::at_least;
 use crate::report::{Axis, Chart, Page, Tone};
 
 /// `pictures` is empty where nothing was watched.

@@ -2,10 +2,10 @@
 
 use sdecert_core::monitor::Alarm;
 
-use super::quantity::{about, at_least, at_most, duration, exactly, percent};
 use super::result::{Findings, Live, Raised, StateEvidence, StateFindings};
 use super::session::Session;
 use super::subject::Subject;
+use crate::quantity::{about, at_least, at_most, duration, exactly, percent};
 use crate::reference::forecast::CAP;
 
 pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
