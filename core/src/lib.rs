@@ -1,6 +1,20 @@
 //! Gaussian posteriors, Bures-Wasserstein steps and PAC-Bayes certificates for microcontrollers.
 //!
-//! The crate needs no `std`, no heap and no `f64`, and gives the same bits on every target.
+//! The crate needs no `std`, no heap and no `f64`, and gives the same bits on every target. A
+//! bound is rounded against you, and a broken precondition is an error, never a number.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | learn a model's parameters, certify its forecasts and keep watch | [`monitor`] |
+//! | fit and certify a path from a few random readings | [`reconstruct`] |
+//! | write a model in Rust, or load a compiled model file | [`model`] and [`sde`], or [`blob`] |
+//! | use Wasserstein PAC-Bayes on a problem of your own | [`gaussian`], [`bures`], [`bounds`] |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `nalgebra-0_35`, `rand_core-0_10` (default) | adapters to those versions of those crates |
+//! | `defmt`, `serde` | formatting of results and errors; serialising of a monitor's reports |
+//! | `micromath` | `math::Rough`, for your own drifts on a core without an FPU |
 #![no_std]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 

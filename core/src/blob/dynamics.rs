@@ -20,6 +20,7 @@ pub struct Dynamics<B> {
 /// All that the SDE says of one state, besides its drift. Every number is finite.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct StateDynamics {
     /// The factor of `dW`, in the state's unit per √s. Never negative.
     pub diffusion: f32,
@@ -40,6 +41,7 @@ pub struct StateDynamics {
 /// How a path is cut into windows, read and judged.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Windows {
     /// The instants in a window, 2 to 2²⁰.
     pub steps: u32,
@@ -68,27 +70,32 @@ impl<B: AsRef<[u8]>> Dynamics<B> {
     }
 
     /// The seconds between two instants.
+    #[doc(hidden)]
     pub fn period(&self) -> f32 {
         self.part.shape.period
     }
 
     /// How many inputs drive the model.
+    #[doc(hidden)]
     pub fn inputs(&self) -> usize {
         self.part.shape.inputs
     }
 
     /// The lags that the drifts read, in the order of [`Point::lag_gap`].
+    #[doc(hidden)]
     pub fn lags(&self) -> &[Lag] {
         self.part.shape.lags()
     }
 
     /// The states, in order.
+    #[doc(hidden)]
     pub fn states(&self) -> &[StateDynamics] {
         self.part.states()
     }
 
     /// The settings for reconstructing. A model that has them lags no state, gives each measured
     /// state some noise, and has a radius or a tolerance.
+    #[doc(hidden)]
     pub fn windows(&self) -> Option<Windows> {
         self.part.windows
     }
@@ -96,6 +103,7 @@ impl<B: AsRef<[u8]>> Dynamics<B> {
     /// The drift of `state` at a point and at `time` seconds. Where the equation overflows or is
     /// undefined, the result is not finite.
     #[inline]
+    #[doc(hidden)]
     pub fn drift(&self, state: usize, at: &Point, time: f32) -> f32 {
         let drift = self.part.drifts.get(state).map(|code| code.of(self.bytes.as_ref()));
         code::run(drift.unwrap_or_default(), at, time, &mut [0.0; MAX_PARAMETERS])

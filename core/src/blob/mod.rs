@@ -17,7 +17,9 @@ mod testing;
 use core::ops::Range;
 
 use cursor::Cursor;
-pub use dynamics::{Dynamics, StateDynamics, Windows};
+pub use dynamics::Dynamics;
+#[doc(hidden)]
+pub use dynamics::{StateDynamics, Windows};
 pub use error::BlobError;
 pub use forecast::Forecast;
 
