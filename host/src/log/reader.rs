@@ -112,7 +112,7 @@ impl Reader {
 
     /// The account of the lines so far.
     pub fn summary(&self) -> Summary {
-        let mut summary = self.ledger.summary(self.rows.count);
+        let mut summary = self.ledger.summary(self.rows.last.number);
         summary.warnings.extend(self.rows.clock.disagreement().filter(|_| !self.rows.sparse));
         let inferred = self.unit().filter(|&unit| !self.declares_unit && unit != TimeUnit::Seconds);
         summary.notes.extend(inferred.map(|unit| {
@@ -121,34 +121,53 @@ impl Reader {
         summary
     }
 
+    /// As [`next`](Iterator::next), without a copy of the row.
     #[inline]
-    fn next_row(&mut self) -> Result<Option<Row>> {
+    pub fn advance(&mut self) -> Result<Option<&Row>> {
+        if self.ended {
+            return Ok(None);
+        }
+        if self.rows.last.number == ROWS_TO_JUDGE {
+            self.announce();
+        }
+        let ending = match self.read_row() {
+            Ok(true) => return Ok(Some(&self.rows.last)),
+            Ok(false) => self.finish(),
+            Err(failure) => Err(failure),
+        };
+        self.ended = true;
+        self.feed.bar.finish_and_clear();
+        ending.map(|()| None)
+    }
+
+    #[inline]
+    fn read_row(&mut self) -> Result<bool> {
         loop {
-            let row = if self.backlog.front().is_some() {
+            let is_row = if self.backlog.front().is_some() {
                 self.settle()?
             } else {
-                let Some(record) = self.feed.advance(&mut self.ledger)? else { return Ok(None) };
+                let Some(record) = self.feed.advance(&mut self.ledger)? else { return Ok(false) };
                 self.rows.read(&record, &mut self.ledger).unwrap_or_else(|_| {
                     self.backlog.push(&record);
-                    None
+                    false
                 })
             };
-            if row.is_some() {
-                return Ok(row);
+            if is_row {
+                return Ok(true);
             }
         }
     }
 
     /// Reads the oldest waiting row, looking ahead until the log itself removes the doubt.
     #[cold]
-    fn settle(&mut self) -> Result<Option<Row>> {
+    fn settle(&mut self) -> Result<bool> {
         let mut waiting_since =
             self.announced.filter(|_| !self.rereadable()).map(|_| Instant::now());
         while let Some(oldest) = self.backlog.front() {
             let doubt = match self.rows.read(&oldest, &mut self.ledger) {
-                Ok(row) => {
+                Ok(is_row) => {
                     self.backlog.pop();
-                    return Ok(row);
+                    return Ok(is_row);
                 }
                 Err(doubt) => doubt,
             };
@@ -167,7 +186,7 @@ impl Reader {
             self.rows.notation.study(&next);
             self.backlog.push(&next);
         }
-        Ok(None)
+        Ok(false)
     }
 
     #[cold]
@@ -208,19 +227,6 @@ impl Iterator for Reader {
 
     #[inline]
     fn next(&mut self) -> Option<Result<Row>> {
-        if self.ended {
-            return None;
-        }
-        if self.rows.count == ROWS_TO_JUDGE {
-            self.announce();
-        }
-        let failure = match self.next_row() {
-            Ok(Some(row)) => return Some(Ok(row)),
-            Ok(None) => self.finish().err(),
-            Err(failure) => Some(failure),
-        };
-        self.ended = true;
-        self.feed.bar.finish_and_clear();
-        failure.map(Err)
+        self.advance().map(Option::<&Row>::copied).transpose()
     }
 }

@@ -37,7 +37,8 @@ impl Row {
 pub struct Rows {
     pub notation: Notation,
     pub clock: Clock,
-    pub count: u64,
+    /// The row that was read last; its number is 0 before the first.
+    pub last: Row,
     pub sparse: bool,
     names: Vec<String>,
     /// As f32, since a logger that holds -999.9 in a float may print -999.900024.
@@ -53,7 +54,13 @@ impl Rows {
         Self {
             notation: Notation::new(spec, period),
             clock: Clock::new(period),
-            count: 0,
+            last: Row {
+                number: 0,
+                nanoseconds: 0,
+                step: Step::First,
+                values: [f64::NAN; _],
+                origin: Origin { file: 0, line: 0 },
+            },
             sparse: false,
             names: spec.columns.clone(),
             placeholders: spec.missing.iter().map(|&value| value as f32).collect(),
@@ -61,19 +68,19 @@ impl Rows {
         }
     }
 
-    /// None for a record without a readable time. Counts nothing while there is doubt.
+    /// Makes `record` the last row. False if it has no readable time, and nothing is counted while
+    /// there is doubt; the last row's values are spoilt in both cases.
     #[inline]
-    pub fn read(&mut self, record: &Record, ledger: &mut Ledger) -> Result<Option<Row>, Doubt> {
+    pub fn read(&mut self, record: &Record, ledger: &mut Ledger) -> Result<bool, Doubt> {
         let origin = record.context.origin;
-        let mut values = [f64::NAN; MAX_WANTED];
-        let stamp = self.notation.read(record, &mut values)?;
+        let stamp = self.notation.read(record, &mut self.last.values)?;
         let Some(tick) = stamp.and_then(|stamp| self.clock.tick(stamp)) else {
             let text = || Some(quoted(&decode(&notation::whole_stamp(record))));
             ledger.count(Cause::UnreadableTime, origin, text);
-            return Ok(None);
+            return Ok(false);
         };
-        if !values[..self.names.len()].iter().all(|&value| self.is_reading(value)) {
-            self.blank_out(record, &mut values, ledger);
+        if !self.last.values[..self.names.len()].iter().all(|&value| self.is_reading(value)) {
+            self.blank_out(record, ledger);
         }
         let flaw = match tick.step {
             Step::First | Step::Regular => tick.wrapped.then_some(Cause::Wrap),
@@ -88,14 +95,10 @@ impl Rows {
                 matches!(cause, Cause::Gap | Cause::BackwardStep).then(length)
             });
         }
-        self.count += 1;
-        Ok(Some(Row {
-            number: self.count,
-            nanoseconds: tick.nanoseconds,
-            step: tick.step,
-            values,
-            origin,
-        }))
+        let row = &mut self.last;
+        row.number += 1;
+        (row.nanoseconds, row.step, row.origin) = (tick.nanoseconds, tick.step, origin);
+        Ok(true)
     }
 
     #[inline]
@@ -104,15 +107,17 @@ impl Rows {
     }
 
     /// Marks the values that are no readings, and counts the row once for each cause.
-    fn blank_out(&mut self, record: &Record, values: &mut [f64], ledger: &mut Ledger) {
+    #[cold]
+    fn blank_out(&mut self, record: &Record, ledger: &mut Ledger) {
         let mut firsts = [(Cause::MissingValue, None), (Cause::NotANumber, None)];
-        for (index, value) in values[..self.names.len()].iter_mut().enumerate() {
-            if !self.is_reading(*value) {
-                let is_declared = self.placeholders.contains(&(*value as f32));
+        for index in 0..self.names.len() {
+            let value = self.last.values[index];
+            if !self.is_reading(value) {
+                let is_declared = self.placeholders.contains(&(value as f32));
                 let is_missing = is_declared || number::is_absent(record.cell(VALUES + index));
                 firsts[usize::from(!is_missing)].1.get_or_insert(index);
                 self.absences[index] += 1;
-                *value = f64::NAN;
+                self.last.values[index] = f64::NAN;
             }
         }
         for (cause, index) in firsts {
@@ -127,6 +132,6 @@ impl Rows {
     /// A column that has had no value in any row.
     pub fn empty_column(&self) -> Option<&str> {
         let mut columns = self.names.iter().zip(self.absences);
-        columns.find(|&(_, absences)| absences == self.count).map(|(name, _)| name.as_str())
+        columns.find(|&(_, absences)| absences == self.last.number).map(|(name, _)| name.as_str())
     }
 }

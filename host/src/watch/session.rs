@@ -124,11 +124,11 @@ impl<'m> Session<'m> {
             let batches = batches;
             let mut batch = Vec::with_capacity(BATCH * length);
             for _ in 0..rows {
-                let Some(row) = reader.next().transpose()? else { break };
+                let Some(row) = reader.advance()? else { break };
                 for (traces, subject) in traces.iter_mut().zip(&*subjects) {
-                    draw_reading(&mut traces.readings, &row, row.value(subject.index));
+                    draw_reading(&mut traces.readings, row, row.value(subject.index));
                 }
-                let bytes = encoder.append(&mut batch, &row, |index| row.value(index));
+                let bytes = encoder.append(&mut batch, row, |index| row.value(index));
                 let (reading, interrupted) =
                     readings::decode(bytes, states).ok_or_else(confused)?;
                 if interrupted {
@@ -139,9 +139,12 @@ impl<'m> Session<'m> {
                         drops.complete += 1;
                         spool
                             .iter_mut()
-                            .try_for_each(|spool| spool.add(&windows, &row, subjects))?;
+                            .try_for_each(|spool| spool.add(&windows, row, subjects))?;
                     }
-                    Cut::Dropped(cause) => drops.add(cause, &row, reader),
+                    Cut::Dropped(cause) => {
+                        let row = *row;
+                        drops.add(cause, &row, reader);
+                    }
                     _ => {}
                 }
                 let next = || Vec::with_capacity(BATCH * length);
