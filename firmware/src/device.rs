@@ -86,6 +86,12 @@ impl<L: Lease, A: FnMut() -> L> Device<L, A> {
         Ok(())
     }
 
+    /// Answers a frame that never was bytes, for a host in the same process.
+    #[doc(hidden)]
+    pub fn answer(&mut self, request: Frame) -> Option<Frame<'_>> {
+        self.server.answer(request)
+    }
+
     /// How many frames were dropped as damaged.
     pub fn damaged_frames(&self) -> u32 {
         self.damaged_frames

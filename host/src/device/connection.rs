@@ -91,16 +91,23 @@ impl Connection {
     /// As [`call`](Self::call), for messages that are bytes already.
     pub fn call_raw(&mut self, request: &[u8]) -> Result<&[u8]> {
         self.sequence += 1;
-        self.exchange(Kind::Call, request, ANSWER_LIMIT)?;
+        let call = self.frame(Kind::Call, request);
+        match self.port.call_directly(call) {
+            Some(reply) => reply.clone_into(&mut self.reply),
+            None => self.exchange(Kind::Call, request, ANSWER_LIMIT)?,
+        }
         Ok(&self.reply)
+    }
+
+    fn frame<'a>(&self, kind: Kind, payload: &'a [u8]) -> Frame<'a> {
+        Frame { session: self.session, sequence: self.sequence, kind, payload }
     }
 
     /// Repeats a request until it is answered. The waits are summed, not read off the clock, so a
     /// host that was suspended does not blame the device.
     fn exchange(&mut self, kind: Kind, payload: &[u8], limit: Duration) -> Result<()> {
-        let frame = Frame { session: self.session, sequence: self.sequence, kind, payload };
         let mut buffer = [0; MAX_FRAME];
-        let request = frame.encode(&mut buffer).ok_or_else(|| {
+        let request = self.frame(kind, payload).encode(&mut buffer).ok_or_else(|| {
             Failure::io(format!("a request of {} bytes is too long for the link", payload.len()))
         })?;
 

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use sdecert_firmware::link::{Frame, Kind, MAX_PAYLOAD};
 use sdecert_firmware::{ARENA_FLOATS, Device};
 
 use super::Port;
@@ -43,6 +44,15 @@ impl Port for Local {
     fn receive(&mut self, bytes: &mut Vec<u8>, _: Duration) -> Result<()> {
         bytes.append(&mut self.answers.0);
         Ok(())
+    }
+
+    /// Stuffing and checksums would be a fifth of the device's work on a long log.
+    fn call_directly(&mut self, call: Frame) -> Option<&[u8]> {
+        (call.payload.len() <= MAX_PAYLOAD).then_some(())?;
+        self.device
+            .answer(call)
+            .filter(|answer| answer.kind == Kind::Reply)
+            .map(|reply| reply.payload)
     }
 }
 

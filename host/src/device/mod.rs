@@ -10,6 +10,8 @@ mod serial;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use sdecert_firmware::link::Frame;
+
 pub use connection::Connection;
 pub use local::Local;
 pub use qemu::Qemu;
@@ -26,6 +28,12 @@ pub trait Port: Send {
 
     /// Appends what the device has sent, or nothing once it has been silent for `patience`.
     fn receive(&mut self, bytes: &mut Vec<u8>, patience: Duration) -> Result<()>;
+
+    /// The reply to a call, where that takes no bytes on a line. Asking again is always safe, so
+    /// anything but a reply is left to the usual way.
+    fn call_directly(&mut self, _call: Frame) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// Where the device's code runs.
