@@ -76,7 +76,7 @@ impl Posterior {
         let along = |column: &[f64]| column.iter().zip(row).map(|(a, b)| a * b).sum::<f64>();
         let variance: f64 = columns.map(|column| along(column).powi(2)).sum();
         let miss = if error <= 1.0 { 0.0 } else { 1.0 };
-        let beyond = |x: f64| libm::erfc(x / (2.0 * variance).sqrt()) / 2.0;
+        let beyond = |x: f64| normal_tail(x / variance.sqrt());
         Losses {
             windows: 1,
             miss,
@@ -152,6 +152,11 @@ impl FromIterator<Losses> for Losses {
         rows.into_iter().for_each(|row| mean.add(row));
         mean
     }
+}
+
+/// `P(Z > z)`. Most windows lie far out in the tail, where a bound will do and is much quicker.
+fn normal_tail(z: f64) -> f64 {
+    if z > 9.0 { 1.2e-19 } else { libm::erfc(z / std::f64::consts::SQRT_2) / 2.0 }
 }
 
 fn square(rows: &[Vec<f64>], d: usize) -> Option<DMatrix<f64>> {
