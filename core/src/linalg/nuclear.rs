@@ -22,7 +22,11 @@ pub(crate) fn nuclear_norm<const D: usize>(mut a: Matrix<D>) -> Option<f32> {
             band[k].right = eliminate::<D, true>(&mut a, k, k + 1);
         }
     });
-    if D <= 4 { Some(sum_of_four(&band)) } else { sum_by_sweeps(&mut band) }
+    match band.as_slice() {
+        &[first, second, third] => Some(sum_of_three(first, second, third)),
+        few if D <= 4 => Some(sum_of_four(few)),
+        _ => sum_by_sweeps(&mut band),
+    }
 }
 
 /// One row of an upper bidiagonal matrix.
@@ -164,4 +168,30 @@ fn sum_of_four(band: &[Row]) -> f32 {
         e2 += (image - e2) / (1.0 - slope);
     }
     sqrt(c1 + 2.0 * e2) / LIFT
+}
+
+/// As [`sum_of_four`] with `e₄ = 0`. Then `e₃` is the determinant, `e₂` is at most `√(3c₂)` and the
+/// slope at most 1/9, so two steps do, with a third of the divisions and roots.
+#[inline(always)]
+fn sum_of_three(first: Row, second: Row, third: Row) -> f32 {
+    // More than `e₃` can be where `e₁e₃` underflows, so that the slope stays below 1.
+    const LOST: f32 = 1e-25;
+    let square = |x: f32| x * x;
+    let one_of_2 = square(first.diagonal) + square(first.right);
+    let one_of_3 = one_of_2 + square(second.diagonal);
+    let one_of_4 = one_of_3 + square(second.right);
+    let corner = first.diagonal * second.diagonal;
+    let c1 = one_of_4 + square(third.diagonal);
+    let c2 = square(corner) + one_of_2 * square(second.right) + one_of_3 * square(third.diagonal);
+    let e3 = (corner * third.diagonal).abs();
+
+    let mut e2 = 1.6 * sqrt(c2);
+    for _ in 0..2 {
+        let e1 = sqrt(c1 + 2.0 * e2);
+        let image = sqrt(c2 + 2.0 * e1 * e3);
+        // The slope is `e3 / run`.
+        let run = e1 * image + LOST;
+        e2 += (image - e2) * (run / (run - e3));
+    }
+    sqrt(c1 + 2.0 * e2)
 }
