@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::bounds::{self, Class};
+use super::tail;
 
 /// An error counts as at most this many tolerances.
 pub const CAP: f64 = 2.0;
@@ -76,7 +77,7 @@ impl Posterior {
         let along = |column: &[f64]| column.iter().zip(row).map(|(a, b)| a * b).sum::<f64>();
         let variance: f64 = columns.map(|column| along(column).powi(2)).sum();
         let miss = if error <= 1.0 { 0.0 } else { 1.0 };
-        let beyond = |x: f64| normal_tail(x / variance.sqrt());
+        let beyond = |x: f64| tail_at_most(x / variance.sqrt());
         Losses {
             windows: 1,
             miss,
@@ -154,9 +155,9 @@ impl FromIterator<Losses> for Losses {
     }
 }
 
-/// `P(Z > z)`. Most windows lie far out in the tail, where a bound will do and is much quicker.
-fn normal_tail(z: f64) -> f64 {
-    if z > 9.0 { 1.2e-19 } else { libm::erfc(z / std::f64::consts::SQRT_2) / 2.0 }
+/// Most windows lie far out in the tail, where a bound will do and is much quicker.
+fn tail_at_most(z: f64) -> f64 {
+    if z > 9.0 { 1.2e-19 } else { tail(z) }
 }
 
 fn square(rows: &[Vec<f64>], d: usize) -> Option<DMatrix<f64>> {

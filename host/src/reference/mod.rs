@@ -6,3 +6,8 @@ pub mod bures;
 pub(crate) mod forecast;
 pub mod gaussian;
 pub mod path;
+
+/// `P(Z > z)` for a standard normal `Z`.
+fn tail(z: f64) -> f64 {
+    libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
+}

@@ -1,11 +1,10 @@
 //! The chance that a normal vector falls outside a tolerance, and the certificates built on it.
 
-use std::f64::consts::SQRT_2;
-
 use nalgebra::{DMatrix, DVector};
 
 use super::Law;
 use crate::reference::bounds::pac_bayes_kl;
+use crate::reference::tail;
 
 const MOST_TERMS: usize = 200_000;
 
@@ -99,10 +98,6 @@ fn chi_square(freedom: usize, x: f64) -> f64 {
 fn chi_square_drop(freedom: usize, x: f64) -> f64 {
     let shape = freedom as f64 / 2.0;
     (shape * (x / 2.0).ln() - x / 2.0 - libm::lgamma(shape + 1.0)).exp()
-}
-
-fn tail(x: f64) -> f64 {
-    libm::erfc(x / SQRT_2) / 2.0
 }
 
 /// When a reading counts as a hit.
