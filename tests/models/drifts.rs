@@ -74,6 +74,30 @@ fn an_undefined_value_is_never_turned_into_a_number() {
     }
 }
 
+#[test]
+fn an_origin_cancels_before_anything_becomes_an_f32() {
+    let [x, y, u] = [1e7 + f64::from(X), 1e7 + 64.0 + f64::from(Y), f64::from(U) - 3e9];
+    for (drift, expected) in [
+        ("a*(x - 10000000.25)", 2.0 * (x - 10_000_000.25)),
+        ("1e7 + u + 3e9 - x", 1e7 + u + 3e9 - x),
+        ("(x - y)/4", (x - y) / 4.0),
+        ("lag(x, 5) - 1e7", f64::from(X + GAPS[0])),
+        ("x - lag(x, 5)", -f64::from(GAPS[0])),
+        ("sqrt(x)/1024", x.sqrt() / 1024.0),
+    ] {
+        let text = crate::text_with(drift)
+            .replace("[states.x]", "[states.x]\norigin = 1e7")
+            .replace("[states.y]", "[states.y]\norigin = 10000064")
+            .replace("[inputs.u]", "[inputs.u]\norigin = -3e9")
+            .replace("initial = 0", "initial = 10000000.5");
+        let blob = crate::parsed(&text).compile_simulation().unwrap();
+        let dynamics = Blob::parse(blob).unwrap().dynamics().unwrap();
+        let device = f64::from(dynamics.drift(0, &point(X, Y), TIME));
+        assert!((device - expected).abs() < 1e-6, "{drift}: {device}, not {expected}");
+        assert_eq!(dynamics.states()[1].initial_mean, -63.5);
+    }
+}
+
 /// A random expression, and its value by plain arithmetic. `size` bounds its rounding errors.
 #[derive(Debug, Clone)]
 struct Sample {

@@ -4,15 +4,15 @@ use sdecert_core::blob::format::{INSTRUCTION_BYTES, RESULT, operation};
 
 use super::expr::Expr;
 use super::mistake::{Checked, Mistake};
-use super::simplify::{Form, Node, simplify};
+use super::simplify::{Form, Node, Scope, simplify};
 
 pub type Instruction = [u8; INSTRUCTION_BYTES];
 
 /// The instructions that leave `features` in the first registers and `result` in [`RESULT`].
-pub fn assemble(features: &[Expr], result: &Expr, parameters: &[f64]) -> Checked<Vec<Instruction>> {
+pub fn assemble(features: &[Expr], result: &Expr, scope: &Scope) -> Checked<Vec<Instruction>> {
     let mut assembler = Assembler::default();
     for (register, expr) in (0..).zip(features).chain([(RESULT, result)]) {
-        let node = simplify(expr, parameters)?;
+        let node = simplify(expr, scope)?;
         // Registers start at zero.
         if node.value() != Some(0.0) {
             let operand = assembler.operand(&node, register);

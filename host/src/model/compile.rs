@@ -7,6 +7,7 @@ use super::encode::{self, Part};
 use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
 use super::mistake::{Checked, Mistake};
+use super::simplify::Scope;
 use super::{Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
 
@@ -80,7 +81,7 @@ impl Model {
         }
 
         let mut part = Part::forecast(self, settings);
-        let mut drifts = Vec::new();
+        let (mut drifts, scope) = (Vec::new(), Scope { model: self, parameters: &[] });
         for state in &self.states {
             let drift = linear::split(&state.drift, self)?;
             let count = drift.parameters.len();
@@ -89,7 +90,11 @@ impl Model {
                     format!("this drift has {count} parameters; the most is {MAX_PARAMETERS}");
                 return Err(Mistake::at(state.drift.span, what, "move some to [constants]"));
             }
-            part.add_forecast_state(state, count, &assemble(&drift.features, &drift.offset, &[])?);
+            part.add_forecast_state(
+                state,
+                count,
+                &assemble(&drift.features, &drift.offset, &scope)?,
+            );
             drifts.push(drift);
         }
         Ok((part, drifts))
@@ -130,8 +135,9 @@ impl Model {
             values.push(parameter.value.unwrap_or(f64::NAN));
         }
         let mut part = Part::dynamics(self, windows);
+        let scope = Scope { model: self, parameters: &values };
         for state in &self.states {
-            part.add_dynamics_state(state, &assemble(&[], &state.drift, &values)?);
+            part.add_dynamics_state(state, &assemble(&[], &state.drift, &scope)?);
         }
         Ok(part)
     }

@@ -46,7 +46,8 @@ impl Part {
         let (noise, initial) = (state.noise.unwrap_or(0.0), state.initial.unwrap_or_default());
         self.0.push(state.measured.into());
         self.numbers([state.tolerance.map_or(0.0, round_down)]);
-        self.numbers([state.diffusion, noise, initial.mean, initial.sd].map(|x| x as f32));
+        let start = state.initial.map_or(0.0, |initial| initial.mean - state.origin);
+        self.numbers([state.diffusion, noise, start, initial.sd].map(|x| x as f32));
         self.code(code);
     }
 

@@ -67,6 +67,8 @@ pub struct Parameter {
 pub struct Input {
     pub name: String,
     pub column: String,
+    /// The device takes a value less this.
+    pub origin: f64,
     /// What `simulate` feeds in. It reads only the time.
     pub value: Option<Expr>,
     span: Span,
@@ -77,6 +79,8 @@ pub struct State {
     pub name: String,
     pub column: String,
     pub unit: Option<String>,
+    /// The device takes a value less this.
+    pub origin: f64,
     pub drift: Expr,
     /// Never set for a state that is not measured.
     pub tolerance: Option<f64>,
@@ -129,6 +133,14 @@ impl Model {
             missing: self.missing.clone(),
             decimal: self.decimal,
             columns: states.chain(inputs).cloned().collect(),
+        }
+    }
+
+    /// What is subtracted from a signal before it becomes an f32.
+    pub fn origin(&self, signal: Signal) -> f64 {
+        match signal {
+            Signal::State(index) => self.states[index].origin,
+            Signal::Input(index) => self.inputs[index].origin,
         }
     }
 

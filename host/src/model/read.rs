@@ -148,6 +148,7 @@ fn input(entry: Entry, names: &Names) -> Checked<Input> {
     Ok(Input {
         name: entry.key.to_owned(),
         column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+        origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
         value,
         span: entry.key_span,
     })
@@ -161,6 +162,7 @@ fn state(entry: Entry, names: &Names, lags: &mut Vec<Lag>) -> Checked<State> {
         name: entry.key.to_owned(),
         column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
         unit: table.optional("unit", Entry::label)?,
+        origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
         drift: drift.unwrap_or(Expr::number(0.0, entry.key_span)),
         tolerance: table.optional("tolerance", Entry::positive)?.filter(|_| measured),
         diffusion: table.optional("diffusion", Entry::not_negative)?.unwrap_or(0.0),

@@ -2,11 +2,13 @@
 //!
 //! Constants are folded in f64 and gathered into one scale a node. Sums keep their brackets, so
 //! `k*(P - P0)` subtracts first. A lag is its signal plus a gap; the gaps are added last and a
-//! signal that cancels is removed, so `x - lag(x, τ)` is the gap alone.
+//! signal that cancels is removed, so `x - lag(x, τ)` is the gap alone. Likewise a signal is its
+//! `origin` plus what the device holds, and origins cancel against the sum's constants in f64.
 
 use sdecert_core::blob::format::{operation, source};
 use sdecert_core::model::MAX_LAGS;
 
+use super::Model;
 use super::expr::{Expr, Function, Kind, Operator, Signal};
 use super::mistake::{Checked, Mistake};
 
@@ -29,9 +31,14 @@ pub enum Form {
     WholePower(Box<Node>, u32),
 }
 
-/// Simplifies `expr`, with these values for its parameters.
-pub fn simplify(expr: &Expr, parameters: &[f64]) -> Checked<Node> {
-    lower(expr, parameters).map(Gapped::join)
+/// What the names in an expression stand for.
+pub struct Scope<'a> {
+    pub model: &'a Model,
+    pub parameters: &'a [f64],
+}
+
+pub fn simplify(expr: &Expr, scope: &Scope) -> Checked<Node> {
+    lower(expr, scope).map(Gapped::join)
 }
 
 pub fn source_of(signal: Signal) -> u8 {
@@ -41,23 +48,26 @@ pub fn source_of(signal: Signal) -> u8 {
     }
 }
 
-fn lower(expr: &Expr, parameters: &[f64]) -> Checked<Gapped> {
+fn lower(expr: &Expr, scope: &Scope) -> Checked<Gapped> {
+    let whole = |signal| Gapped {
+        origin: scope.model.origin(signal),
+        ..Node::source(source_of(signal)).into()
+    };
     let lowered = match &expr.kind {
         Kind::Number(number) => Node::constant(*number).into(),
-        Kind::Parameter(index) => Node::constant(parameters[*index]).into(),
-        Kind::Signal(signal) => Node::source(source_of(*signal)).into(),
+        Kind::Parameter(index) => Node::constant(scope.parameters[*index]).into(),
+        Kind::Signal(signal) => whole(*signal),
         Kind::Rate(index) => Node::source(source::RATE + *index as u8).into(),
         Kind::Time => Node::source(source::TIME).into(),
-        Kind::Lag { index, of } => Gapped {
-            base: Node::source(source_of(*of)),
-            gaps: std::array::from_fn(|lag| f64::from(lag == *index)),
-        },
-        Kind::Call(function, argument) => call(*function, simplify(argument, parameters)?).into(),
+        Kind::Lag { index, of } => {
+            Gapped { gaps: std::array::from_fn(|lag| f64::from(lag == *index)), ..whole(*of) }
+        }
+        Kind::Call(function, argument) => call(*function, simplify(argument, scope)?).into(),
         Kind::Binary(operator, pair) => {
-            binary(*operator, lower(&pair[0], parameters)?, lower(&pair[1], parameters)?)
+            binary(*operator, lower(&pair[0], scope)?, lower(&pair[1], scope)?)
         }
     };
-    if lowered.base.scale.is_finite() {
+    if lowered.base.scale.is_finite() && lowered.origin.is_finite() {
         return Ok(lowered);
     }
     let cure = "look for a division by zero, or a root or logarithm of a negative number";
@@ -102,25 +112,30 @@ fn binary(operator: Operator, left: Gapped, right: Gapped) -> Gapped {
     node.into()
 }
 
-/// `base + Σ gaps[i] × (the gap of lag i)`.
+/// `base + origin + Σ gaps[i] × (the gap of lag i)`.
 struct Gapped {
     base: Node,
+    origin: f64,
     gaps: [f64; MAX_LAGS],
 }
 
 impl From<Node> for Gapped {
     fn from(base: Node) -> Self {
-        Self { base, gaps: [0.0; MAX_LAGS] }
+        Self { base, origin: 0.0, gaps: [0.0; MAX_LAGS] }
     }
 }
 
 impl Gapped {
     fn value(&self) -> Option<f64> {
-        self.base.value().filter(|_| self.gaps == [0.0; MAX_LAGS])
+        self.base.value().filter(|_| self.origin == 0.0 && self.gaps == [0.0; MAX_LAGS])
     }
 
     fn times(self, factor: f64) -> Self {
-        Self { base: self.base.times(factor), gaps: self.gaps.map(|gap| gap * factor) }
+        Self {
+            base: self.base.times(factor),
+            origin: self.origin * factor,
+            gaps: self.gaps.map(|gap| gap * factor),
+        }
     }
 
     fn plus(self, other: Self) -> Self {
@@ -131,12 +146,18 @@ impl Gapped {
                 (left, right) = (left.without(signal), right.without(signal));
             }
         }
-        Self { base: left.plus(right), gaps: std::array::from_fn(|i| self.gaps[i] + other.gaps[i]) }
+        let (mut base, mut origin) = (left.plus(right), self.origin + other.origin);
+        if self.origin != 0.0 || other.origin != 0.0 {
+            origin += base.weight(source::ONE);
+            base = base.without(source::ONE);
+        }
+        Self { base, origin, gaps: std::array::from_fn(|i| self.gaps[i] + other.gaps[i]) }
     }
 
     fn join(self) -> Node {
         let gaps = (source::LAG_GAP..).zip(self.gaps);
-        gaps.fold(self.base, |sum, (gap, weight)| sum.plus(Node::source(gap).times(weight)))
+        let base = self.base.plus(Node::constant(self.origin));
+        gaps.fold(base, |sum, (gap, weight)| sum.plus(Node::source(gap).times(weight)))
     }
 }
 

@@ -35,10 +35,20 @@ const TOP: Schema = schema(
 pub const TIME: Schema = schema("[time]", &["column", "period", "unit", "format"]);
 pub const LOG: Schema = schema("[log]", &["missing", "decimal"]);
 pub const PARAMETER: Schema = schema("a parameter", &["value", "unit"]);
-pub const INPUT: Schema = schema("[inputs.NAME]", &["column", "unit", "value"]);
+pub const INPUT: Schema = schema("[inputs.NAME]", &["column", "unit", "origin", "value"]);
 pub const STATE: Schema = schema(
     "[states.NAME]",
-    &["column", "unit", "drift", "tolerance", "diffusion", "noise", "initial", "measured"],
+    &[
+        "column",
+        "unit",
+        "origin",
+        "drift",
+        "tolerance",
+        "diffusion",
+        "noise",
+        "initial",
+        "measured",
+    ],
 );
 pub const INITIAL: Schema = schema("`initial`", &["mean", "sd"]);
 pub const FORECAST: Schema = schema("[forecast]", &["horizon", "reservoir", "audit", "confidence"]);
