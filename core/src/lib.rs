@@ -15,7 +15,8 @@
 //! | `nalgebra-0_35`, `rand_core-0_10` (default) | adapters to those versions of those crates |
 //! | `defmt`, `serde` | formatting of results and errors; serialising of a monitor's reports |
 //! | `micromath` | `math::Rough`, for your own drifts on a core without an FPU |
-#![no_std]
+#![cfg_attr(not(test), no_std)]
+#![cfg_attr(test, allow(clippy::disallowed_types, clippy::disallowed_methods))]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 // Each layer uses only those above it.
@@ -37,3 +38,6 @@ pub mod forecast;
 pub mod reconstruct;
 
 pub mod monitor;
+
+#[cfg(test)]
+mod testing;

@@ -1,4 +1,4 @@
-//! Scalar functions, random draws and bounds, on the host and on emulated cores.
+//! The bounds against their f64 reference, and the same bits on emulated cores.
 
 #[path = "../chip/src/bin/golden/cases/mod.rs"]
 mod cases;
@@ -8,7 +8,4 @@ mod coverage;
 mod domain;
 mod formulas;
 mod golden;
-mod intervals;
 mod preconditions;
-mod random;
-mod scalars;

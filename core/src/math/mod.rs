@@ -17,11 +17,9 @@ mod scalar;
 mod trig;
 mod two_float;
 
-#[doc(hidden)]
-pub use interval::{Interval, normal_tail_upper};
+pub(crate) use interval::{Interval, normal_tail_upper};
 #[cfg(feature = "micromath")]
 pub use rough::Rough;
 pub use scalar::{erfc, exp, exp_m1, ln, ln_1p, pow, sqrt, tanh};
 pub use trig::{cos, sin};
-#[doc(hidden)]
-pub use two_float::TwoFloat;
+pub(crate) use two_float::TwoFloat;

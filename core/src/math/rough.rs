@@ -99,3 +99,38 @@ macro_rules! arithmetic {
 }
 
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
+
+#[cfg(test)]
+mod tests {
+    use core::hint::black_box;
+
+    use super::*;
+    use crate::math::{self, Interval};
+    use crate::testing::{SPREAD, floats};
+
+    #[test]
+    fn fast_maths_stays_out_of_what_bounds_use() {
+        assert_eq!(Rough(2.0).sqrt(), Rough(1.5));
+        assert_eq!(math::sqrt(black_box(2.0)), std::f32::consts::SQRT_2);
+        let logarithm = Interval::exact(black_box(0.999)).ln();
+        let ends = [logarithm.lower(), logarithm.upper()].map(Option::unwrap);
+        assert!(ends.iter().all(|end| (end + 0.001_000_487).abs() < 1e-9), "{ends:?}");
+    }
+
+    #[test]
+    fn rough_functions_are_as_good_as_they_claim() {
+        for x in floats(SPREAD).filter(|x| (1e-30..1e30).contains(&x.abs())) {
+            let (rough, wide) = (Rough(x), f64::from(x));
+            let off = |value: Rough, exact: f64| (f64::from(value.0) - exact).abs();
+            assert!(off(rough.sin(), wide.sin()) < 0.0015, "sin {x:e}");
+            assert!(off(rough.cos(), wide.cos()) < 0.0015, "cos {x:e}");
+            assert!(off(rough.recip(), wide.recip()) <= 0.125_001 / wide.abs(), "recip {x:e}");
+            if x > 0.0 {
+                assert!(off(rough.sqrt(), wide.sqrt()) < 0.061 * wide.sqrt(), "sqrt {x:e}");
+                assert!(off(rough.ln(), wide.ln()) < if x < 1.0 { 0.12 } else { 1e-4 }, "ln {x:e}");
+            }
+        }
+        assert_eq!(-(Rough(3.0) * 2.0 + 1.0 - Rough(4.0)) / 2.0, Rough(-1.5));
+        assert!(Rough(f32::NAN).sin().0.is_nan());
+    }
+}

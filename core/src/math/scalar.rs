@@ -71,3 +71,24 @@ pub fn pow(base: f32, exponent: f32) -> f32 {
 pub fn erfc(x: f32) -> f32 {
     libm::erfcf(x)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SPREAD, floats};
+
+    #[test]
+    fn tanh_erfc_and_pow_are_accurate() {
+        for x in floats(50 * SPREAD + 1).filter(|x| (1e-6..9.0).contains(&x.abs())) {
+            let (wide, size) = (f64::from(x), x.abs());
+            for (value, exact) in [
+                (tanh(x), wide.tanh()),
+                (erfc(x), libm::erfc(wide)),
+                (pow(size, 2.5), wide.abs().powf(2.5)),
+                (pow(x, -3.0), wide.powi(-3)),
+            ] {
+                assert!((f64::from(value) / exact - 1.0).abs() < 5e-7, "{x:e}: {value:e}");
+            }
+        }
+    }
+}

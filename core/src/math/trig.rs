@@ -58,3 +58,32 @@ fn reduce(x: f32) -> (u32, f32) {
     let fraction = (phase >> 30) as i32;
     (nearest, fraction as f32 * (FRAC_PI_2 / 4_294_967_296.0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SPREAD, floats};
+
+    fn check_sine_and_cosine(stride: usize) {
+        for x in floats(stride).filter(|x| x.is_sign_positive()) {
+            let (sine, cosine) = (sin(x), cos(x));
+            assert!((f64::from(sine) - f64::from(x).sin()).abs() <= 2e-7, "sin {x:e}");
+            assert!((f64::from(cosine) - f64::from(x).cos()).abs() <= 2e-7, "cos {x:e}");
+            assert!(sine.abs() <= 1.0 && cosine.abs() <= 1.0, "{x:e}");
+            assert_eq!((sin(-x), cos(-x)), (-sine, cosine));
+        }
+    }
+
+    #[test]
+    fn sine_and_cosine_are_within_2e_7_at_any_size() {
+        check_sine_and_cosine(SPREAD);
+        assert_eq!((sin(1e-20), cos(0.0)), (1e-20, 1.0));
+        assert!(sin(f32::INFINITY).is_nan() && cos(f32::NAN).is_nan());
+    }
+
+    #[test]
+    #[ignore = "tries all 2^32 floats, which takes minutes; run it when this file changes"]
+    fn the_error_bounds_hold_for_every_float() {
+        check_sine_and_cosine(1);
+    }
+}

@@ -1,6 +1,8 @@
 //! The one random generator, whose stream is the same on every target and in every release.
 
 mod normal;
+#[cfg(test)]
+mod tests;
 
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;

@@ -63,7 +63,6 @@ fn scalars(wire: &mut Wire) {
     let (x, y) = (wire.real(), wire.real());
     wire.say(&[math::sqrt(x), math::exp(x), math::exp_m1(x), math::ln(x), math::ln_1p(x)]);
     wire.say(&[math::sin(x), math::cos(x), math::tanh(x), math::pow(x, y), math::erfc(x)]);
-    wire.say(&[math::normal_tail_upper(x)]);
 }
 
 fn draws(wire: &mut Wire) {

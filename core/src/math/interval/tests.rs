@@ -1,13 +1,12 @@
-//! Outward rounding and the two-float sum, against f64.
+//! Outward rounding, against f64: on a spread of floats always, and on all of them on request.
 
 use proptest::prelude::*;
-use sdecert_core::math::{Interval, TwoFloat};
-use sdecert_tests::seeded;
 
-use crate::domain::wild;
+use super::*;
+use crate::testing::{SPREAD, floats, seeded, wild};
 
 /// An end that is given at all is on its proper side.
-pub fn encloses(interval: Interval, exact: f64) -> bool {
+fn encloses(interval: Interval, exact: f64) -> bool {
     interval.lower().is_none_or(|low| f64::from(low) <= exact)
         && interval.upper().is_none_or(|high| f64::from(high) >= exact)
 }
@@ -96,19 +95,39 @@ fn an_underflow_is_not_taken_for_zero() {
     assert!(encloses(Interval::PI, std::f64::consts::PI));
 }
 
-#[test]
-fn a_million_tiny_increments_are_not_lost() {
-    let mut sum = TwoFloat::new(1.0);
-    (0..1_000_000).for_each(|_| sum += 1e-8);
-    assert_eq!(sum.value(), 1.01);
-    let exact = 1.0 + 1e6 * f64::from(1e-8f32);
-    let error = (f64::from(sum.value()) + f64::from(sum.rest()) - exact).abs();
-    assert!(error <= 1e6 * 2f64.powi(-47) * exact, "{error:e}");
+fn check_enclosures(stride: usize) {
+    for x in floats(stride) {
+        let (point, wide) = (Interval::exact(x), f64::from(x));
+        assert!(x <= 0.0 || encloses(point.ln(), wide.ln()), "ln {x:e}");
+        assert!(x <= -1.0 || encloses(point.ln_1p(), wide.ln_1p()), "ln_1p {x:e}");
+        assert!(encloses(point.exp(), wide.exp()), "exp {x:e}");
+        assert!(encloses(point.exp_m1(), wide.exp_m1()), "exp_m1 {x:e}");
+    }
+}
+
+fn check_normal_tail(stride: usize) {
+    for x in floats(stride) {
+        let exact = libm::erfc(f64::from(x) / core::f64::consts::SQRT_2) / 2.0;
+        let upper = f64::from(normal_tail_upper(x));
+        assert!(exact <= upper && upper <= (exact * 1.0001 + 1e-36).min(1.0), "{x:e}: {upper:e}");
+    }
 }
 
 #[test]
-fn a_term_larger_than_the_sum_loses_nothing() {
-    let mut sum = TwoFloat::ZERO;
-    [1.0, 1e20, -1e20].into_iter().for_each(|term| sum += term);
-    assert_eq!(sum.value(), 1.0);
+fn widened_exponentials_and_logarithms_enclose_the_exact_ones() {
+    check_enclosures(SPREAD);
+}
+
+#[test]
+fn the_normal_tail_bound_is_safe_and_tight() {
+    check_normal_tail(SPREAD);
+    let edges = [f32::NAN, f32::NEG_INFINITY, f32::INFINITY].map(normal_tail_upper);
+    assert_eq!(edges, [1.0, 1.0, 0.0]);
+}
+
+#[test]
+#[ignore = "tries all 2^32 floats, which takes minutes; run it when libm changes"]
+fn the_error_bounds_hold_for_every_float() {
+    check_enclosures(1);
+    check_normal_tail(1);
 }

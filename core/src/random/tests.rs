@@ -1,6 +1,6 @@
 //! The generator's stream, and the shape of its draws.
 
-use sdecert_core::random::Generator;
+use super::Generator;
 
 /// xoshiro128++ seeded by SplitMix64, from their authors' descriptions.
 fn published_stream(mut seed: u64) -> impl Iterator<Item = u32> {
@@ -88,6 +88,7 @@ fn uniform_draws_are_even_and_so_are_their_pairs() {
 }
 
 #[test]
+#[cfg(feature = "rand_core-0_10")]
 fn the_rand_core_adapter_gives_the_same_stream_and_can_seed_a_generator() {
     let (mut direct, mut adapted) = (Generator::new(6), Generator::new(6));
     assert_eq!(rand_core::Rng::next_u64(&mut adapted), direct.next_u64());

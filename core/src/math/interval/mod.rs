@@ -9,7 +9,8 @@ use super::scalar;
 /// rounds to a neighbour (Rump, Zimmermann, Boldo and Melquiond 2009).
 const ONE_STEP: f32 = (f32::EPSILON / 2.0).next_up();
 
-/// Twice the error of libm's exponentials and logarithms. A test tries every `f32`.
+/// Twice the error of libm's exponentials and logarithms, found by trying every `f32`.
+/// That test is too slow to run always, so another fails when the locked libm changes.
 const LIBM_ERROR: f32 = 2.0 * f32::EPSILON;
 
 /// The least normal number covers whatever underflow has lost.
@@ -34,14 +35,12 @@ fn smaller(a: f32, b: f32) -> f32 {
 /// An input that is not finite, an undefined operation or a sure overflow poisons it: an end
 /// becomes NaN. Every operation passes poison on, and a poisoned interval gives neither end.
 /// Each operation widens by at least 1.2e-38, so scale tiny quantities first.
-#[doc(hidden)]
 #[derive(Debug, Clone, Copy)]
 pub struct Interval {
     low: f32,
     high: f32,
 }
 
-#[doc(hidden)]
 impl Interval {
     pub const ZERO: Self = Self::exact(0.0);
     pub const ONE: Self = Self::exact(1.0);
@@ -164,7 +163,7 @@ impl Interval {
 
 /// At least the chance that a standard normal exceeds `x`, and at most 1; NaN gives 1.
 ///
-/// Within 1e-4 of it, relatively, while that is above 1e-30. A test tries every `f32`.
+/// Within 1e-4 of it, relatively, while that is above 1e-30; checked as [`LIBM_ERROR`] is.
 pub fn normal_tail_upper(x: f32) -> f32 {
     let scaled = x * FRAC_1_SQRT_2;
     let tail = 0.5 * scalar::erfc(scaled - margin(scaled, f32::EPSILON));
@@ -228,3 +227,6 @@ impl<T: Into<Self>> Div<T> for Interval {
         self.over(other.into())
     }
 }
+
+#[cfg(test)]
+mod tests;
