@@ -18,14 +18,17 @@ pub fn golden(name: &str) -> serde_json::Value {
     serde_json::from_slice(&std::fs::read(path).expect("a golden file")).expect("JSON")
 }
 
-/// A measured log, which its licence keeps out of this repository. Says so where it is absent.
+/// A measured log, which its licence keeps out of this repository. Where the logs are absent the
+/// test says that it was skipped, or fails if `CI` is set.
 pub fn measured(relative: &str) -> Option<PathBuf> {
     use std::io::Write;
 
     let folder = root().join("../shared/data");
     if !folder.is_dir() {
+        let absent = format!("{relative} is not in {}", folder.display());
+        assert!(std::env::var_os("CI").is_none(), "CI needs the measured logs, and {absent}");
         // Straight to the stream: the test harness would swallow `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: {relative} is not in {}", folder.display());
+        let _ = writeln!(std::io::stderr(), "skipped: {absent}");
         return None;
     }
     Some(folder.join(relative))

@@ -13,7 +13,10 @@ fn same_on_both(status: i32, command: &str, model: &Path, log: &Path, options: &
         let scratch = Scratch::new();
         let mut command = sdecert!(command, model, log, "--device", device);
         let result = json(status, command.args(options).current_dir(scratch.path("")));
-        (result, ["state", "rows.csv"].map(|file| std::fs::read(scratch.path(file)).ok()))
+        let named = options.windows(2).filter(|pair| ["--save", "--out"].contains(&pair[0]));
+        let files: Vec<_> =
+            named.map(|pair| std::fs::read(scratch.path(pair[1])).expect(pair[1])).collect();
+        (result, files)
     });
     assert!(local == chip, "{}\nagainst\n{}", local.0["states"], chip.0["states"]);
 }
