@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
 
 use sdecert_tests::{exits, root};
 
@@ -12,14 +11,6 @@ use crate::toolchain::{Bench, TARGETS, Target, WARNINGS};
 fn symbols(target: Target, options: &[&str], file: &Path) -> BTreeSet<String> {
     let listing = exits(0, target.tool("nm").arg("--just-symbols").args(options).arg(file)).0;
     listing.lines().map(str::to_owned).collect()
-}
-
-#[test]
-fn the_header_is_current_and_a_panic_becomes_a_status() {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["test", "--locked", "--target-dir"]).arg(root().join("target/c"));
-    let (out, _) = exits(0, cargo.current_dir(root().join("firmware/c")));
-    assert!(out.contains("2 passed"), "{out}");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Installing, and depending on the crates, from outside the checkout.
 
+mod dependencies;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,7 +48,7 @@ fn unpack(folder: &Path) -> [String; 2] {
     static PACKAGED: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut package = cargo();
         package.current_dir(&*REPOSITORY).args(["package", "--no-verify", "--target-dir=target"]);
-        exits(0, package.args(["--workspace", "--exclude", "sdecert-tests"]));
+        exits(0, package.args(["-p", "sdecert", "-p", "sdecert-core", "-p", "sdecert-firmware"]));
         REPOSITORY.join("target/package")
     });
     for name in ["sdecert", "sdecert-core", "sdecert-firmware"] {
@@ -98,6 +100,7 @@ fn install_and_try(source: &[&str], folder: &Path) -> (Command, serde_json::Valu
 }
 
 #[test]
+#[ignore = "builds the crates anew: tests/run install"]
 fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
     let folder = tempfile::tempdir().unwrap();
     let url = format!("file://{}", REPOSITORY.display());
@@ -109,6 +112,7 @@ fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
 }
 
 #[test]
+#[ignore = "builds the crates anew: tests/run install"]
 fn installed_from_packages_it_certifies_and_says_how_to_get_the_firmware() {
     let folder = tempfile::tempdir().unwrap();
     let [core, firmware] = unpack(folder.path());
@@ -122,6 +126,7 @@ fn installed_from_packages_it_certifies_and_says_how_to_get_the_firmware() {
 }
 
 #[test]
+#[ignore = "builds the crates anew: tests/run install"]
 fn a_separate_crate_on_the_packaged_core_builds_for_the_chip() {
     let folder = tempfile::tempdir().unwrap();
     let user = folder.path().join("user");
@@ -142,13 +147,4 @@ fn a_separate_crate_on_the_packaged_core_builds_for_the_chip() {
     exits(0, cargo.args(unpack(folder.path())).current_dir(user).env_remove("RUSTFLAGS"));
     let library = fs::read(chip.join("thumbv7em-none-eabihf/release/libuser.a")).unwrap();
     assert!(library.windows(18).any(|bytes| bytes == b"certified_hit_rate"));
-}
-
-#[test]
-fn defmt_which_needs_a_logger_to_link_is_in_no_default_build() {
-    let mut tree = cargo();
-    tree.current_dir(root()).args(["tree", "--package=sdecert", "--edges=normal", "--prefix=none"]);
-    let crates = exits(0, &mut tree).0;
-    let has = |name: &str| crates.lines().any(|line| line.starts_with(&format!("{name} v")));
-    assert!(has("sdecert-core") && has("sdecert-firmware") && !has("defmt"), "{crates}");
 }

@@ -17,6 +17,7 @@ fn commands(page: &str) -> Vec<String> {
         }
         let code = if fenced { line } else { line.strip_prefix("    ")? };
         let code = code.replacen("cargo run --release -- ", "sdecert ", 1);
+        let code = code.replacen("cargo demo", "sdecert demo", 1);
         (code.starts_with("sdecert ") && !code.contains("--device ") && !code.contains('$'))
             .then_some(code)
     };

@@ -1,4 +1,4 @@
-//! What cannot be tested from C. The `c_library` suite runs these too.
+//! What cannot be tested from C.
 
 use std::{env, fs, path::Path};
 

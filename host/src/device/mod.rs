@@ -3,6 +3,7 @@
 mod connection;
 mod firmware;
 mod local;
+#[cfg_attr(not(feature = "device-log"), path = "no_logs.rs")]
 mod logs;
 mod qemu;
 mod serial;

@@ -1,4 +1,4 @@
-//! The inputs on which W2 and Algorithm 1's step are counted, here and in `tests/peers`.
+//! The inputs on which W2 and Algorithm 1's step are counted, by us and by the peers.
 //!
 //! Means and gradients are standard normal. Covariances are `A Aᵀ + 0.1 I` with standard normal
 //! `A`, and a Hessian is such a matrix divided by its trace.

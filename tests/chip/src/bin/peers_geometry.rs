@@ -4,7 +4,7 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../../chip/src/geometry.rs"]
+#[path = "../geometry.rs"]
 mod geometry;
 
 use geometry::{CLIP_ACTIVE, CLIP_IDLE, count_step, count_w2, pairs, steps};
