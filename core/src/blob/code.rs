@@ -5,9 +5,8 @@ use core::ops::Range;
 use super::BlobError;
 use super::cursor::Cursor;
 use super::format::{INSTRUCTION_BYTES, REGISTERS, RESULT, operation, source};
-use super::shape::Shape;
 use crate::math;
-use crate::model::{MAX_PARAMETERS, MAX_STATES, Point, Signal};
+use crate::model::{MAX_PARAMETERS, MAX_STATES, Point, Shape, Signal};
 
 /// An upper bound on a value's degree as a polynomial in the states, if it is one.
 pub(super) type Degree = Option<u8>;

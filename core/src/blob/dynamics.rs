@@ -6,8 +6,8 @@ use super::BlobError;
 use super::code::{self, Code, Scope};
 use super::cursor::Cursor;
 use super::error::require;
-use super::shape::Shape;
-use crate::model::{Lag, MAX_PARAMETERS, MAX_STATES, Point, Signal};
+use crate::model::{Lag, MAX_PARAMETERS, MAX_STATES, Point, Shape};
+use crate::sde::Sde;
 
 /// A whole SDE, with its parameters' values filled in.
 /// [`Blob::dynamics`](super::Blob::dynamics) makes one.
@@ -84,7 +84,11 @@ impl<B: AsRef<[u8]>> Dynamics<B> {
     /// The lags that the drifts read, in the order of [`Point::lag_gap`].
     #[doc(hidden)]
     pub fn lags(&self) -> &[Lag] {
-        self.part.shape.lags()
+        self.part.shape.lags.as_slice()
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.part.shape
     }
 
     /// The states, in order.
@@ -110,6 +114,30 @@ impl<B: AsRef<[u8]>> Dynamics<B> {
     }
 }
 
+/// States past the blob's own stand still.
+impl<B: AsRef<[u8]>, const D: usize> Sde<D> for Dynamics<B> {
+    #[inline]
+    fn drift(&self, state: usize, at: &Point, time: f32) -> f32 {
+        if state < self.states().len() { Dynamics::drift(self, state, at, time) } else { 0.0 }
+    }
+
+    fn diffusion(&self) -> [f32; D] {
+        core::array::from_fn(|i| self.states().get(i).map_or(0.0, |state| state.diffusion))
+    }
+
+    fn degree(&self, state: usize) -> Option<u8> {
+        self.states().get(state).map_or(Some(0), |state| state.degree)
+    }
+
+    fn lags(&self) -> &[Lag] {
+        self.part.shape.lags.as_slice()
+    }
+
+    fn state_count(&self) -> usize {
+        self.states().len()
+    }
+}
+
 impl Part {
     fn read(mut cursor: Cursor) -> Result<Self, BlobError> {
         let shape = Shape::read(&mut cursor)?;
@@ -125,7 +153,7 @@ impl Part {
 
         if let Some(Windows { radius, .. }) = windows {
             let measured = || part.states().iter().filter(|state| state.measured);
-            require(shape.lags().iter().all(|lag| matches!(lag.of, Signal::Input(_))), "lags")?;
+            require(shape.lags_only_inputs(), "lags")?;
             require(measured().next().is_some(), "measured")?;
             require(measured().all(|state| state.noise > 0.0), "noise")?;
             require(radius.is_some() || measured().any(|s| s.tolerance.is_some()), "tolerance")?;

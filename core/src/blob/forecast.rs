@@ -4,9 +4,8 @@ use core::ops::Range;
 
 use super::code::{self, Code, Scope};
 use super::cursor::Cursor;
-use super::shape::Shape;
 use super::{BlobError, format};
-use crate::model::{Layout, MAX_PARAMETERS, MAX_STATES, Model, Point, State};
+use crate::model::{Layout, MAX_PARAMETERS, MAX_STATES, Model, Point, Shape, State};
 
 /// A [`Model`] that runs from a blob. [`Blob::forecast`](super::Blob::forecast) makes one.
 #[derive(Debug, Clone)]
@@ -40,7 +39,7 @@ impl Part {
             .with_delta(cursor.positive("confidence")?)
             .with_band(cursor.u16()?, cursor.u16()?)
             .with_alarm(cursor.u32()?, cursor.u32()?);
-        for lag in shape.lags() {
+        for lag in shape.lags.as_slice() {
             layout = layout.with_lag(lag.of, lag.seconds);
         }
 

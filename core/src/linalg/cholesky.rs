@@ -82,12 +82,23 @@ fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
             rest[j][i] = a[i][j];
         }
     }
+    let factor = pivoted_root(&mut rest, f32::EPSILON);
+    let negligible =
+        |i: usize, j: usize| rest[i][j].abs() <= rounding_level::<D>() * units[i] * units[j];
+    (0..D).all(|i| (0..=i).all(|j| negligible(i, j))).then_some(factor)
+}
+
+/// Takes `R Rᵀ` out of the symmetric `rest`, until no variance keeps more than `least_share` of
+/// itself, and returns `R`.
+#[inline(always)]
+pub(crate) fn pivoted_root<const D: usize>(rest: &mut Matrix<D>, least_share: f32) -> Matrix<D> {
+    let whole: [f32; D] = core::array::from_fn(|i| rest[i][i]);
     let mut factor = [[0.0; D]; D];
     for column in 0..D {
-        let (mut pivot, mut largest_share) = (None, f32::EPSILON);
+        let (mut pivot, mut largest_share) = (None, least_share);
         for i in 0..D {
-            if rest[i][i] > largest_share * a[i][i] {
-                (pivot, largest_share) = (Some(i), rest[i][i] / a[i][i]);
+            if rest[i][i] > largest_share * whole[i] {
+                (pivot, largest_share) = (Some(i), rest[i][i] / whole[i]);
             }
         }
         let Some(pivot) = pivot else { break };
@@ -103,9 +114,7 @@ fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
             }
         }
     }
-    let negligible =
-        |i: usize, j: usize| rest[i][j].abs() <= rounding_level::<D>() * units[i] * units[j];
-    (0..D).all(|i| (0..=i).all(|j| negligible(i, j))).then_some(factor)
+    factor
 }
 
 /// `L⁻¹`. Not finite if `L` is singular.

@@ -13,7 +13,7 @@ mod scale;
 mod unroll;
 
 pub(crate) use cholesky::{
-    invert_lower, is_symmetric, semidefinite_factor, solve_lower_transposed,
+    invert_lower, is_symmetric, pivoted_root, semidefinite_factor, solve_lower_transposed,
     well_conditioned_factor,
 };
 pub(crate) use clip::{clip_moderately, eigenvalues_below};

@@ -1,24 +1,6 @@
 //! The shape of a model, and the settings of its forecasts and alarms.
 
-use super::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
-
-/// A measured quantity, by its index among its kind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum Signal {
-    /// A quantity that the model explains.
-    State(u8),
-    /// A quantity that drives the model.
-    Input(u8),
-}
-
-/// A first-order low-pass filter of a signal. It stands for a hidden state, or absorbs noise.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Lag {
-    pub(crate) of: Signal,
-    pub(crate) seconds: f32,
-}
+use super::{Lag, MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES, Signal};
 
 /// One state of a model.
 #[derive(Debug, Clone, Copy, PartialEq)]

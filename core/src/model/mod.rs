@@ -1,12 +1,17 @@
 //! What a forecasting model is: its [`Layout`], and a drift that is linear in its parameters.
 
 mod layout;
+mod list;
 mod point;
 mod reading;
+mod shape;
 
-pub use layout::{Lag, Layout, Signal, State};
+pub use layout::{Layout, State};
+pub(crate) use list::List;
 pub use point::Point;
 pub use reading::Reading;
+pub(crate) use shape::Shape;
+pub use shape::{Lag, Signal};
 
 /// The most states that a model may have.
 pub const MAX_STATES: usize = 4;

@@ -6,28 +6,6 @@ use super::engine::Engine;
 use super::error::{PathError, Result};
 use super::{Channel, Plan, Window};
 use crate::blob::Dynamics;
-use crate::model::Point;
-use crate::sde::Sde;
-
-/// States past the blob's own stand still.
-impl<B: AsRef<[u8]>, const D: usize> Sde<D> for Dynamics<B> {
-    #[inline]
-    fn drift(&self, state: usize, at: &Point, time: f32) -> f32 {
-        if state < self.states().len() { Dynamics::drift(self, state, at, time) } else { 0.0 }
-    }
-
-    fn diffusion(&self) -> [f32; D] {
-        core::array::from_fn(|i| self.states().get(i).map_or(0.0, |state| state.diffusion))
-    }
-
-    fn degree(&self, state: usize) -> Option<u8> {
-        self.states().get(state).map_or(Some(0), |state| state.degree)
-    }
-
-    fn state_count(&self) -> usize {
-        self.states().len()
-    }
-}
 
 impl Plan {
     /// The plan of a model file's `[reconstruct]` table. Each measured state is a channel.
@@ -38,8 +16,7 @@ impl Plan {
         let windows = model.windows().ok_or(PathError::Setting { name: "reconstruct" })?;
         let mut plan = Self::new(model.period(), windows.steps, windows.wakes)
             .with_wakes(windows.wakes, windows.audit)
-            .with_delta(windows.delta)
-            .with_inputs(model.inputs());
+            .with_delta(windows.delta);
         plan.radius = windows.radius;
         for (index, state) in model.states().iter().enumerate() {
             plan = plan.with_state(state.initial_mean, state.initial_sd);
@@ -49,7 +26,8 @@ impl Plan {
                 plan = plan.with_channel(channel);
             }
         }
-        Ok(model.lags().iter().fold(plan, |plan, lag| plan.with_lag(lag.of, lag.seconds)))
+        plan.shape = *model.shape();
+        Ok(plan)
     }
 }
 

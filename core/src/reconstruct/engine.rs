@@ -1,4 +1,4 @@
-//! The door from a window, which knows its size at run time, to sweeps compiled for that size.
+//! Dispatch from a window, which knows its size at run time, to the sweeps compiled for that size.
 
 use super::error::{PathError, Result};
 use super::memory::Slots;
@@ -33,12 +33,15 @@ impl<S> Engine<S> {
             SdeError::Domain { input } => PathError::Setting { name: input },
             SdeError::Diverged => PathError::Diverged { step: 0 },
         })?;
-        if plan.states != D {
+        if plan.shape.states != D {
             return Err(PathError::Setting { name: "states" });
+        }
+        if plan.lags().len() < sde.lags().len() {
+            return Err(PathError::Setting { name: "lags" });
         }
         let mut noise = [0.0; MAX_STATES];
         for state in 0..D {
-            noise[state] = diffusion[state] * math::sqrt(plan.period);
+            noise[state] = diffusion[state] * math::sqrt(plan.shape.period);
             if diffusion[state] == 0.0 && !matches!(sde.degree(state), Some(0 | 1)) {
                 return Err(PathError::NoiselessNonlinear { state });
             }

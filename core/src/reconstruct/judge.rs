@@ -35,19 +35,20 @@ pub(super) struct Extremes {
 
 impl<'a> Law<'a> {
     pub fn slot(&self, step: usize) -> &'a [f32] {
-        let floats = slot_floats(self.plan.states);
+        let floats = slot_floats(self.plan.shape.states);
         &self.slots[step * floats..][..floats]
     }
 
     /// The mean path, as the user gets it.
     pub fn mean(&self, step: usize) -> [f32; MAX_STATES] {
-        let offset = &self.slot(step)[..self.plan.states];
+        let offset = &self.slot(step)[..self.plan.shape.states];
         core::array::from_fn(|i| self.origin[i] + offset.get(i).unwrap_or(&0.0))
     }
 
     /// The covariance of the channels, without their noise.
     fn spread(&self, step: usize) -> Matrix<MAX_CHANNELS> {
-        let (slot, states, channels) = (self.slot(step), self.plan.states, self.plan.channels());
+        let (slot, states, channels) =
+            (self.slot(step), self.plan.shape.states, self.plan.channels());
         let mut spread = [[0.0; MAX_CHANNELS]; MAX_CHANNELS];
         for a in 0..channels.len() {
             for b in 0..=a {
@@ -85,7 +86,7 @@ impl<'a> Law<'a> {
     /// At least the chance that a drawn path misses a reading, where each tolerance is cut to a
     /// `share` of itself, less the mean path's rounding.
     pub fn miss_chance(&self, step: usize, values: &Values, share: f32, less: &Extremes) -> f32 {
-        let (offset, spread) = (&self.slot(step)[..self.plan.states], self.spread(step));
+        let (offset, spread) = (&self.slot(step)[..self.plan.shape.states], self.spread(step));
         let (mut centre, mut doubt, mut chance) = ([0.0; MAX_CHANNELS], 0.0, 0.0);
         for (c, channel) in self.plan.channels().iter().enumerate() {
             let Some(tolerance) = self.plan.radius.or(channel.tolerance) else { continue };

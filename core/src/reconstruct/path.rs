@@ -28,7 +28,7 @@ impl<S> Path<'_, S> {
 
     /// The covariance of two states at an instant.
     pub fn covariance(&self, step: u32, first: usize, second: usize) -> Option<f32> {
-        let place = || entry(self.problem.plan.states, first, second);
+        let place = || entry(self.problem.plan.shape.states, first, second);
         let law = self.law(self.slots.work);
         self.has(step, first.max(second)).then(|| law.slot(step as usize)[place()])
     }
@@ -47,7 +47,7 @@ impl<S> Path<'_, S> {
         generator: &mut Generator,
         mut visit: impl FnMut(u32, &[f32]),
     ) -> Result<()> {
-        let (states, mut offset) = (self.problem.plan.states, [0.0; MAX_STATES]);
+        let (states, mut offset) = (self.problem.plan.shape.states, [0.0; MAX_STATES]);
         for step in 0..self.problem.plan.steps {
             let Transition { slope, root } =
                 self.transition_into(step).ok_or(PathError::Diverged { step })?;
@@ -64,15 +64,15 @@ impl<S> Path<'_, S> {
     /// number of states.
     pub fn linear_drift<const D: usize>(&self, step: u32) -> Option<([[f32; D]; D], [f32; D])> {
         let plan = self.problem.plan;
-        (D == plan.states && step < plan.steps - 1).then_some(())?;
+        (D == plan.shape.states && step < plan.steps - 1).then_some(())?;
         let (slope, law) = (self.transition_into(step + 1)?.slope, self.law(self.slots.work));
         let (here, next) = (law.slot(step as usize), law.slot(step as usize + 1));
         let mean = law.mean(step as usize);
         let (mut a, mut b) = ([[0.0; D]; D], [0.0; D]);
         for i in 0..D {
-            b[i] = (next[i] - here[i]) / plan.period;
+            b[i] = (next[i] - here[i]) / plan.shape.period;
             for j in 0..D {
-                a[i][j] = (f32::from(i == j) - slope[i][j]) / plan.period;
+                a[i][j] = (f32::from(i == j) - slope[i][j]) / plan.shape.period;
                 b[i] += a[i][j] * mean[j];
             }
         }
@@ -87,7 +87,7 @@ impl<S> Path<'_, S> {
     }
 
     fn has(&self, step: u32, state: usize) -> bool {
-        step < self.problem.plan.steps && state < self.problem.plan.states
+        step < self.problem.plan.steps && state < self.problem.plan.shape.states
     }
 
     fn law<'b>(&'b self, slots: &'b [f32]) -> Law<'b> {

@@ -5,7 +5,7 @@ use super::error::{PathError, Result};
 use super::memory::Sizes;
 use super::schedule::Schedule;
 use crate::linalg::all_finite;
-use crate::model::{Lag, MAX_INPUTS, MAX_LAGS, MAX_STATES, Signal};
+use crate::model::{Lag, List, MAX_STATES, Shape, Signal};
 
 const MAX_TEMPERINGS: usize = 8;
 
@@ -27,7 +27,7 @@ pub enum Method {
 /// None of it may depend on the readings that it will certify.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Plan {
-    pub(super) period: f32,
+    pub(super) shape: Shape,
     pub(super) steps: u32,
     pub(super) wakes: u32,
     pub(super) audit: u32,
@@ -37,11 +37,8 @@ pub struct Plan {
     pub(super) radius: Option<f32>,
     pub(super) draws: u32,
     pub(super) pac_bayes: bool,
-    pub(super) states: usize,
     pub(super) initial: Start,
-    pub(super) inputs: usize,
     channels: List<Channel, MAX_CHANNELS>,
-    lags: List<Lag, MAX_LAGS>,
     tempering: List<f32, MAX_TEMPERINGS>,
 }
 
@@ -52,40 +49,12 @@ pub(super) struct Start {
     pub deviation: [f32; MAX_STATES],
 }
 
-/// Counts what it cannot hold, so that a `const` chain fails only when it is checked.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct List<T, const N: usize> {
-    items: [T; N],
-    len: usize,
-}
-
-impl<T: Copy, const N: usize> List<T, N> {
-    const fn empty(filler: T) -> Self {
-        Self { items: [filler; N], len: 0 }
-    }
-
-    const fn push(&mut self, item: T) {
-        if self.len < N {
-            self.items[self.len] = item;
-        }
-        self.len = self.len.saturating_add(1);
-    }
-
-    fn as_slice(&self) -> &[T] {
-        &self.items[..self.len.min(N)]
-    }
-
-    fn all(&self, holds: impl Fn(&T) -> bool) -> bool {
-        self.len <= N && self.as_slice().iter().all(holds)
-    }
-}
-
 impl Plan {
     /// Windows of `steps` instants, `period` seconds apart, with `wakes` readings for the fit and
     /// as many for the audit. Add the states and the channels next.
     pub const fn new(period: f32, steps: u32, wakes: u32) -> Self {
         let plan = Self {
-            period,
+            shape: Shape::new(period, 0, 0),
             steps,
             wakes,
             audit: wakes,
@@ -96,11 +65,8 @@ impl Plan {
             radius: None,
             draws: 1,
             pac_bayes: true,
-            states: 0,
             initial: Start { mean: [0.0; MAX_STATES], deviation: [0.0; MAX_STATES] },
-            inputs: 0,
             channels: List::empty(Channel::state(0, 1.0)),
-            lags: List::empty(Lag { of: Signal::Input(0), seconds: 1.0 }),
             tempering: List::empty(1.0),
         };
         plan.with_tempering(&[1.0 / 32.0, 1.0 / 16.0, 0.125, 0.25, 0.5])
@@ -108,11 +74,11 @@ impl Plan {
 
     /// Adds the next state, with its prior at the start of the first window.
     pub const fn with_state(mut self, mean: f32, deviation: f32) -> Self {
-        if self.states < MAX_STATES {
-            self.initial.mean[self.states] = mean;
-            self.initial.deviation[self.states] = deviation;
+        if self.shape.states < MAX_STATES {
+            self.initial.mean[self.shape.states] = mean;
+            self.initial.deviation[self.shape.states] = deviation;
         }
-        self.states = self.states.saturating_add(1);
+        self.shape.states = self.shape.states.saturating_add(1);
         self
     }
 
@@ -129,13 +95,14 @@ impl Plan {
     }
 
     /// Sets the number of inputs.
-    pub const fn with_inputs(self, inputs: usize) -> Self {
-        Self { inputs, ..self }
+    pub const fn with_inputs(mut self, inputs: usize) -> Self {
+        self.shape.inputs = inputs;
+        self
     }
 
     /// Adds the next lag, which must be of an input.
     pub const fn with_lag(mut self, of: Signal, seconds: f32) -> Self {
-        self.lags.push(Lag { of, seconds });
+        self.shape.lags.push(Lag { of, seconds });
         self
     }
 
@@ -195,7 +162,7 @@ impl Plan {
 
     /// The states of the model.
     pub const fn state_count(&self) -> usize {
-        self.states
+        self.shape.states
     }
 
     /// The values in a reading.
@@ -205,7 +172,7 @@ impl Plan {
 
     /// The values in a row of inputs.
     pub const fn input_count(&self) -> usize {
-        self.inputs
+        self.shape.inputs
     }
 
     /// The floats of memory that a window needs.
@@ -215,9 +182,9 @@ impl Plan {
 
     pub(super) const fn sizes(&self) -> Sizes {
         Sizes {
-            states: self.states,
+            states: self.shape.states,
             steps: self.steps as usize,
-            forcing: self.inputs.saturating_add(self.lags.len),
+            forcing: self.shape.inputs.saturating_add(self.shape.lags.len),
             channels: self.channels.len,
             wakes: self.wakes as usize,
             audit: self.audit as usize,
@@ -229,7 +196,7 @@ impl Plan {
     }
 
     pub(super) fn lags(&self) -> &[Lag] {
-        self.lags.as_slice()
+        self.shape.lags.as_slice()
     }
 
     pub(super) fn tempering(&self) -> &[f32] {
@@ -241,23 +208,27 @@ impl Plan {
         let positive = |x: f32| x.is_normal() && x > 0.0;
         // Variances and precisions must fit too.
         let scale = |x: f32| x > 0.0 && (x * x).is_normal();
-        let known = |lag: &Lag| matches!(lag.of, Signal::Input(i) if usize::from(i) < self.inputs);
         let judged = self.radius.is_some() || !self.channels.all(|c| c.tolerance.is_none());
         let Start { mean, deviation } = &self.initial;
+        let [period, states, inputs, lags] = self.shape.checks();
         let checks = [
-            (positive(self.period), "period"),
+            period,
             ((2..=MOST).contains(&self.steps), "steps"),
             ((1..=MOST).contains(&self.wakes), "wakes"),
             (self.audit <= MOST, "audit"),
             (positive(self.delta) && self.delta < 1.0, "confidence"),
-            ((1..=MAX_STATES).contains(&self.states), "states"),
+            states,
             (all_finite(mean) && deviation.iter().all(|&sd| sd == 0.0 || scale(sd)), "initial"),
-            (self.channels.len > 0 && self.channels.all(|c| c.suits(self.states)), "channels"),
+            (
+                self.channels.len > 0 && self.channels.all(|c| c.suits(self.shape.states)),
+                "channels",
+            ),
             (self.channels.all(|c| scale(c.noise)), "noise"),
             (judged && self.channels.all(|c| c.tolerance.is_none_or(positive)), "tolerance"),
             (self.radius.is_none_or(scale), "radius"),
-            (self.inputs <= MAX_INPUTS, "inputs"),
-            (self.lags.all(|lag| known(lag) && positive(lag.seconds)), "lags"),
+            inputs,
+            lags,
+            (self.shape.lags_only_inputs(), "lags"),
             (self.tempering.all(|&beta| positive(beta)), "tempering"),
             ((1..=64).contains(&self.draws), "draws"),
         ];

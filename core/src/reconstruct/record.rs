@@ -5,10 +5,9 @@ use super::memory::Readings;
 use super::pass::Problem;
 use super::plan::{Plan, Start};
 use super::schedule::Purpose;
-use crate::linalg::all_finite;
-use crate::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES, Signal};
+use crate::linalg::{all_finite, difference};
+use crate::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
 use crate::random::Generator;
-use crate::sde::lag_gap_after;
 
 const PURPOSES: [Purpose; 2] = [Purpose::Fit, Purpose::Audit];
 
@@ -61,9 +60,12 @@ impl Record {
     pub fn pass(&mut self, idle: u32) {
         self.elapsed = self.elapsed.saturating_add(u64::from(self.plan.steps) + u64::from(idle));
         if idle > 0 {
-            for (gap, lag) in self.lag_gaps.iter_mut().zip(self.plan.lags()) {
-                *gap = lag_gap_after(lag, *gap, 0.0, idle as f32 * self.plan.period);
-            }
+            self.plan.shape.follow(
+                &mut self.lag_gaps,
+                idle as f32 * self.plan.shape.period,
+                &[],
+                &[],
+            );
         }
     }
 
@@ -77,7 +79,7 @@ impl Record {
             plan: &self.plan,
             start: &self.start,
             noise,
-            seconds: self.elapsed as f32 * self.plan.period,
+            seconds: self.elapsed as f32 * self.plan.shape.period,
             forcing: &record[..sizes.steps * sizes.forcing],
             readings: self.readings(record, Purpose::Fit),
         }
@@ -128,7 +130,7 @@ impl Record {
 
     pub fn push_inputs(&mut self, record: &mut [f32], inputs: &[f32]) -> Result<()> {
         let (plan, width) = (&self.plan, self.plan.sizes().forcing);
-        of_length(inputs, plan.inputs)?;
+        of_length(inputs, plan.shape.inputs)?;
         in_order(self.input_rows < plan.steps as usize, "every instant has its inputs already")?;
         if !all_finite(inputs) {
             return Err(PathError::Setting { name: "inputs" });
@@ -136,13 +138,9 @@ impl Record {
         let mut now = [0.0; MAX_INPUTS];
         now[..inputs.len()].copy_from_slice(inputs);
         let before = self.inputs.replace(now).unwrap_or(now);
-        for (gap, lag) in self.lag_gaps.iter_mut().zip(plan.lags()) {
-            if let Signal::Input(i) = lag.of {
-                let change = now[usize::from(i)] - before[usize::from(i)];
-                *gap = lag_gap_after(lag, *gap, change, plan.period);
-            }
-        }
-        let (values, gaps) = record[self.input_rows * width..][..width].split_at_mut(plan.inputs);
+        plan.shape.follow(&mut self.lag_gaps, plan.shape.period, &[], &difference(&now, &before));
+        let (values, gaps) =
+            record[self.input_rows * width..][..width].split_at_mut(plan.shape.inputs);
         values.copy_from_slice(inputs);
         gaps.copy_from_slice(&self.lag_gaps[..gaps.len()]);
         self.input_rows += 1;
@@ -154,7 +152,7 @@ impl Record {
             self.read == self.scheduled,
             "a wake has no reading; record a dropped one as missing",
         )?;
-        let driven = self.plan.inputs == 0 || self.input_rows == self.plan.steps as usize;
+        let driven = self.plan.shape.inputs == 0 || self.input_rows == self.plan.steps as usize;
         in_order(driven, "the inputs of some instants are still to come")
     }
 }

@@ -115,7 +115,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let mut law = Moments { mean, covariance };
         add_scaled(&mut law.mean, 1.0, &self.origin);
         let drift = self.sde.linearise(&law, &self.point, self.time);
-        let (period, mut slope) = (self.problem.plan.period, identity());
+        let (period, mut slope) = (self.problem.plan.shape.period, identity());
         add_scaled(&mut mean, period, &drift.mean);
         for i in 0..D {
             add_scaled(&mut slope[i], period, &drift.jacobian[i]);
@@ -127,16 +127,16 @@ impl<'a, const D: usize> Sweep<'a, D> {
     #[inline(always)]
     fn move_to(&mut self, step: usize) {
         let Problem { plan, forcing, seconds, .. } = self.problem;
-        self.time = seconds + step as f32 * plan.period;
-        if plan.inputs > 0 {
-            let width = plan.inputs + plan.lags().len();
+        self.time = seconds + step as f32 * plan.shape.period;
+        if plan.shape.inputs > 0 {
+            let width = plan.shape.inputs + plan.lags().len();
             let (row, later) = forcing[step * width..].split_at(width);
-            for i in 0..plan.inputs {
+            for i in 0..plan.shape.inputs {
                 self.point.inputs[i] = row[i];
                 self.point.rates[i] =
-                    later.get(i).map_or(0.0, |next| (next - row[i]) / plan.period);
+                    later.get(i).map_or(0.0, |next| (next - row[i]) / plan.shape.period);
             }
-            self.point.lag_gaps[..plan.lags().len()].copy_from_slice(&row[plan.inputs..]);
+            self.point.lag_gaps[..plan.lags().len()].copy_from_slice(&row[plan.shape.inputs..]);
         }
     }
 
@@ -230,7 +230,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let back = transpose(&prior.step.slope);
         let (mut gradient, mut hessian) = (times(&back, &pull), product(&back, &slope));
         if curved {
-            let period = self.problem.plan.period;
+            let period = self.problem.plan.shape.period;
             let spread = product(&slope, &prior.law.covariance);
             let mut adjoint = Adjoint { pull: [0.0; D], spread: [[0.0; D]; D], weights: [0.0; D] };
             for i in 0..D {
@@ -283,7 +283,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
             }
             twice_kl += square(tilted.shift[i])
                 + dot(&tilted.gain[i], &times(&prior.law.covariance, &tilted.gain[i]))
-                + square(self.problem.plan.period * self.whiten[i]) * prior.drift.unexplained[i];
+                + square(self.problem.plan.shape.period * self.whiten[i])
+                    * prior.drift.unexplained[i];
         }
         (twice_kl.is_finite() && is_finite(&tilted.mean, &covariance)).then_some(())?;
         pack(&mut pass.moments, &tilted.mean, &covariance);
@@ -307,7 +308,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let sizes = prior.law.mean.map(f32::abs);
         for i in 0..D {
             let terms = dot(&prior.drift.jacobian[i].map(f32::abs), &sizes);
-            let slip = f32::EPSILON * (to.mean[i].abs() + self.problem.plan.period * terms);
+            let slip = f32::EPSILON * (to.mean[i].abs() + self.problem.plan.shape.period * terms);
             sums.slips += if self.whiten[i] > 0.0 {
                 square(slip * self.whiten[i])
             } else {

@@ -238,7 +238,7 @@ impl<S, M: DerefMut<Target = [f32]>> Window<S, M> {
     /// The mean and the standard deviation of a state in the prior at this window's first instant.
     pub fn prior(&self, state: usize) -> Option<(f32, f32)> {
         let Start { mean, deviation } = &self.record.start;
-        (state < self.plan().states).then(|| (mean[state], deviation[state]))
+        (state < self.plan().shape.states).then(|| (mean[state], deviation[state]))
     }
 
     /// Opens the window that starts one instant after this one's last, with fresh wakes.

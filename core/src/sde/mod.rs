@@ -34,7 +34,6 @@
 //! ```
 
 mod builtin;
-mod drive;
 mod error;
 mod hermite;
 mod moments;
@@ -44,7 +43,6 @@ mod row;
 mod simulator;
 
 pub use builtin::{DoubleWell, Lorenz, OrnsteinUhlenbeck, Pendulum};
-pub(crate) use drive::lag_gap_after;
 pub use error::SdeError;
 pub(crate) use moments::{Adjoint, sandwich};
 pub use moments::{Linearised, Moments};
@@ -52,7 +50,8 @@ pub use propagator::Propagator;
 pub use simulator::Simulator;
 
 use crate::bures::Derivatives;
-use crate::model::Point;
+use crate::linalg::all_finite;
+use crate::model::{Lag, MAX_INPUTS, Point, Shape};
 
 /// The highest degree of a polynomial drift whose moments are computed exactly.
 pub const MAX_EXACT_DEGREE: u8 = 7;
@@ -70,6 +69,11 @@ pub trait Sde<const D: usize> {
     /// Certificates for a drawn path rest on it: an understated degree understates the KL.
     fn degree(&self, _state: usize) -> Option<u8> {
         None
+    }
+
+    /// The lags that the drifts read, in the order of [`Point::lag_gap`].
+    fn lags(&self) -> &[Lag] {
+        &[]
     }
 
     /// The best linear fit to the drift when the states follow `law`. The states of `at` are to
@@ -109,4 +113,25 @@ pub(crate) fn checked_diffusion<const D: usize>(sde: &impl Sde<D>) -> Result<[f3
     error::require(sde.state_count() <= D, "states")?;
     error::require(diffusion.iter().all(|sd| (0.0..=f32::MAX).contains(sd)), "diffusion")?;
     Ok(diffusion)
+}
+
+/// The lags of a model in `D` states, which may read any input. Each step names its own length,
+/// so the period is idle.
+fn checked_shape<const D: usize>(sde: &impl Sde<D>) -> Result<Shape, SdeError> {
+    let mut shape = Shape::new(1.0, D, MAX_INPUTS);
+    sde.lags().iter().for_each(|&lag| shape.lags.push(lag));
+    checked_lags(shape)
+}
+
+fn checked_lags(shape: Shape) -> Result<Shape, SdeError> {
+    let [.., (in_range, _)] = shape.checks();
+    error::require(in_range, "lag").map(|()| shape)
+}
+
+/// All the inputs, of which the first are `given` and the rest 0.
+fn checked_inputs(given: &[f32]) -> Result<[f32; MAX_INPUTS], SdeError> {
+    error::require(given.len() <= MAX_INPUTS && all_finite(given), "inputs")?;
+    let mut inputs = [0.0; MAX_INPUTS];
+    inputs[..given.len()].copy_from_slice(given);
+    Ok(inputs)
 }

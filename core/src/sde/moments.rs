@@ -1,6 +1,6 @@
 //! A mean and a covariance, and what a drift looks like under them.
 
-use crate::linalg::{Matrix, add_scaled, dot, identity, times};
+use crate::linalg::{Matrix, add_scaled, dot, gram, identity, pivoted_root, times, transpose};
 
 /// The first two moments of the states.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,19 +21,39 @@ impl<const D: usize> Moments<D> {
         Self { mean, covariance }
     }
 
-    /// Conditions on `value = weights · x + N(0, variance)`. Joseph's form keeps the variance
-    /// positive however sharp the reading is.
+    /// Kalman's update for `value = h · x + N(0, r)`, with the gain `K = S h/(hᵀ S h + r)`, in
+    /// Joseph's form: `S ← (I − K hᵀ) S (I − K hᵀ)ᵀ + r K Kᵀ`.
     pub(crate) fn observe(&mut self, weights: &[f32; D], value: f32, variance: f32) {
         let spread = times(&self.covariance, weights);
         let total = dot(weights, &spread) + variance;
         let gain = spread.map(|entry| entry / total);
-        let surprise = value - dot(weights, &self.mean);
-        add_scaled(&mut self.mean, surprise, &gain);
         let mut keep = identity();
         for i in 0..D {
             add_scaled(&mut keep[i], -gain[i], weights);
         }
         self.covariance = sandwich(&keep, &self.covariance);
+        self.add_reading(&gain, value - dot(weights, &self.mean), variance);
+    }
+
+    /// The same through a root `S = L Lᵀ`: `S ← A Aᵀ + r K Kᵀ`, with `A = L − K hᵀ L`. A sum of
+    /// squares is semidefinite even where `S` is singular and the reading removes nearly all of it.
+    pub(super) fn observe_factored(&mut self, weights: &[f32; D], value: f32, variance: f32) {
+        // A smaller share of a variance is what rounding leaves of a singular covariance.
+        let mut root = pivoted_root(&mut self.covariance, 4.0 * f32::EPSILON);
+        let seen = times(&transpose(&root), weights);
+        let total = dot(&seen, &seen) + variance;
+        let gain = times(&root, &seen).map(|entry| entry / total);
+        for i in 0..D {
+            add_scaled(&mut root[i], -gain[i], &seen);
+        }
+        self.covariance = gram(&root);
+        self.add_reading(&gain, value - dot(weights, &self.mean), variance);
+    }
+
+    /// `m += K innovation` and `S += r K Kᵀ`.
+    #[inline(always)]
+    fn add_reading(&mut self, gain: &[f32; D], innovation: f32, variance: f32) {
+        add_scaled(&mut self.mean, innovation, gain);
         for i in 0..D {
             for j in 0..D {
                 self.covariance[i][j] += variance * (gain[i] * gain[j]);

@@ -1,17 +1,19 @@
 //! A mean and a covariance carried through an SDE, and through readings.
 
-use super::drive::checked_inputs;
 use super::error::{SdeError, require, require_positive};
-use super::{Linearised, Moments, Sde, checked_diffusion, sandwich};
+use super::{Linearised, Moments, Sde, checked_diffusion, checked_inputs, checked_shape, sandwich};
 use crate::gaussian::Gaussian;
-use crate::linalg::{Matrix, all_finite, dot, product, times};
+use crate::linalg::{Matrix, all_finite, difference, dot, product, times};
 use crate::math::TwoFloat;
-use crate::model::Point;
+use crate::model::{Point, Shape};
 
 /// The moments of an [`Sde`]'s Euler-Maruyama chain, kept Gaussian by linearising the drift at
 /// every step. With [`observe`](Self::observe) it is a filter: Kalman's, if the drift is linear.
 ///
 /// Steps may differ in length, and the sums are compensated.
+///
+/// The model's [lags](Sde::lags) follow the inputs and the means. So the lag of a state has the
+/// right mean, but is taken to vary as that state does; for its own spread, make it a state.
 ///
 /// ```
 /// use sdecert_core::gaussian::Gaussian;
@@ -28,7 +30,10 @@ use crate::model::Point;
 pub struct Propagator<S, const D: usize> {
     sde: S,
     diffusion: [f32; D],
+    shape: Shape,
     point: Point,
+    /// Whether an input has been set or a step taken. Until then the lags are level.
+    started: bool,
     time: TwoFloat,
     mean: [TwoFloat; D],
     covariance: [[TwoFloat; D]; D],
@@ -38,14 +43,16 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
     /// Starts from `law` at time 0, with inputs of 0.
     ///
     /// # Errors
-    /// If a diffusion is negative, or it or the covariance is not finite.
+    /// If a diffusion is negative, it or the covariance is not finite, or a lag is out of range.
     pub fn new(sde: S, law: &Gaussian<D>) -> Result<Self, SdeError> {
         let covariance = law.covariance();
         require(all_finite(covariance.as_flattened()), "law")?;
         Ok(Self {
             diffusion: checked_diffusion(&sde)?,
+            shape: checked_shape(&sde)?,
             sde,
             point: Point::default(),
+            started: false,
             time: TwoFloat::ZERO,
             mean: law.mean().map(TwoFloat::new),
             covariance: covariance.map(|row| row.map(TwoFloat::new)),
@@ -60,12 +67,18 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
         }
     }
 
-    /// Holds the inputs at these values from now on. Their rates and lags read 0.
+    /// Holds the inputs at these values from now on. Their rates read 0. Their lags start level
+    /// with the values that are set first, before any step, and trail later ones.
     ///
     /// # Errors
     /// If there are too many, or one is not finite.
     pub fn set_inputs(&mut self, inputs: &[f32]) -> Result<(), SdeError> {
-        self.point.inputs = checked_inputs(inputs)?;
+        let next = checked_inputs(inputs)?;
+        if self.started {
+            let change = difference(&next, &self.point.inputs);
+            self.shape.follow(&mut self.point.lag_gaps, 0.0, &[], &change);
+        }
+        (self.point.inputs, self.started) = (next, true);
         Ok(())
     }
 
@@ -118,9 +131,9 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
         require_positive(noise * noise.abs(), "noise")?;
         // As a deviation from the mean, so that a large offset costs no digits.
         let mut law = self.moments();
-        let surprise = value - dot(weights, &law.mean);
+        let innovation = value - dot(weights, &law.mean);
         law.mean = self.mean.map(TwoFloat::rest);
-        law.observe(weights, surprise, noise * noise);
+        law.observe_factored(weights, innovation, noise * noise);
         let mut mean = self.mean.map(|entry| TwoFloat::new(entry.value()));
         for i in 0..D {
             mean[i] += law.mean[i];
@@ -146,7 +159,9 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
             }
         }
         self.replace(mean, covariance)?;
+        self.shape.follow(&mut self.point.lag_gaps, dt, &velocity.map(|speed| dt * speed), &[]);
         self.time += dt;
+        self.started = true;
         Ok(())
     }
 

@@ -1,11 +1,10 @@
 //! Euler-Maruyama paths.
 
-use super::drive::{checked_inputs, lag_gap_after};
 use super::error::{SdeError, require, require_positive};
-use super::{Sde, checked_diffusion};
+use super::{Sde, checked_diffusion, checked_inputs, checked_lags, checked_shape};
 use crate::linalg::all_finite;
 use crate::math::{self, TwoFloat};
-use crate::model::{Lag, MAX_INPUTS, MAX_LAGS, Point, Signal};
+use crate::model::{Lag, MAX_INPUTS, Point, Shape, Signal};
 use crate::random::Generator;
 
 /// One path of an [`Sde`], by Euler-Maruyama steps that may differ in length.
@@ -20,21 +19,23 @@ pub struct Simulator<S, const D: usize> {
     /// What rounding has kept out of each state so far.
     owed: [f32; D],
     time: TwoFloat,
-    lags: heapless::Vec<Lag, MAX_LAGS>,
+    shape: Shape,
+    /// The calls of `with_lag` so far.
+    lags_set: usize,
 }
 
 impl<S: Sde<D>, const D: usize> Simulator<S, D> {
-    /// A path that starts at `state`.
+    /// A path that starts at `state`, with the model's [lags](Sde::lags) level with their signals.
     ///
     /// # Errors
-    /// If `state` is not finite, or a diffusion is negative or not finite.
+    /// If `state` is not finite, a diffusion is negative or not finite, or a lag is out of range.
     pub fn new(sde: S, state: [f32; D]) -> Result<Self, SdeError> {
         let diffusion = checked_diffusion(&sde)?;
         require(all_finite(&state), "state")?;
         let mut point = Point::default();
         point.states[..D].copy_from_slice(&state);
-        let lags = heapless::Vec::new();
-        Ok(Self { sde, diffusion, point, owed: [0.0; D], time: TwoFloat::ZERO, lags })
+        let shape = checked_shape(&sde)?;
+        Ok(Self { sde, diffusion, point, owed: [0.0; D], time: TwoFloat::ZERO, shape, lags_set: 0 })
     }
 
     /// Sets the inputs at the start. Otherwise they are 0.
@@ -46,17 +47,14 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         Ok(self)
     }
 
-    /// Adds the next lag, which starts level with its signal.
+    /// Sets the next lag, counting from the first, in place of the model's own if it has one.
     ///
     /// # Errors
     /// If there are too many, the signal does not exist, or `seconds` is not positive.
     pub fn with_lag(mut self, of: Signal, seconds: f32) -> Result<Self, SdeError> {
-        let known = match of {
-            Signal::State(i) => usize::from(i) < D,
-            Signal::Input(i) => usize::from(i) < MAX_INPUTS,
-        };
-        require_positive(seconds, "lag")?;
-        require(known && self.lags.push(Lag { of, seconds }).is_ok(), "lag")?;
+        self.shape.lags.set(self.lags_set, Lag::new(of, seconds));
+        self.lags_set += 1;
+        checked_lags(self.shape)?;
         Ok(self)
     }
 
@@ -148,20 +146,10 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         self.point.states[..D].copy_from_slice(&states);
         self.owed = owed;
         self.time += dt;
-        if !self.lags.is_empty() {
-            self.follow_lags(dt, change, input_change);
+        if self.shape.lags.len > 0 {
+            // A copy, so that `change` stays in registers where there is no lag.
+            self.shape.follow(&mut self.point.lag_gaps, dt, &{ change }, input_change);
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn follow_lags(&mut self, dt: f32, change: [f32; D], input_change: &[f32; MAX_INPUTS]) {
-        for (gap, lag) in self.point.lag_gaps.iter_mut().zip(&self.lags) {
-            let moved = match lag.of {
-                Signal::State(i) => change.get(usize::from(i)),
-                Signal::Input(i) => input_change.get(usize::from(i)),
-            };
-            *gap = lag_gap_after(lag, *gap, moved.copied().unwrap_or(0.0), dt);
-        }
     }
 }

@@ -92,6 +92,11 @@ impl Expr {
         }
     }
 
+    /// Whether it holds a `sign`, the one function that is not continuous.
+    pub fn may_jump(&self) -> bool {
+        self.find(&|kind| matches!(kind, Kind::Call(Function::Sign, _))).is_some()
+    }
+
     pub(super) fn number(number: f64, span: Span) -> Self {
         Self { kind: Kind::Number(number), span }
     }

@@ -1,20 +1,21 @@
-//! The `simulate` command: a log drawn from a model, by the core's Euler-Maruyama steps.
+//! The `simulate` command: a log drawn from a model.
 
+mod growth;
+mod plant;
 mod table;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use sdecert_core::blob::{Blob, Dynamics};
-use sdecert_core::model::{self as device, MAX_INPUTS, MAX_STATES};
 use sdecert_core::random::Generator;
-use sdecert_core::sde::{SdeError, Simulator};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome, Result};
-use crate::model::{self, Model, Signal, Values};
+use crate::model::{self, Model};
 use crate::seed::SeedOption;
 use crate::{atomic, console};
+use growth::Growth;
+use plant::{Breakdown, MOST_STEPS_A_ROW, Plant};
 use table::Table;
 
 #[derive(Debug, clap::Args)]
@@ -37,22 +38,24 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let (model, seed, steps) = (model::load(&args.model)?, args.seed.resolve()?, args.steps);
     let Some(path) = &args.out else {
-        to_writer(&model, steps, seed, io::stdout().lock())?;
+        to_writer(&model, steps, seed, io::stdout().lock())?.iter().for_each(console::warn);
         // Standard output is the log, and a fresh seed must be told somewhere.
         let _ = writeln!(io::stderr(), "Simulated {steps} rows with seed {seed}.");
         return Ok(Outcome::Done);
     };
     atomic::spare_inputs(path, [&args.model])?;
     let mut file = atomic::File::create(path)?;
-    match draw(&model, steps, seed, &mut file) {
+    let warning = match draw(&model, steps, seed, &mut file) {
         Err(Stop::Unwritable(error)) => Err(file.failure(&error)),
         Err(Stop::Failed(failure)) => Err(failure),
-        Ok(()) => file.commit(),
+        Ok(warning) => file.commit().map(|()| warning),
     }?;
+    warning.iter().for_each(console::warn);
     if args.json {
         console::say_json(&json!({
-            "format": console::JSON_FORMAT, "model": model.name, "seed": seed,
-            "generator": Generator::NAME, "rows": { "read": 0, "dropped": 0, "written": steps },
+            "format": console::JSON_FORMAT, "kind": "simulate", "model": model.name,
+            "seed": seed, "generator": Generator::NAME, "warnings": warning.as_slice(),
+            "rows": { "read": 0, "dropped": 0, "written": steps },
         }))?;
     } else {
         console::say(format!("Wrote {steps} rows to {} with seed {seed}.", path.display()))?;
@@ -61,8 +64,8 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 /// Writes a log of `steps` rows that the same model reads: the time, the measured states with
-/// their noise, and the inputs.
-pub fn to_writer(model: &Model, steps: u64, seed: u64, out: impl Write) -> Result<()> {
+/// their noise, and the inputs. Returns a warning if the path runs away.
+pub fn to_writer(model: &Model, steps: u64, seed: u64, out: impl Write) -> Result<Option<String>> {
     draw(model, steps, seed, &mut BufWriter::with_capacity(1 << 16, out)).map_err(|stop| match stop
     {
         Stop::Unwritable(error) => Failure::io(format!("cannot write the log: {error}")),
@@ -92,101 +95,58 @@ fn draw(
     steps: u64,
     seed: u64,
     out: &mut dyn Write,
-) -> std::result::Result<(), Stop> {
-    let (mut plant, mut table) = (Plant::new(model, seed)?, Table::new(model));
+) -> std::result::Result<Option<String>, Stop> {
+    // The log is for a device, so the model must be whole and within a device's limits.
+    model.compile_simulation()?;
+    // Not the seed's own stream, from which a device with the same seed draws its sample. And
+    // apart, so that a seed gives the same path whatever the sensors are.
+    let mut seeds = Generator::new(seed);
+    let [process, mut sensors] = [(); 2].map(|()| Generator::new(seeds.next_u64()));
+    let (mut plant, mut table) = (Plant::new(model, process), Table::new(model));
+    let mut growth = Growth::new(plant.states(), steps);
     out.write_all(table.header().as_bytes())?;
-    let mut values = Vec::new();
+    let (mut values, time) = (Vec::new(), |step| step as f64 * model.time.period);
     for step in 0..steps {
-        if step > 0 {
-            plant.advance(step)?;
+        let inputs = &plant.inputs(time(step))[..model.inputs.len()];
+        if let Some(index) = inputs.iter().position(|&u| !(u as f32).is_finite()) {
+            return Err(Stop::Failed(Failure::input(format!(
+                "{}: the `value` of the input `{}` is not finite at t = {} s; mend its expression",
+                model.file,
+                model.inputs[index].name,
+                time(step)
+            ))));
         }
-        plant.read(step, &mut values)?;
+        if step > 0 {
+            plant.advance(time(step - 1)).map_err(|why| explain(why, model, &plant, step))?;
+        }
+        growth.add(step, plant.states());
+        values.clear();
+        for (state, x) in model.states.iter().zip(plant.states()).filter(|(s, _)| s.measured) {
+            values.push(x + state.noise.unwrap_or(0.0) * f64::from(sensors.normal()));
+        }
+        if !values.iter().all(|&value| (value as f32).is_finite()) {
+            return Err(explain(Breakdown::Diverged, model, &plant, step).into());
+        }
+        values.extend(inputs);
         out.write_all(table.row(step, &values)?.as_bytes())?;
     }
-    Ok(out.flush()?)
+    out.flush()?;
+    Ok(growth.warning(model))
 }
 
-/// A path of the model, and the sensors on it.
-struct Plant<'m> {
-    model: &'m Model,
-    parameters: Vec<f64>,
-    path: Simulator<Dynamics<Vec<u8>>, MAX_STATES>,
-    inputs: [f32; MAX_INPUTS],
-    /// Apart, so that a seed gives the same path whatever the sensors are.
-    process: Generator,
-    sensors: Generator,
-}
-
-impl<'m> Plant<'m> {
-    fn new(model: &'m Model, seed: u64) -> Result<Self> {
-        let dynamics = Blob::parse(model.compile_simulation()?).and_then(Blob::dynamics);
-        let dynamics =
-            dynamics.map_err(|error| Failure::input(format!("{}: {error}", model.file)))?;
-        // Not the seed's own stream, from which a device with the same seed draws its sample.
-        let mut seeds = Generator::new(seed);
-        let [mut process, sensors] = [(); 2].map(|()| Generator::new(seeds.next_u64()));
-        let mut start = [0.0; MAX_STATES];
-        for (x, state) in start.iter_mut().zip(dynamics.states()) {
-            *x = state.initial_mean + state.initial_sd * process.normal();
-        }
-        let parameters: Vec<_> =
-            model.parameters.iter().map(|p| p.value.unwrap_or(f64::NAN)).collect();
-        let inputs = inputs_at(model, &parameters, 0)?;
-        let refused = |error: SdeError| Failure::input(format!("{}: {error}", model.file));
-        let mut path = Simulator::new(dynamics, start).and_then(|path| path.with_inputs(&inputs));
-        for lag in &model.lags {
-            let signal = match lag.of {
-                Signal::State(index) => device::Signal::State(index as u8),
-                Signal::Input(index) => device::Signal::Input(index as u8),
-            };
-            path = path.and_then(|path| path.with_lag(signal, lag.seconds as f32));
-        }
-        Ok(Self { model, parameters, path: path.map_err(refused)?, inputs, process, sensors })
-    }
-
-    fn advance(&mut self, step: u64) -> Result<()> {
-        self.inputs = inputs_at(self.model, &self.parameters, step)?;
-        let period = self.model.time.period as f32;
-        let moved = self.path.step_towards(&self.inputs, period, &mut self.process);
-        moved.map_err(|_| self.diverged(step))
-    }
-
-    /// The measured states, then the inputs.
-    fn read(&mut self, step: u64, values: &mut Vec<f32>) -> Result<()> {
-        values.clear();
-        for (state, x) in self.model.states.iter().zip(self.path.state()) {
-            if state.measured {
-                values.push(x + state.noise.unwrap_or(0.0) as f32 * self.sensors.normal());
-            }
-        }
-        values.extend(&self.inputs[..self.model.inputs.len()]);
-        if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(self.diverged(step)) }
-    }
-
-    fn diverged(&self, step: u64) -> Failure {
-        let states = self.model.states.iter().zip(self.path.state());
-        let last: Vec<_> = states.map(|(state, x)| format!("{} = {x:.3e}", state.name)).collect();
-        Failure::input(format!(
-            "{}: the simulation diverged at row {}, after {}. A drift is unstable or undefined \
-             there; check its signs and `initial`, or shorten `period`",
-            self.model.file,
-            step + 1,
-            last.join(", "),
-        ))
-    }
-}
-
-fn inputs_at(model: &Model, parameters: &[f64], step: u64) -> Result<[f32; MAX_INPUTS]> {
-    let values = Values { time: step as f64 * model.time.period, parameters, ..Values::default() };
-    let mut inputs = [0.0; MAX_INPUTS];
-    for (slot, input) in inputs.iter_mut().zip(&model.inputs) {
-        *slot = input.value.as_ref().map_or(0.0, |value| value.evaluate(&values)) as f32;
-        if !slot.is_finite() {
-            return Err(Failure::input(format!(
-                "{}: the `value` of the input `{}` is not finite at t = {} s; mend its expression",
-                model.file, input.name, values.time
-            )));
-        }
-    }
-    Ok(inputs)
+fn explain(why: Breakdown, model: &Model, plant: &Plant, step: u64) -> Failure {
+    let states = model.states.iter().zip(plant.states());
+    let last: Vec<_> = states.map(|(state, x)| format!("{} = {x:.3e}", state.name)).collect();
+    let (file, row, last) = (&model.file, step + 1, last.join(", "));
+    Failure::input(match why {
+        Breakdown::Diverged => format!(
+            "{file}: the simulation diverged at row {row}, after {last}. A drift is unstable or \
+             undefined there; check its signs and `initial`"
+        ),
+        Breakdown::TooStiff => format!(
+            "{file}: `period` is too long for the drift, which {MOST_STEPS_A_ROW} steps cannot \
+             follow through row {row}, after {last}. Shorten it, or replace the fastest state or \
+             lag by the value at which it settles"
+        ),
+    })
 }

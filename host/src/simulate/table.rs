@@ -15,6 +15,8 @@ pub struct Table {
     spec: Spec,
     /// For each column of the spec, whether it is the first of its name.
     written: Vec<bool>,
+    /// For each column, how far a value may be moved to give it the few digits of an f32.
+    slack: Vec<f64>,
     clock: Clock,
     separator: char,
     line: String,
@@ -37,7 +39,16 @@ impl Table {
         let is_new = |i: usize| {
             spec.columns[i] != spec.time_column && !spec.columns[..i].contains(&spec.columns[i])
         };
+        let states = model.states.iter().filter(|state| state.measured).map(|state| {
+            let step = state.diffusion * model.time.period.sqrt();
+            let radius = model.reconstruct.and_then(|windows| windows.radius);
+            let scales = [state.noise, state.tolerance, radius, Some(step)].into_iter().flatten();
+            (state.origin, scales.filter(|&scale| scale > 0.0).fold(f64::INFINITY, f64::min))
+        });
+        let inputs = model.inputs.iter().map(|input| (input.origin, f64::INFINITY));
+        let slack = |(origin, finest)| if origin == 0.0 { finest / 100.0 } else { 0.0 };
         Self {
+            slack: states.chain(inputs).map(slack).collect(),
             written: (0..spec.columns.len()).map(is_new).collect(),
             clock: Clock::new(&spec),
             separator: if spec.decimal == Some(DecimalMark::Comma) { ';' } else { ',' },
@@ -52,7 +63,7 @@ impl Table {
         names.map(|name| cell(name)).collect::<Vec<_>>().join(&self.separator.to_string()) + "\n"
     }
 
-    pub fn row(&mut self, step: u64, values: &[f32]) -> Result<&str> {
+    pub fn row(&mut self, step: u64, values: &[f64]) -> Result<&str> {
         self.line.clear();
         let mut numbers = 0;
         // Writing to a string cannot fail.
@@ -65,8 +76,12 @@ impl Table {
                 numbers = self.line.len();
             }
         }
-        for (value, _) in values.iter().zip(&self.written).filter(|(_, new)| **new) {
-            let _ = write!(self.line, "{}{value:?}", self.separator);
+        for (index, &value) in values.iter().enumerate().filter(|(i, _)| self.written[*i]) {
+            let _ = if value.abs() * f64::from(f32::EPSILON) < self.slack[index] {
+                write!(self.line, "{}{:?}", self.separator, value as f32)
+            } else {
+                write!(self.line, "{}{value:?}", self.separator)
+            };
         }
         if self.separator == ';' {
             let respelled = self.line[numbers..].replace('.', ",");
