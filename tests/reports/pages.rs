@@ -1,6 +1,6 @@
 //! What every page promises, whichever command fills it.
 
-use sdecert::internals::report::{Axis, Chart, Page, Series, Tone};
+use sdecert::internals::report::{Axis, Chart, Page, Series, Share, Tone};
 
 use crate::{assert_self_contained, labels, lines};
 
@@ -38,7 +38,7 @@ fn markup_stays_text_in_every_place() {
     page.paragraph(text);
     page.figures(&[(text, text.to_owned())]);
     page.table(&[text], vec![vec![text.to_owned()]]);
-    page.shares(text, &[(text, 0.5)]);
+    page.shares(text, &[(text, Share::Counted(0.5))]);
     let axis = Axis::new(text, Some(text));
     page.chart(Chart::new(text, axis.clone(), axis).line(text, &curve([(0.0, 1.0)])));
     let html = page.render().unwrap();
@@ -123,8 +123,12 @@ fn a_very_wide_band_does_not_flatten_the_curve() {
 #[test]
 fn a_bound_is_rounded_down() {
     let mut page = Page::new("title");
-    page.shares("title", &[("certified, at least", 0.93999)]);
-    assert!(page.render().unwrap().contains(">93.9%<"));
+    page.shares(
+        "title",
+        &[("a bound", Share::AtLeast(0.93999)), ("at least", Share::Counted(0.49999))],
+    );
+    let html = page.render().unwrap();
+    assert!(html.contains(">93.9%<") && html.contains(">50%<"));
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 use super::cut::Cut;
 use super::replay::Line;
-use super::result::{Findings, Instants, WindowFindings};
+use super::result::{Findings, Instants, Replay, WindowFindings};
 use super::session::Fitted;
 use super::setup::Setup;
 use super::words;
 use crate::quantity::at_least;
-use crate::report::{Axis, Chart, Page, Series, Tone};
+use crate::report::{Axis, Chart, Page, Series, Share, Tone};
 
 /// The page's table lists no more windows than this.
 const LISTED: usize = 200;
@@ -65,15 +65,13 @@ impl Pictures {
             &[words::scope(setup, findings), words::comparison(findings)].concat().join(" "),
         );
 
+        let replayed = |rate: fn(&Replay) -> _| words::replayed(findings, rate).map(Share::Counted);
         let shares = [
-            ("mean path, certified at least", mean),
-            ("mean path, replayed", words::replayed(findings, |r| Some(r.hit_rate))),
-            (
-                "straight lines, replayed",
-                words::replayed(findings, |r| Some(r.interpolation_hit_rate)),
-            ),
-            ("drawn path, certified at least", drawn),
-            ("drawn path, replayed", words::replayed(findings, |r| r.drawn_hit_rate)),
+            ("mean path, certified at least", mean.map(Share::AtLeast)),
+            ("mean path, replayed", replayed(|r| Some(r.hit_rate))),
+            ("straight lines, replayed", replayed(|r| Some(r.interpolation_hit_rate))),
+            ("drawn path, certified at least", drawn.map(Share::AtLeast)),
+            ("drawn path, replayed", replayed(|r| r.drawn_hit_rate)),
         ];
         let shares: Vec<_> =
             shares.into_iter().filter_map(|(name, share)| Some((name, share?))).collect();

@@ -7,7 +7,7 @@ mod series;
 
 pub use axis::Axis;
 pub use chart::Chart;
-pub use page::{Page, Tone};
+pub use page::{Page, Share, Tone};
 pub use series::Series;
 
 /// Shows a text as itself, in an element or in a quoted attribute.

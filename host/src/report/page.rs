@@ -17,6 +17,14 @@ pub enum Tone {
     Bad,
 }
 
+/// What a bar stands for.
+#[derive(Debug, Clone, Copy)]
+pub enum Share {
+    /// A lower bound: it stands out, and is rounded down.
+    AtLeast(f64),
+    Counted(f64),
+}
+
 #[derive(Debug, Clone)]
 enum Part {
     Html(String),
@@ -70,19 +78,18 @@ impl Page {
         self.html(format!("<div class=\"wide\"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}</tbody></table></div>"));
     }
 
-    /// Bars for shares between 0 and 1. One whose label ends in "at least" is a bound: it stands
-    /// out, and is rounded down.
-    pub fn shares(&mut self, title: &str, shares: &[(&str, f64)]) {
-        let bar = |&(label, share): &(&str, f64)| {
-            let (class, figure) = if label.ends_with("at least") {
-                ("bound", at_least(share))
-            } else {
-                ("count", percent(share))
+    /// Bars for shares between 0 and 1.
+    pub fn shares(&mut self, title: &str, shares: &[(&str, Share)]) {
+        let bar = |&(label, share): &(&str, Share)| {
+            let (class, figure) = match share {
+                Share::AtLeast(share) | Share::Counted(share) if share.is_nan() => return None,
+                Share::AtLeast(share) => ("bound", at_least(share)),
+                Share::Counted(share) => ("count", percent(share)),
             };
             let bar = format!("<i class=\"{class}\" style=\"width:{figure}\"></i>");
-            format!("{}<div>{bar}</div><b>{figure}</b>\n", element("span", label))
+            Some(format!("{}<div>{bar}</div><b>{figure}</b>\n", element("span", label)))
         };
-        let bars: String = shares.iter().filter(|(_, share)| !share.is_nan()).map(bar).collect();
+        let bars: String = shares.iter().filter_map(bar).collect();
         self.html(format!(
             "<figure>{}<div class=\"shares\">\n{bars}</div></figure>",
             element("figcaption", title)

@@ -6,7 +6,7 @@ use super::result::{Findings, Live};
 use super::session::Session;
 use super::words::{LIMITS, Words};
 use crate::quantity::at_least;
-use crate::report::{Axis, Chart, Page, Tone};
+use crate::report::{Axis, Chart, Page, Share, Tone};
 
 /// `pictures` is empty where nothing was watched.
 pub fn page(
@@ -87,9 +87,9 @@ impl Section<'_> {
         page.paragraph(LIMITS);
         if let Some(replay) = state.replay {
             let shares = [
-                ("certified, at least", state.hit_rate_at_least),
-                ("replayed", replay.hit_rate),
-                ("repeating the last reading", replay.persistence_hit_rate),
+                ("certified, at least", Share::AtLeast(state.hit_rate_at_least)),
+                ("replayed", Share::Counted(replay.hit_rate)),
+                ("repeating the last reading", Share::Counted(replay.persistence_hit_rate)),
             ];
             page.shares(&format!("Forecasts within {}", words.tolerance()), &shares);
             page.paragraph(&words.comparison());
