@@ -1,43 +1,33 @@
 //! Files that appear whole or not at all.
-//!
-//! The bytes go to a file that has no name until it is complete, so nothing is left to clear away
-//! after an error, Ctrl-C or a kill.
 
 use std::fs;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
+
+use crate::console::Pipe;
 use crate::failure::{Failure, Result};
 
 /// Replaces the file at `path` by `bytes`.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut file = File::create(path)?;
-    file.write_all(bytes.as_ref()).map_err(|error| file.failure(&error))?;
-    file.commit()
+    File::create(path)?.finish(bytes.as_ref())
 }
 
 /// Refuses an `output` that would replace one of the `inputs`.
 pub fn spare_inputs(output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
-    let real = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
-    let replaced = real(output);
-    let same = |input: &Path| input == output || replaced.is_some() && real(input) == replaced;
-    if inputs.into_iter().any(|input| same(input.as_ref())) {
-        let name = output.display();
-        return Err(Failure::input(format!(
-            "{name} is also an input or another output: write to another file"
-        )));
-    }
-    Ok(())
+    crate::files::keep_apart(inputs, [output])
 }
 
 /// A buffered file that takes the place of its path on [`commit`](Self::commit), and not before.
 #[derive(Debug)]
 pub struct File {
-    writer: BufWriter<fs::File>,
+    writer: BufWriter<Pipe<fs::File>>,
     /// As the user wrote it.
     path: PathBuf,
-    /// `path` with its links followed. `None` for a pipe or a terminal, which is written straight.
-    destination: Option<PathBuf>,
+    /// `None` for a pipe or a terminal, which is written straight.
+    replacement: Option<AtomicWriteFile>,
 }
 
 impl File {
@@ -48,7 +38,15 @@ impl File {
 
     /// Puts the file in its place, and on the disk.
     pub fn commit(mut self) -> Result<()> {
-        self.install().map_err(|error| self.failure(&error))
+        (self.writer.flush())
+            .and_then(|()| self.replacement.map_or(Ok(()), AtomicWriteFile::commit))
+            .map_err(|error| unwritable(&self.path, &error))
+    }
+
+    /// Writes the last `bytes`, and commits.
+    pub fn finish(mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(|error| self.failure(&error))?;
+        self.commit()
     }
 
     /// What to tell the user when a write has failed.
@@ -57,47 +55,18 @@ impl File {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = match fs::metadata(path) {
-            Ok(metadata) => Some(metadata),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
-        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
-            .iter()
-            .any(|name| path.starts_with(name));
-        let destination = match existing {
-            Some(metadata) if is_descriptor || !metadata.is_file() => None,
-            Some(metadata) if metadata.permissions().readonly() => {
-                return Err(io::ErrorKind::PermissionDenied.into());
+        let replacement = destination(path)?.map(AtomicWriteFile::open).transpose()?;
+        let file = match &replacement {
+            Some(replacement) => replacement.as_file().try_clone()?,
+            None => {
+                let file = Handle::from_file(fs::File::options().append(true).open(path)?)?;
+                // A stream's own descriptor shares its position, so neither writes over the other.
+                let mut streams = [Handle::stdout(), Handle::stderr()].into_iter().flatten();
+                streams.find(|stream| *stream == file).unwrap_or(file).as_file().try_clone()?
             }
-            Some(_) => Some(fs::canonicalize(path)?),
-            None if path.to_string_lossy().ends_with(std::path::is_separator) => {
-                return Err(io::ErrorKind::IsADirectory.into());
-            }
-            None => Some(std::path::absolute(path)?),
         };
-        let file = match &destination {
-            Some(destination) => tempfile::tempfile_in(fs::canonicalize(folder(destination))?)?,
-            None => fs::File::options().append(true).open(path)?,
-        };
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), path: path.into(), destination })
-    }
-
-    fn install(&mut self) -> io::Result<()> {
-        self.writer.flush()?;
-        let Some(destination) = &self.destination else { return Ok(()) };
-        let (file, folder) = (self.writer.get_ref(), folder(destination));
-        if let Ok(old) = fs::metadata(destination) {
-            file.set_permissions(old.permissions())?;
-        }
-        file.sync_all()?;
-        // Only a rename replaces a file in one step, and it needs a name to start from.
-        let named = tempfile::Builder::new()
-            .make_in(folder, |name| link(file, name).or_else(|_| copy(file, name)))?;
-        named.persist(destination)?;
-        // Not every system can sync a folder, and the file is whole either way.
-        let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        let writer = BufWriter::with_capacity(1 << 16, Pipe(file));
+        Ok(Self { writer, path: path.into(), replacement })
     }
 }
 
@@ -111,31 +80,30 @@ impl Write for File {
     }
 }
 
-fn folder(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
+/// Where a file written to `path` appears, with links followed; `None` if it is written straight.
+pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+    match fs::metadata(path) {
+        Ok(file) if is_descriptor(path) || !file.is_file() => Ok(None),
+        Ok(file) if file.permissions().readonly() => Err(io::ErrorKind::PermissionDenied.into()),
+        Ok(_) => fs::canonicalize(path).map(Some),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
+            Err(io::ErrorKind::IsADirectory.into())
+        }
+        Err(error) => {
+            let path = std::path::absolute(path)?;
+            let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;
+            match fs::read_link(&path) {
+                Ok(target) => destination(&folder.join(target)),
+                Err(_) => Ok(Some(fs::canonicalize(folder)?.join(name))),
+            }
+        }
+    }
 }
 
-/// Names a file that has no name, without copying it.
-#[cfg(target_os = "linux")]
-fn link(file: &fs::File, name: &Path) -> io::Result<()> {
-    use rustix::fs::{AtFlags, CWD, linkat};
-    use std::os::fd::AsRawFd;
-
-    let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
-    Ok(linkat(CWD, descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn link(_: &fs::File, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-fn copy(mut file: &fs::File, name: &Path) -> io::Result<()> {
-    let mut named = fs::File::create_new(name)?;
-    named.set_permissions(file.metadata()?.permissions())?;
-    file.rewind()?;
-    let copied = io::copy(&mut file, &mut named).and_then(|_| named.sync_all());
-    copied.inspect_err(|_| drop(fs::remove_file(name)))
+/// Whether `path` names a descriptor that the shell has opened, and so is never replaced.
+pub fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|d| path.starts_with(d))
 }
 
 /// A wrong path is the user's to mend; anything else is the system's.

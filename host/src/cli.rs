@@ -55,7 +55,7 @@ pub fn main() -> ExitCode {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Flagged) => ExitCode::from(1),
         Err(failure) => {
-            eprintln!("error: {failure}");
+            console::remark(format_args!("error: {failure}"));
             failure.status()
         }
     }

@@ -28,6 +28,8 @@ mod export;
 #[cfg(feature = "cli")]
 mod failure;
 #[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
 mod init;
 #[cfg(feature = "cli")]
 mod log;

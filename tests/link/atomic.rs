@@ -47,18 +47,6 @@ fn a_wrong_path_is_refused_before_any_work() {
     assert!(names(folder.path()).is_empty());
 }
 
-#[test]
-fn an_input_is_not_replaced_under_another_spelling() {
-    let folder = tempfile::tempdir().unwrap();
-    let log = folder.path().join("log.csv");
-    fs::write(&log, "t").unwrap();
-    assert!(atomic::spare_inputs(&folder.path().join("./log.csv"), [&log]).is_err());
-    assert_eq!(
-        atomic::spare_inputs(&folder.path().join("new.csv"), [&log, Path::new("-")]),
-        Ok(())
-    );
-}
-
 #[cfg(unix)]
 #[test]
 fn links_and_permissions_are_kept_and_a_new_file_gets_the_usual_ones() {

@@ -69,3 +69,11 @@ pub fn exits(status: i32, command: &mut std::process::Command) -> (String, Strin
 pub fn json(status: i32, command: &mut std::process::Command) -> serde_json::Value {
     serde_json::from_str(&exits(status, command.arg("--json")).0).expect("one JSON object")
 }
+
+/// The same command, but it aborts if it asks for more than so many bytes of memory.
+pub fn within_memory(bytes: usize, command: std::process::Command) -> std::process::Command {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("ulimit -d {} && exec \"$@\"", bytes / 1024), "sh"]);
+    shell.arg(command.get_program()).args(command.get_args());
+    shell
+}

@@ -78,6 +78,114 @@ fn an_altered_posterior_sample_or_scope_is_refused() {
     }
 }
 
+/// The same result as the first release wrote it.
+fn as_released(mut result: Value) -> Value {
+    result.as_object_mut().unwrap().remove("kind");
+    result["evidence"]["states"][0].as_object_mut().unwrap().remove("extent");
+    for key in ["rounding", "coarse_windows", "span"] {
+        result["states"][0].as_object_mut().unwrap().remove(key);
+    }
+    result
+}
+
+#[test]
+fn counts_settings_and_watched_figures_that_contradict_the_evidence_are_refused() {
+    let scratch = Scratch::new();
+    let (model, log) = scratch.heater(3000);
+    let honest = json(0, &mut sdecert!("monitor", model, log, "--commission=0.5", "--seed=1"));
+    let model = |from, to| json!(HEATER.replace(from, to));
+    let scaled = |pointer, by: f64| json!(by * number(honest.pointer(pointer).unwrap()));
+    let tracked = "/states/0/live/tracked_mean_error_at_most";
+    let alarm = |row: u64, sure: bool| json!([{ "row": row, "kind": "jump", "guarantee": sure }]);
+    let alterations = [
+        (tracked, scaled(tracked, 0.999), "tracked_mean_error_at_most"),
+        ("/states/0/live/trends/0/tracked", json!(0.9), "tracked_mean_error_at_most"),
+        ("/states/0/live/trends/0/certified", json!(0.9), "trends"),
+        ("/states/0/live/band_coverage", json!(0.8), "band_coverage"),
+        ("/states/0/live/hit_rate", json!(0.99999), "no count"),
+        ("/states/0/live/windows", json!(1500), "complete"),
+        ("/states/0/alarms", alarm(2000, true), "guarantee"),
+        ("/states/0/alarms", alarm(3001, false), "row"),
+        ("/states/0/first_window", json!(999_999), "first_window"),
+        ("/states/0/unforecast_windows", json!(749), "unforecast_windows"),
+        ("/states/0/unforecast_windows", json!(300), "unforecast_windows"),
+        ("/states/0/replay/hit_rate", json!(1.0), "replay"),
+        ("/states/0/replay/persistence_mean_error", json!(0.001), "skill"),
+        ("/windows/complete", json!(1400), "complete"),
+        ("/windows/dropped", json!(3), "dropped"),
+        ("/rows/read", json!(1000), "rows"),
+        ("/model", json!("boiler"), "name"),
+        ("/evidence/model", model("horizon = 2", "horizon = 3600"), "horizon"),
+        ("/evidence/model", model("horizon = 2", "horizon = 1"), "horizon"),
+        ("/evidence/model", model("period = 1.0", "period = 60.0"), "period"),
+        ("/evidence/states/0/gram/0/1", scaled("/evidence/states/0/gram/0/1", 1.5), "sums"),
+    ];
+    for honest in [honest.clone(), as_released(honest.clone())] {
+        assert!(verdict(0, &honest).contains("cannot check"));
+        for (pointer, value, cause) in &alterations {
+            let mut altered = honest.clone();
+            *altered.pointer_mut(pointer).unwrap() = value.clone();
+            let answer = verdict(1, &altered);
+            assert!(answer.contains(cause), "{pointer}: {answer}");
+        }
+    }
+}
+
+#[test]
+fn a_sample_cannot_be_passed_off_as_all_the_windows() {
+    let mut result = heater(2000);
+    result["states"][0].as_object_mut().unwrap().remove("replay");
+    (result["states"][0]["exact"], result["states"][0]["windows"]) = (json!(true), json!(128));
+    assert!(verdict(1, &result).contains("complete"));
+    (result["windows"]["complete"], result["rows"]["read"]) = (json!(128), json!(257));
+    assert!(verdict(1, &result).contains("`exact`"));
+}
+
+#[test]
+fn a_later_certificate_is_accepted_and_the_answer_names_its_kind_and_its_limits() {
+    let scratch = Scratch::new();
+    let ((model, log), state) = (scratch.heater(600), scratch.path("state"));
+    exits(
+        0,
+        &mut sdecert!("monitor", &model, &log, "--commission=0.5", "--seed=1", "--save", &state),
+    );
+    let later = json(0, &mut sdecert!("certify", model, log, "--state", &state, "--save", &state));
+    let answer = json(0, &mut sdecert!("verify", scratch.file("later.json", later.to_string())));
+    assert_eq!((&answer["kind"], &answer["rows"]), (&json!("verify"), &later["rows"]));
+    assert!(answer["cannot_check"][0].as_str().unwrap().contains("drawn fairly"));
+
+    assert!(verdict(2, &answer).contains("a result of `verify` holds no certificate"));
+    assert!(verdict(2, &json(0, &mut sdecert!("bounds"))).contains("a result of `bounds`"));
+}
+
+/// Each of these lists of small items takes twenty to fifty times its text as a tree.
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_stays_within_ten_times_the_size_of_the_result() {
+    let (scratch, honest) = (Scratch::new(), heater(240));
+    let many =
+        |item: &str| format!("[{}{item}]", format!("{item},").repeat((2 << 20) / item.len()));
+    let sample = "/evidence/states/0/sample/fit";
+    for (pointer, text, status) in [
+        ("/warnings", many("[0]"), 0),
+        ("/states/0/parameters/gain", many("[0]"), 2),
+        ("/evidence/states/0/gram", many("[0]"), 2),
+        (sample, many("[0]"), 1),
+        (sample, many("[0,0,0,0,0,0,0,0,0]"), 1),
+        ("/windows/dropped_by_cause", many("[1]"), 1),
+        ("/confidence", format!("\"{}\"", "\x7f".repeat(2 << 20)), 2),
+    ] {
+        let mut result = honest.clone();
+        *result.pointer_mut(pointer).unwrap() = json!("here");
+        let result = result.to_string().replace("\"here\"", &text);
+        let file = scratch.file("result.json", &result);
+        exits(
+            status,
+            &mut sdecert_tests::within_memory(10 * result.len(), sdecert!("verify", file)),
+        );
+    }
+}
+
 #[test]
 fn what_is_no_result_is_bad_input() {
     assert!(verdict(2, &json!([1])).contains("not a result"));

@@ -26,6 +26,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Comparison<'a> {
     format: u32,
+    kind: &'static str,
     inputs: &'a Setting,
     wanted_gap: Option<f64>,
     bounds: Vec<Row>,
@@ -48,8 +49,13 @@ struct Row {
 pub fn run(Args { setting, gap: wanted_gap, json }: Args) -> Result<Outcome> {
     setting.check()?;
     let bounds = CATALOGUE.iter().map(|entry| row(entry, &setting, wanted_gap)).collect();
-    let comparison =
-        Comparison { format: console::JSON_FORMAT, inputs: &setting, wanted_gap, bounds };
+    let comparison = Comparison {
+        format: console::JSON_FORMAT,
+        kind: "bounds",
+        inputs: &setting,
+        wanted_gap,
+        bounds,
+    };
     if json { console::say_json(&comparison) } else { console::say(comparison.text()) }?;
     Ok(Outcome::Done)
 }

@@ -9,7 +9,7 @@ use crate::log::Reader;
 use crate::seed::SeedOption;
 use crate::watch::monitor::Watch;
 use crate::watch::{Injector, Output, Session};
-use crate::{console, device, model, simulate, verify};
+use crate::{console, device, files, model, simulate, verify};
 
 const PLANT: &str = include_str!("plant.toml");
 const COMMISSIONED: u64 = 20_000;
@@ -27,6 +27,7 @@ pub struct Args {
 }
 
 pub fn run(Args { seed, device, output }: Args) -> Result<Outcome> {
+    files::keep_apart(&device.firmware, &output.report)?;
     let (model, seed) = (model::parse("the demo's model", PLANT)?, seed.resolve()?);
     let mut log = Vec::new();
     // The plant's noise must not share its random stream with the device's sample.
@@ -46,7 +47,7 @@ pub fn run(Args { seed, device, output }: Args) -> Result<Outcome> {
     }
     watch.commission(&mut session, &mut reader, COMMISSIONED, Optimiser::default())?;
     let findings = watch.run(&mut session, &mut reader, injector)?;
-    let objections = verify::objections(&serde_json::to_value(&findings).map_err(Failure::io)?)?;
+    let objections = verify::objections(&serde_json::to_string(&findings).map_err(Failure::io)?)?;
     if !objections.is_empty() {
         return Err(Failure::io(format!(
             "the f64 reference refuses the certificate: {}",

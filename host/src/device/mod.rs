@@ -67,7 +67,7 @@ pub struct Options {
     /// The image that QEMU runs, or that the board was flashed with [default: $SDECERT_FIRMWARE,
     /// or built from the source]
     #[arg(long, value_name = "ELF")]
-    firmware: Option<PathBuf>,
+    pub firmware: Option<PathBuf>,
 
     /// Show the firmware's defmt log on standard error
     #[arg(long)]

@@ -2,11 +2,11 @@
 
 mod listing;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use crate::failure::{Failure, Outcome, Result};
-use crate::{atomic, model};
+use crate::{atomic, console, files, model};
 use listing::Listing;
 
 #[derive(Debug, clap::Args)]
@@ -32,6 +32,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    files::keep_apart([&args.model], &args.out)?;
     let model = model::load(&args.model)?;
     let blob = model.compile_all()?;
     let bytes = match args.format {
@@ -39,19 +40,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         Format::C => Listing::new(&model, &blob)?.in_c().into_bytes(),
         Format::Rust => Listing::new(&model, &blob)?.in_rust().into_bytes(),
     };
-    let mut stdout = io::stdout();
     match args.out {
-        Some(path) => {
-            atomic::spare_inputs(&path, [&args.model])?;
-            atomic::write(&path, bytes)?;
-        }
-        None if args.format == Format::Blob && stdout.is_terminal() => {
+        Some(path) => atomic::write(&path, bytes)?,
+        None if args.format == Format::Blob && io::stdout().is_terminal() => {
             return Err(Failure::input("a blob is not text; write it to a file with --out FILE"));
         }
-        None => stdout
-            .write_all(&bytes)
-            .and_then(|()| stdout.flush())
-            .map_err(|error| Failure::io(format!("cannot write to standard output: {error}")))?,
+        None => console::print(&bytes)?,
     }
     Ok(Outcome::Done)
 }

@@ -23,7 +23,7 @@ use crate::failure::{Outcome, Result};
 use crate::log::Reader;
 use crate::seed::SeedOption;
 use crate::watch::{Output, Pending};
-use crate::{console, device, model};
+use crate::{console, device, files, model};
 use cut::Cutter;
 use page::Pictures;
 use result::{Family, Instants};
@@ -60,7 +60,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    args.output.spare(args.out.as_ref(), args.logs.iter().chain([&args.model]).collect())?;
+    let inputs = args.logs.iter().chain([&args.model]).chain(&args.device.firmware);
+    files::keep_apart(inputs, args.out.iter().chain(&args.output.report))?;
     let model = model::load(&args.model)?;
     let instants = match (args.sparse, args.random_instants) {
         (false, _) => Instants::Drawn,

@@ -8,7 +8,6 @@ use nalgebra::DMatrix;
 use sdecert_core::blob::Dynamics;
 use sdecert_core::reconstruct::{Certificate, Path, PathError, Purpose, Window};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::result::{Evidence, Family, Instants, Measured, Reading, Shown, WindowFindings};
 use super::session::measured;
@@ -37,8 +36,8 @@ struct Stated {
 }
 
 /// The ways in which a result does not follow from its evidence.
-pub fn verify(result: &Value) -> Result<Vec<String>> {
-    let stated = Stated::deserialize(result).map_err(|error| {
+pub fn verify(result: &str) -> Result<Vec<String>> {
+    let stated: Stated = serde_json::from_str(result).map_err(|error| {
         Failure::input(format!("this is not a whole result of reconstruct ({error})"))
     })?;
     let model = model::parse("the model in the evidence", &stated.evidence.model)?;

@@ -34,14 +34,23 @@ pub struct Losses {
     pub drawn_error: f64,
 }
 
+/// How fast the mean error over all windows can grow as `w` moves.
+#[derive(Debug, Clone, Copy)]
+pub struct Lipschitz {
+    /// K, whose square is at least the mean of `|ψ|²`.
+    pub total: f64,
+    /// K₁, along any one direction.
+    pub directional: f64,
+}
+
 impl Posterior {
     /// `None` unless the sizes agree and the basis is upper triangular and regular.
     pub fn new(
         tolerance: f64,
         parameters: &[f64],
         centre: &[f64],
-        basis: &[Vec<f64>],
-        factor: &[Vec<f64>],
+        basis: &[impl AsRef<[f64]>],
+        factor: &[impl AsRef<[f64]>],
     ) -> Option<Self> {
         let d = parameters.len();
         let (basis, factor) = (square(basis, d)?, square(factor, d)?);
@@ -102,17 +111,45 @@ impl Posterior {
     pub fn error_bound(
         &self,
         sample: &Losses,
-        gram: &[Vec<f64>],
+        gram: &[impl AsRef<[f64]>],
         windows: u64,
         delta: f64,
     ) -> Option<f64> {
+        let lipschitz = self.lipschitz(gram, windows)?.total;
+        let gap = bounds::linear_w2(sample.windows, delta, lipschitz, CAP, self.shift.norm());
+        (!gap.is_nan()).then(|| (sample.error + gap).min(CAP))
+    }
+
+    /// From the sums `gram = Σ φφᵀ` over so many windows.
+    pub fn lipschitz(&self, gram: &[impl AsRef<[f64]>], windows: u64) -> Option<Lipschitz> {
         let (n, u) = (windows as f64, 2f64.powi(-24));
         let gram = square(gram, self.dimension())?;
         let sizes: Vec<f64> = gram.diagonal().iter().map(|a| (a / n + u.powi(4)).sqrt()).collect();
         let pad = (4.0 * u + 4.0 * n * u * u) * self.reach(&sizes).powi(2);
-        let lipschitz = ((self.basis.transpose() * gram * &self.basis).trace() / n + pad).sqrt();
-        let gap = bounds::linear_w2(sample.windows, delta, lipschitz, CAP, self.shift.norm());
-        (!gap.is_nan()).then(|| (sample.error + gap).min(CAP))
+        let mean = self.basis.transpose() * gram * &self.basis / n;
+        let gershgorin = mean.abs().column_sum().max();
+        Some(Lipschitz {
+            total: (mean.trace() + pad).sqrt(),
+            directional: (gershgorin + pad).sqrt(),
+        })
+    }
+
+    /// `|ψ|²` of a row.
+    pub fn leverage(&self, row: &[f64]) -> f64 {
+        self.basis.tr_mul(&DVector::from_column_slice(&row[..self.dimension()])).norm_squared()
+    }
+
+    /// How far `w` is from the mean at any parameters that f32 rounds to these.
+    pub fn distance_at_least(&self, parameters: &[f64]) -> f64 {
+        let d = self.dimension();
+        let inverse = self.basis.solve_upper_triangular(&DMatrix::identity(d, d));
+        let Some(inverse) = inverse else { return 0.0 };
+        let other = DVector::from_column_slice(parameters) / self.tolerance;
+        let offset = DVector::from_fn(d, |i, _| parameters[i] - self.parameters[i]);
+        let shift = &inverse * offset / self.tolerance;
+        // Each is θ + ε·(a row of the basis)·w, which takes d + 2 roundings.
+        let size = other.abs() + self.basis.abs() * shift.abs() * (d + 2) as f64;
+        (shift.norm() - f64::from(f32::EPSILON) * (inverse.abs() * size).norm()).max(0.0)
     }
 
     /// Theorem 9's bound on the drawn forecast's mean capped error, in tolerances, if it applies.
@@ -160,7 +197,7 @@ fn tail_at_most(z: f64) -> f64 {
     if z > 9.0 { 1.2e-19 } else { tail(z) }
 }
 
-fn square(rows: &[Vec<f64>], d: usize) -> Option<DMatrix<f64>> {
-    let fits = d > 0 && rows.len() == d && rows.iter().all(|row| row.len() == d);
-    fits.then(|| DMatrix::from_fn(d, d, |i, j| rows[i][j]))
+fn square(rows: &[impl AsRef<[f64]>], d: usize) -> Option<DMatrix<f64>> {
+    let fits = d > 0 && rows.len() == d && rows.iter().all(|row| row.as_ref().len() == d);
+    fits.then(|| DMatrix::from_fn(d, d, |i, j| rows[i].as_ref()[j]))
 }

@@ -2,7 +2,7 @@
 
 use super::fault::Injector;
 use super::journal::Journal;
-use super::options::{Common, Pending};
+use super::options::Common;
 use crate::failure::{Failure, Outcome, Result};
 
 #[derive(Debug, clap::Args)]
@@ -18,10 +18,10 @@ pub fn run(Args { common }: Args) -> Result<Outcome> {
         ));
     }
     let model = common.load(None)?;
+    let save = common.lock(true)?;
     let mut reader = common.open(&model)?.announcing("certifying");
     let mut session = common.start(&model)?;
-    let (saved, mut report) =
-        (Pending::create(common.save.as_ref())?, common.output.prepare(&session)?);
+    let mut report = common.output.prepare(&session)?;
 
     if let Some(state) = &common.state {
         session.restore(state)?;
@@ -33,7 +33,7 @@ pub fn run(Args { common }: Args) -> Result<Outcome> {
     }
     session.certify(common.optimiser(), &reader)?;
     // The spent share of δ is on the disk before anyone sees what it bought.
-    saved.write(|| session.save())?;
+    save.map_or(Ok(()), |save| save.commit(&session.save()?))?;
 
     let mut findings = session.findings(&reader, &mut report.traces)?;
     session.conclude(&mut findings, &reader);

@@ -16,6 +16,7 @@ mod remote;
 mod replay;
 mod result;
 mod session;
+mod state;
 mod subject;
 mod table;
 mod verify;

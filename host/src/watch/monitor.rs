@@ -6,7 +6,7 @@ use sdecert_core::forecast::Optimiser;
 
 use super::fault::{Fault, Injector};
 use super::journal::Journal;
-use super::options::{Common, Output, Pending, Report};
+use super::options::{Common, Output, Report};
 use super::result::Findings;
 use super::session::Session;
 use super::table::Table;
@@ -39,12 +39,12 @@ fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
     let model = common.load(out.as_ref())?;
+    let save = common.lock(false)?;
     let commissioned =
         commission.map_or(Ok(0), |share| share_of_rows(common.open(&model)?, share))?;
     let injector = Injector::new(inject, &model, commissioned)?;
     let mut reader = common.open(&model)?.announcing("monitoring");
     let mut session = common.start(&model)?;
-    let saved = Pending::create(common.save.as_ref())?;
     let mut watch = Watch::prepare(&session, &common.output)?;
     watch.journal.table = out.map(|path| Table::create(&path, &session.subjects)).transpose()?;
 
@@ -61,7 +61,7 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
         }
     }
     let findings = watch.run(&mut session, &mut reader, injector)?;
-    saved.write(|| session.save())?;
+    save.map_or(Ok(()), |save| save.commit(&session.save()?))?;
     watch.show(&session, &findings, &reader)?;
     let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);
     Ok(if quiet { Outcome::Done } else { Outcome::Flagged })

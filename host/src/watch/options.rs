@@ -1,6 +1,5 @@
 //! The options that `certify`, `monitor` and `demo` share.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use sdecert_core::forecast::Optimiser;
@@ -9,12 +8,13 @@ use super::journal::Pictures;
 use super::replay::Traces;
 use super::result::Findings;
 use super::session::Session;
+use super::state::Save;
 use super::{page, words};
 use crate::failure::Result;
 use crate::log::Reader;
 use crate::model::{self, Model};
 use crate::seed::SeedOption;
-use crate::{atomic, console, device};
+use crate::{atomic, console, device, files};
 
 #[derive(Debug, clap::Args)]
 pub struct Common {
@@ -59,11 +59,18 @@ impl Common {
 
     /// Reads the model, once it is clear that no output would replace an input or another output.
     pub fn load(&self, out: Option<&PathBuf>) -> Result<Model> {
-        let mut taken: Vec<_> = self.logs.iter().chain([&self.model]).collect();
-        self.save.iter().try_for_each(|save| atomic::spare_inputs(save, &taken))?;
-        taken.extend(self.state.iter().chain(&self.save));
-        self.output.spare(out, taken)?;
+        let inputs = self.logs.iter().chain([&self.model]).chain(&self.device.firmware);
+        let outputs = || out.into_iter().chain(&self.output.report);
+        files::keep_apart(inputs, outputs().chain(&self.save))?;
+        // Only --save may replace the state.
+        files::keep_apart(&self.state, outputs())?;
         model::load(&self.model)
+    }
+
+    /// Locks the state files of a run that saves.
+    pub fn lock(&self, certifies: bool) -> Result<Option<Save>> {
+        let prepare = |path| Save::prepare(path, self.state.as_deref(), certifies);
+        self.save.as_deref().map(prepare).transpose()
     }
 
     pub fn open(&self, model: &Model) -> Result<Reader> {
@@ -94,9 +101,7 @@ impl Pending {
     }
 
     pub fn write(self, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-        let Some(mut file) = self.0 else { return Ok(()) };
-        file.write_all(&contents()?).map_err(|error| file.failure(&error))?;
-        file.commit()
+        self.0.map_or(Ok(()), |file| file.finish(&contents()?))
     }
 }
 
@@ -107,19 +112,6 @@ pub struct Report {
 }
 
 impl Output {
-    /// Refuses a page or an `out` file that would replace the other, or one that is `taken`.
-    pub fn spare<'a>(
-        &'a self,
-        out: Option<&'a PathBuf>,
-        mut taken: Vec<&'a PathBuf>,
-    ) -> Result<()> {
-        for output in out.into_iter().chain(&self.report) {
-            atomic::spare_inputs(output, &taken)?;
-            taken.push(output);
-        }
-        Ok(())
-    }
-
     pub fn prepare(&self, session: &Session) -> Result<Report> {
         Ok(Report { file: Pending::create(self.report.as_ref())?, traces: self.blanks(session) })
     }
