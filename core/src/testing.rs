@@ -1,7 +1,10 @@
-//! What the unit tests share. They may use `std` and `f64`.
+//! What the unit tests share. They may use `std` and `f64`. Tests against the host's f64
+//! reference or the golden files are in the repository's `tests/`.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::gaussian::Gaussian;
 
 /// Settings for a property test that draws the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -34,4 +37,14 @@ pub const SPREAD: usize = 2039;
 /// Every `stride`th finite float.
 pub fn floats(stride: usize) -> impl Iterator<Item = f32> {
     (0..=u32::MAX).step_by(stride).map(f32::from_bits).filter(|x| x.is_finite())
+}
+
+#[track_caller]
+pub fn assert_close(found: impl Into<f64>, expected: f64, tolerance: f64) {
+    let found = found.into();
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance:e}");
+}
+
+pub fn centred<const D: usize>(covariance: [[f32; D]; D]) -> Gaussian<D> {
+    Gaussian::from_covariance([0.0; D], covariance).unwrap()
 }

@@ -1,8 +1,11 @@
 //! The portable part of sdecert's firmware: link protocol, storage and the device's loop.
 //!
 //! To serve a host from a chip of your own, give a [`Device`] its memory and a serial port.
-#![no_std]
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+#![cfg_attr(not(test), no_std)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)
+)]
 
 pub mod link;
 pub mod storage;

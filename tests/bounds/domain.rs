@@ -1,7 +1,7 @@
 //! Every bound against its f64 reference, on random inputs.
 
 use proptest::prelude::*;
-use sdecert_core::bounds::{BoundError, MeanLoss};
+use sdecert_core::bounds::BoundError;
 use sdecert_tests::seeded;
 
 use crate::cases::bounds::{BOUNDS, Inputs};
@@ -125,24 +125,4 @@ proptest! {
             assert_agrees(name, &inputs);
         }
     }
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn the_mean_loss_is_rounded_up(losses in prop::collection::vec(risk(), 1..200)) {
-        let mut mean = MeanLoss::new();
-        losses.iter().for_each(|&loss| mean.push(loss));
-        let exact = losses.iter().copied().map(f64::from).sum::<f64>() / losses.len() as f64;
-        prop_assert!((0.0..1e-6).contains(&(f64::from(mean.upper()?) - exact)));
-    }
-}
-
-#[test]
-fn the_mean_loss_does_not_drift_past_what_f32_can_count() {
-    let mut mean = MeanLoss::new();
-    (0..20_000_000).for_each(|_| mean.push(0.1));
-    assert_eq!(mean.count(), 20_000_000);
-    assert!((0.1..0.100_001).contains(&mean.upper().unwrap()));
 }

@@ -4,7 +4,6 @@
 mod cases;
 mod chip;
 mod command;
-mod coverage;
 mod domain;
 mod formulas;
 mod golden;

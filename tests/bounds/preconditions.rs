@@ -1,6 +1,6 @@
 //! The edges of each bound's domain.
 
-use sdecert_core::bounds::{self, Ball, BoundError, Descent, MeanLoss, Sample};
+use sdecert_core::bounds::Descent;
 
 use crate::cases::bounds::{BOUNDS, Inputs};
 use crate::formulas::{device, reference};
@@ -12,18 +12,6 @@ const PLAIN: Inputs = Inputs {
     smoothness: 1.0, at_zero: 1.0, loss_at_zero: 1.0, c: 0.5, a: 0.5, b: 2.0, step: 0.001, w0: 1.0,
     q: 0.1,
 };
-
-#[test]
-fn no_loss_and_no_divergence_still_cost_something_and_the_edges_beyond_are_handled() {
-    let sample = Sample::new(1000, 0.05).unwrap();
-    // 1 − (δ / 2√m)^(1/m)
-    let limit = f64::from(bounds::pac_bayes_kl(sample, 0.0, 0.0).unwrap());
-    assert!((0.007_117_308..0.007_117_32).contains(&limit), "{limit}");
-    assert_eq!(bounds::pac_bayes_kl(sample, 0.0, f32::INFINITY), Ok(1.0));
-    assert_eq!(bounds::catoni_anytime(sample, 0.0, f32::INFINITY), Ok(1.0));
-    assert_eq!(bounds::pac_bayes_kl_lower(sample, 0.9, f32::INFINITY), Ok(0.0));
-    assert!(matches!(Sample::new(1000, 0.0), Err(BoundError::Domain { input: "delta", .. })));
-}
 
 #[test]
 fn a_nan_or_a_negative_number_is_refused_by_every_bound_that_reads_it() {
@@ -80,35 +68,4 @@ fn a_constant_beyond_what_is_proved_is_refused_by_name() {
         let refusal = device(name, &inputs).unwrap_err().to_string();
         assert!(refusal.starts_with(&format!("{culprit} must be")), "{name}: {refusal}");
     }
-}
-
-#[test]
-fn a_gap_knows_its_sides_and_adds_upwards() {
-    let (sample, ball) = (Sample::new(1000, 0.05).unwrap(), Ball::new(3, 4.0).unwrap());
-    assert!(bounds::theorem_8(sample, ball, 1.0, 1.0).unwrap().is_two_sided());
-    let gap = bounds::uniform(sample, ball, 1.0, 1.0, 0.002).unwrap();
-    assert!(!gap.is_two_sided());
-    // Rounding to nearest would lose these terms.
-    assert!(gap.risk(1e-12).unwrap() > gap.value());
-    assert!(gap.plus(1e-12).unwrap().value() > gap.value());
-    assert!(gap.risk(f32::NAN).is_err() && gap.plus(-0.1).is_err());
-}
-
-#[test]
-fn shares_of_delta_never_add_up_to_more_than_it() {
-    let spent: f64 = (1..100_000).map(|k| f64::from(bounds::delta_schedule(0.5, k).unwrap())).sum();
-    assert!((0.4999..0.5).contains(&spent), "{spent}");
-    for parts in 1..100 {
-        let spent = f64::from(bounds::split_delta(0.5, parts).unwrap()) * f64::from(parts);
-        assert!((0.4999..=0.5).contains(&spent), "{spent}");
-    }
-    assert_eq!(bounds::delta_schedule(1e-30, u64::MAX), Err(BoundError::OutOfRange));
-}
-
-#[test]
-fn a_loss_that_is_not_a_number_counts_as_the_worst() {
-    let mut mean = MeanLoss::new();
-    assert!(mean.upper().is_err());
-    [f32::NAN, f32::INFINITY, -3.0, 0.0].into_iter().for_each(|loss| mean.push(loss));
-    assert!((0.5..0.500_001).contains(&mean.upper().unwrap()));
 }

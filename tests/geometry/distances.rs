@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sdecert::reference::gaussian::Gaussian as Reference;
 use sdecert::strategies::{self, Shape};
-use sdecert_core::gaussian::{Gaussian, GeometryError};
+use sdecert_core::gaussian::Gaussian;
 
 use crate::support::{any_gaussian, any_pair, assert_close, for_all, scale};
 
@@ -131,22 +131,4 @@ fn kl_is_accurate_and_kl_upper_is_never_below_it() {
         check::<8>(shape, 1e-4);
     }
     check::<4>(Shape::IllConditioned, 1e-2);
-}
-
-#[test]
-fn kl_holds_where_the_ratio_of_deviations_underflows() {
-    let [narrow, wide] = [1e-35, 1e18].map(|sd| Gaussian::isotropic([0.0], sd).unwrap());
-    let exact = 53.0 * std::f64::consts::LN_10 - 0.5;
-    assert_close(narrow.kl(&wide).unwrap(), exact, 1e-4);
-    assert_close(narrow.kl_upper(&wide).unwrap(), exact + 1e-4, 1e-4);
-    assert_eq!(wide.kl_upper(&narrow), Err(GeometryError::NotFinite));
-    assert_eq!(wide.kl(&narrow), Err(GeometryError::NotFinite));
-}
-
-#[test]
-fn a_distance_that_overflows_is_an_error() {
-    let [left, right] = [-3e38, 3e38].map(|x| Gaussian::point([x, 0.0, 0.0]).unwrap());
-    assert_eq!(left.w2(&right), Err(GeometryError::NotFinite));
-    assert_eq!(left.w2_upper(&right), Err(GeometryError::NotFinite));
-    assert_eq!(left.w2(&Gaussian::standard()), Ok(3e38));
 }

@@ -4,7 +4,6 @@ mod distances;
 mod golden;
 mod hostile;
 mod optimisers;
-mod pitfalls;
 mod potentials;
 mod shapes;
 mod support;

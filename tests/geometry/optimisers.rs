@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use sdecert::reference::{bures as exact, gaussian::Gaussian as Reference};
 use sdecert::strategies::{self, Shape};
 use sdecert_core::bures::{BwSgd, Curvature, Derivatives, ForwardBackward, Potential};
-use sdecert_core::gaussian::{Gaussian, GeometryError};
+use sdecert_core::gaussian::Gaussian;
 use sdecert_core::random::Generator;
 
 use crate::support::{any_gaussian, assert_close, assert_moments, for_all};
@@ -82,15 +82,6 @@ fn algorithm_1_clips_eigenvalues_that_crowd_around_the_limit_at_any_scale() {
 }
 
 #[test]
-fn algorithm_1_keeps_a_narrow_direction_that_the_covariance_would_lose() {
-    let mut q = Gaussian::from_factor([0.0; 2], [[1.0, 0.0], [1.0, 1e-4]]).unwrap();
-    let optimiser = BwSgd::new(1e-9, f32::INFINITY, f32::INFINITY).unwrap();
-    optimiser.apply(&mut q, &Derivatives::ZERO).unwrap();
-    // The narrow deviation σ = 1e-4 / √2 grows by η / σ, which is a fifth.
-    assert_close(q.principal_axes().unwrap().deviations[1], 1.2e-4 / 2f64.sqrt(), 1e-8);
-}
-
-#[test]
 fn fb_gvis_step_matches_the_reference_from_any_start() {
     fn check<const D: usize>() {
         for_all(
@@ -106,36 +97,6 @@ fn fb_gvis_step_matches_the_reference_from_any_start() {
     }
     check::<2>();
     check::<8>();
-}
-
-#[test]
-fn fb_gvi_survives_a_step_that_flattens_the_covariance() {
-    let mut q = Gaussian::standard();
-    let stiff = Derivatives { gradient: [0.0; 2], hessian: [[4.0, 0.0], [0.0, 4.0]] };
-    ForwardBackward::new(0.25).unwrap().apply(&mut q, &stiff).unwrap();
-    assert_eq!(Ok(q), Gaussian::isotropic([0.0; 2], 0.5));
-}
-
-#[test]
-fn a_failed_step_leaves_the_gaussian_as_it_was() {
-    let sgd = BwSgd::new(0.1, f32::INFINITY, f32::INFINITY).unwrap();
-    let clipping = BwSgd::new(0.1, 1.0, 1.0).unwrap();
-    let fb = ForwardBackward::new(0.1).unwrap();
-    for bad in [f32::NAN, f32::INFINITY] {
-        let [mut in_gradient, mut in_hessian, mut overflowing] = [Derivatives::<3>::ZERO; 3];
-        in_gradient.gradient[1] = bad;
-        in_hessian.hessian[0][2] = bad;
-        overflowing.hessian[1][1] = 1e30;
-        for derivatives in [in_gradient, in_hessian, overflowing] {
-            let mut q = Gaussian::standard();
-            assert_eq!(sgd.apply(&mut q, &derivatives), Err(GeometryError::NotFinite));
-            assert_eq!(clipping.apply(&mut q, &derivatives), Err(GeometryError::NotFinite));
-            assert_eq!(fb.apply(&mut q, &derivatives), Err(GeometryError::NotFinite));
-            assert_eq!(q, Gaussian::standard());
-        }
-    }
-    let mut point = Gaussian::point([1.0; 3]).unwrap();
-    assert_eq!(sgd.apply(&mut point, &Derivatives::ZERO), Err(GeometryError::Singular));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use sdecert::reference::{bures as exact, gaussian::Gaussian as Reference};
 use sdecert::strategies::{self, Shape};
 use sdecert_core::bures::{Derivatives, Gibbs, Loss, Potential};
-use sdecert_core::gaussian::{Gaussian, GeometryError};
+use sdecert_core::gaussian::Gaussian;
 use sdecert_core::random::Generator;
 
 use crate::support::{assert_close, assert_entries, distance, for_all, widen};
@@ -81,18 +81,6 @@ fn derivatives_match_the_reference_and_lie_within_the_stated_curvature() {
 }
 
 #[test]
-fn the_curvature_is_attained_where_every_loss_bends_most() {
-    let features = [[3.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
-    let prior = Gaussian::isotropic([0.0; 3], 0.5).unwrap();
-    let gibbs = Gibbs::new(Loss::Logistic, &features, &[1.0, -1.0], 8.0, &prior).unwrap();
-    assert_close(gibbs.curvature().lowest(), 4.0, 0.005);
-    assert_close(gibbs.curvature().highest(), 4.0 + 8.0 * 0.25 * 4.5, 0.02);
-    assert_close(gibbs.data_free_curvature(3.0).unwrap().highest(), 4.0 + 8.0 * 0.25 * 9.0, 0.03);
-    assert_close(gibbs.max_mean_norm(), 0.25 * 8.0 * 3.0, 0.01);
-    assert!(gibbs.data_free_curvature(2.9).is_err());
-}
-
-#[test]
 fn a_long_sample_and_a_wild_reading_cost_no_accuracy() {
     let mut problem = Problem::new(LOSSES[0], 300_000);
     problem.targets[17] = 3e38;
@@ -127,40 +115,4 @@ fn both_optimisers_find_the_best_gaussian_for_either_loss() {
         assert_close(best.w2(&(&by_fb).into()), 0.0, 0.005 * best.spread());
         assert_close(best.w2(&(&by_sgd).into()), 0.0, 0.1 * best.spread());
     }
-}
-
-#[test]
-fn the_default_means_are_exact_for_a_quartic() {
-    /// `V = (x + y)⁴ / 4`.
-    struct Quartic;
-    impl Potential<2> for Quartic {
-        fn derivatives(&self, &[x, y]: &[f32; 2]) -> Derivatives<2> {
-            Derivatives { gradient: [(x + y).powi(3); 2], hessian: [[3.0 * (x + y).powi(2); 2]; 2] }
-        }
-    }
-    // x + y has mean 3 and variance 7.
-    let under = Gaussian::from_covariance([1.0, 2.0], [[2.0, 1.0], [1.0, 3.0]]).unwrap();
-    let means = Quartic.mean_derivatives(&under);
-    assert_close(means.gradient[0], 27.0 + 3.0 * 3.0 * 7.0, 1e-4);
-    assert_close(means.hessian[0][1], 3.0 * (9.0 + 7.0), 1e-4);
-}
-
-#[test]
-fn a_bad_sample_is_refused_with_its_cause() {
-    let refusal = |loss, features: &[[f32; 3]], targets: &[f32], c| {
-        Gibbs::new(loss, features, targets, c, &Gaussian::standard()).unwrap_err().to_string()
-    };
-    let (row, huber) = ([[1.0; 3]], LOSSES[0]);
-    assert!(refusal(huber, &[], &[], 1.0).contains("number of targets"));
-    assert!(refusal(huber, &row, &[1.0, 2.0], 1.0).contains("number of feature rows"));
-    assert!(refusal(huber, &row, &[f32::NAN], 1.0).contains("NaN"));
-    assert!(refusal(huber, &[[1e30; 3]], &[1.0], 1.0).contains("too large"));
-    assert!(refusal(huber, &row, &[1.0], -1.0).contains("inverse_temperature"));
-    assert!(refusal(Loss::PseudoHuber { width: 0.0 }, &row, &[1.0], 1.0).contains("width"));
-    assert_eq!(
-        refusal(Loss::Logistic, &row, &[0.0], 1.0),
-        "each logistic target must be in {-1, 1}"
-    );
-    let flat = Gaussian::point([0.0; 3]).unwrap();
-    assert_eq!(Gibbs::new(huber, &row, &[1.0], 1.0, &flat).unwrap_err(), GeometryError::Singular);
 }

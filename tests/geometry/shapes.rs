@@ -102,27 +102,6 @@ fn the_clip_and_the_projection_match_the_reference() {
 }
 
 #[test]
-fn limits_out_of_range_are_refused_by_name() {
-    let gaussian = Gaussian::<2>::standard();
-    let message = |error: GeometryError| error.to_string();
-    for bad in [-1.0, f32::NAN] {
-        assert_eq!(
-            message(gaussian.clip_eigenvalues(bad).unwrap_err()),
-            "max_variance must be in [0, inf]"
-        );
-        assert_eq!(message(gaussian.project_mean(bad).unwrap_err()), "radius must be in [0, inf]");
-        assert!(GaussianClass::new(bad, 1.0, 1.0).is_err());
-        assert!(GaussianClass::new(1.0, bad, 1.0).is_err());
-        assert!(GaussianClass::new(1.0, 1.0, bad).is_err());
-    }
-    assert!(GaussianClass::new(0.0, 1.0, 1.0).is_err());
-    assert!(GaussianClass::new(2.0, 1.0, 1.0).is_err());
-    assert!(GaussianClass::new(1.0, f32::INFINITY, 1.0).is_err());
-    assert_eq!(gaussian.clip_eigenvalues(f32::INFINITY), Ok(gaussian));
-    assert_eq!(gaussian.clip_eigenvalues(0.0), Gaussian::point([0.0; 2]));
-}
-
-#[test]
 fn a_class_never_admits_an_outsider_and_admits_all_who_are_clearly_inside() {
     let margin =
         prop::sample::select(&[-1e-2, -1e-6, -1e-7, 0.0, 1e-7, 1e-6, 1e-2, 1e-2, 1e-2][..]);

@@ -37,10 +37,6 @@ pub fn any_pair<const D: usize>() -> impl Strategy<Value = (Gaussian<D>, Gaussia
     strategies::shape().prop_flat_map(strategies::pair)
 }
 
-pub fn centred<const D: usize>(covariance: [[f32; D]; D]) -> Gaussian<D> {
-    Gaussian::from_covariance([0.0; D], covariance).unwrap()
-}
-
 /// `‖L₁‖ + ‖L₂‖ + |μ₁ − μ₂|`, against which the error of W2 is stated.
 pub fn scale(p: &Reference, q: &Reference) -> f64 {
     p.spread() + q.spread() + distance(p.mean(), q.mean())

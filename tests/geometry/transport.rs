@@ -43,14 +43,6 @@ fn geodesics_have_constant_speed() {
 }
 
 #[test]
-fn a_geodesic_is_not_extended_past_its_ends() {
-    let path = Gaussian::<2>::standard().geodesic_to(&Gaussian::standard()).unwrap();
-    for time in [-0.1, 1.1, f32::NAN] {
-        assert_eq!(path.at(time), Err(GeometryError::Domain { input: "time", allowed: "[0, 1]" }));
-    }
-}
-
-#[test]
 fn the_barycentre_matches_the_reference() {
     let member = (0.1f32..5.0, strategies::gaussian::<4>(Shape::WellConditioned));
     for_all(200, prop::collection::vec(member, 1..12), |members| {
@@ -115,13 +107,4 @@ fn the_barycentre_of_any_shapes_is_refused_or_beats_each_member() {
         }
     });
     assert!(settled.get() >= 180, "only {} settled", settled.get());
-}
-
-#[test]
-fn weights_that_are_not_a_distribution_are_refused() {
-    let gaussian = Gaussian::<2>::standard();
-    for weights in [&[][..], &[0.0], &[2.0, -1.0], &[1.0, f32::NAN], &[f32::INFINITY]] {
-        let members: Vec<_> = weights.iter().map(|&weight| (weight, gaussian)).collect();
-        assert!(matches!(Gaussian::barycentre(&members), Err(GeometryError::Domain { .. })));
-    }
 }

@@ -1,16 +1,14 @@
-//! The link, the device's loop, storage, the chip's images, and files that appear whole.
+//! The link, the device's loop, the chip's images, and files that appear whole.
 
 mod atomic;
 mod command;
 mod faults;
-mod flash;
 mod frames;
 mod image;
 mod lines;
 mod minimal;
 mod qemu;
 mod serial;
-mod storage;
 
 use std::path::PathBuf;
 

@@ -11,8 +11,6 @@ mod forecast;
 #[doc(hidden)]
 pub mod format;
 mod shape;
-#[cfg(feature = "internals")]
-mod testing;
 
 use core::ops::Range;
 

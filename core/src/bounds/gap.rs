@@ -48,3 +48,20 @@ impl Gap {
         Ok(Self { value: rounded_up(non_negative(extra, "extra")? + self.value)?, ..self })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::bounds::{self, Ball, Sample};
+
+    #[test]
+    fn a_gap_knows_its_sides_and_adds_upwards() {
+        let (sample, ball) = (Sample::new(1000, 0.05).unwrap(), Ball::new(3, 4.0).unwrap());
+        assert!(bounds::theorem_8(sample, ball, 1.0, 1.0).unwrap().is_two_sided());
+        let gap = bounds::uniform(sample, ball, 1.0, 1.0, 0.002).unwrap();
+        assert!(!gap.is_two_sided());
+        // Rounding to nearest would lose these terms.
+        assert!(gap.risk(1e-12).unwrap() > gap.value());
+        assert!(gap.plus(1e-12).unwrap().value() > gap.value());
+        assert!(gap.risk(f32::NAN).is_err() && gap.plus(-0.1).is_err());
+    }
+}

@@ -48,3 +48,33 @@ pub fn transfer(risk: f32, lipschitz: f32, distance: f32) -> Result<f32> {
     let moved = non_negative(lipschitz, "lipschitz")? * non_negative(distance, "distance")?;
     rounded_up(non_negative(risk, "risk")? + moved)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Generator;
+
+    /// The loss is `(1 + h·φ)/2` clipped to `[0, 1]`, with φ uniform on the corners of a cube inscribed
+    /// in the unit sphere. Its risk is 1/2 for every h, and h is aimed against the sample's mean φ.
+    #[test]
+    fn the_linear_bound_holds_for_a_point_mass_fitted_to_noise_in_many_dimensions() {
+        const D: usize = 256;
+        let (mut generator, sample) = (Generator::new(3), Sample::new(100, 0.1).unwrap());
+        for length in [1.0, 8.0] {
+            let limit = linear_w2(sample, 0.5, 1.0, length).unwrap().value();
+            let mut gap = || {
+                let mut corner =
+                    || [(); D].map(|()| (generator.next_u32() % 2) as f32 / 8.0 - 0.0625);
+                let features: Vec<_> = (0..100).map(|_| corner()).collect();
+                let sum: [f32; D] =
+                    std::array::from_fn(|j| features.iter().map(|phi| phi[j]).sum());
+                let dot = |phi: &[f32; D]| phi.iter().zip(sum).map(|(a, b)| a * b).sum::<f32>();
+                let scale = -length / dot(&sum).sqrt();
+                let loss = |phi| ((1.0 + scale * dot(phi)) / 2.0).clamp(0.0, 1.0);
+                0.5 - features.iter().map(loss).sum::<f32>() / 100.0
+            };
+            let largest = (0..50).map(|_| gap()).fold(0.0, f32::max);
+            assert!(limit / 6.0 < largest && largest < limit, "{largest} against {limit}");
+        }
+    }
+}

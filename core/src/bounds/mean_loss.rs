@@ -51,3 +51,45 @@ impl MeanLoss {
         rounded_up((Interval::count(self.units) / count / UNITS).min(1.0))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{magnitude, seeded};
+
+    /// Often 0 or 1, or very near either.
+    fn loss() -> impl Strategy<Value = f32> {
+        let near_one = magnitude(1e-7, 0.5).prop_map(|x| 1.0 - x);
+        prop_oneof![1 => Just(0.0), 1 => Just(1.0), 4 => 1e-3f32..0.999, 4 => magnitude(1e-44, 0.5), 4 => near_one]
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn the_mean_loss_is_rounded_up(losses in prop::collection::vec(loss(), 1..200)) {
+            let mut mean = MeanLoss::new();
+            losses.iter().for_each(|&loss| mean.push(loss));
+            let exact = losses.iter().copied().map(f64::from).sum::<f64>() / losses.len() as f64;
+            prop_assert!((0.0..1e-6).contains(&(f64::from(mean.upper()?) - exact)));
+        }
+    }
+
+    #[test]
+    fn the_mean_loss_does_not_drift_past_what_f32_can_count() {
+        let mut mean = MeanLoss::new();
+        (0..20_000_000).for_each(|_| mean.push(0.1));
+        assert_eq!(mean.count(), 20_000_000);
+        assert!((0.1..0.100_001).contains(&mean.upper().unwrap()));
+    }
+
+    #[test]
+    fn a_loss_that_is_not_a_number_counts_as_the_worst() {
+        let mut mean = MeanLoss::new();
+        assert!(mean.upper().is_err());
+        [f32::NAN, f32::INFINITY, -3.0, 0.0].into_iter().for_each(|loss| mean.push(loss));
+        assert!((0.5..0.500_001).contains(&mean.upper().unwrap()));
+    }
+}

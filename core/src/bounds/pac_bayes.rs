@@ -84,3 +84,78 @@ pub fn equation_1(sample: Sample, kl: f32) -> Result<Gap> {
     let m = sample.at_least(4)?.m();
     Gap::one_sided(((non_negative(kl, "kl")? + sample.log_union(m)) / (m * 2.0)).sqrt())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bounds::{BoundError, MeanLoss};
+    use crate::random::Generator;
+
+    const DELTA: f32 = 0.1;
+
+    #[test]
+    fn no_loss_and_no_divergence_still_cost_something_and_the_edges_beyond_are_handled() {
+        let sample = Sample::new(1000, 0.05).unwrap();
+        // 1 − (δ / 2√m)^(1/m)
+        let limit = f64::from(pac_bayes_kl(sample, 0.0, 0.0).unwrap());
+        assert!((0.007_117_308..0.007_117_32).contains(&limit), "{limit}");
+        assert_eq!(pac_bayes_kl(sample, 0.0, f32::INFINITY), Ok(1.0));
+        assert_eq!(catoni_anytime(sample, 0.0, f32::INFINITY), Ok(1.0));
+        assert_eq!(pac_bayes_kl_lower(sample, 0.9, f32::INFINITY), Ok(0.0));
+        assert!(matches!(Sample::new(1000, 0.0), Err(BoundError::Domain { input: "delta", .. })));
+    }
+
+    #[test]
+    fn the_hold_out_limit_fails_with_a_chance_of_at_most_delta_by_exact_summation() {
+        let mut worst: f64 = 0.0;
+        for m in [1, 7, 60, 250] {
+            let sample = Sample::new(m, DELTA).unwrap();
+            let limit = |k| hold_out(sample, (k as f32 / m as f32).next_up().min(1.0)).unwrap();
+            // The chance of failure peaks where the risk has just passed one of the limits.
+            for most in 0..m {
+                let risk = f64::from(limit(most));
+                let log_chance = |k: u64| {
+                    let ways = [m, k, m - k].map(|n| libm::lgamma(n as f64 + 1.0));
+                    ways[0] - ways[1] - ways[2]
+                        + k as f64 * risk.ln()
+                        + (m - k) as f64 * (-risk).ln_1p()
+                };
+                worst = worst.max((0..=most).map(|k| log_chance(k).exp()).sum());
+            }
+        }
+        // With no loss seen the bound is exact, so it must come this near.
+        assert!((0.999 * f64::from(DELTA)..=f64::from(DELTA)).contains(&worst), "{worst}");
+    }
+
+    /// Of 200 coins that all have a risk of 1/2, the posterior picks the one that looked best.
+    #[test]
+    fn pac_bayes_survives_a_choice_that_breaks_the_hold_out_limit() {
+        let (mut generator, sample) = (Generator::new(1), Sample::new(64, DELTA).unwrap());
+        let (mut paid_fails, mut unpaid_fails) = (0, 0);
+        for _ in 0..500 {
+            let best =
+                (0..200).map(|_| generator.next_u64().count_ones()).min().unwrap() as f32 / 64.0;
+            paid_fails += u32::from(pac_bayes_kl(sample, best, 200f32.ln()).unwrap() < 0.5);
+            unpaid_fails += u32::from(hold_out(sample, best).unwrap() < 0.5);
+        }
+        assert!(paid_fails <= 50 && unpaid_fails > 400, "{paid_fails}, {unpaid_fails}");
+    }
+
+    #[test]
+    fn the_anytime_limit_holds_at_every_step_of_a_dependent_stream() {
+        let mut generator = Generator::new(2);
+        let mut run_fails = || {
+            let (mut losses, mut expected, mut lost) = (MeanLoss::new(), 0.0, false);
+            (1..=500).any(|m| {
+                let chance = if lost { 0.8 } else { 0.1 };
+                lost = generator.uniform() < chance;
+                losses.push(lost.into());
+                expected += chance;
+                let sample = Sample::new(m, DELTA).unwrap();
+                catoni_anytime(sample, losses.upper().unwrap(), 0.0).unwrap() < expected / m as f32
+            })
+        };
+        let failures = (0..300).filter(|_| run_fails()).count();
+        assert!(failures <= 30, "{failures} of 300 runs");
+    }
+}

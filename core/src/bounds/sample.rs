@@ -74,3 +74,20 @@ pub fn delta_schedule(delta: f32, k: u64) -> Result<f32> {
 pub fn split_delta(delta: f32, parts: u32) -> Result<f32> {
     rounded_down(failure_chance(delta)? / at_least_one(parts.into(), "parts")?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bounds::BoundError;
+
+    #[test]
+    fn shares_of_delta_never_add_up_to_more_than_it() {
+        let spent: f64 = (1..100_000).map(|k| f64::from(delta_schedule(0.5, k).unwrap())).sum();
+        assert!((0.4999..0.5).contains(&spent), "{spent}");
+        for parts in 1..100 {
+            let spent = f64::from(split_delta(0.5, parts).unwrap()) * f64::from(parts);
+            assert!((0.4999..=0.5).contains(&spent), "{spent}");
+        }
+        assert_eq!(delta_schedule(1e-30, u64::MAX), Err(BoundError::OutOfRange));
+    }
+}

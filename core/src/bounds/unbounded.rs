@@ -162,3 +162,19 @@ impl Cut {
         root(self.sample, self.ball, price, k, range, distance)
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    /// The one numerical step in the proof of Lemma 21 that `docs/bounds.md` gives.
+    #[test]
+    fn the_gaussian_tail_is_small_enough_from_100_samples_in_every_dimension_allowed() {
+        for d in (1..=1000).map(f64::from) {
+            let log_ratio = (d / std::f64::consts::PI.sqrt()).ln();
+            let u = d * log_ratio + 2.0 * 100f64.ln();
+            let above = 1.5 * 2f64.ln() + (d + 3.0) / 2.0 * u.ln() - u / 2.0 - d / 2.0 * log_ratio;
+            let below = (u - d / 2.0).ln() + libm::lgamma(d / 2.0);
+            assert!(u > d + 3.0 && (above - below).exp() < 0.9, "d = {d}");
+        }
+    }
+}

@@ -73,3 +73,16 @@ impl ForwardBackward {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fb_gvi_survives_a_step_that_flattens_the_covariance() {
+        let mut q = Gaussian::standard();
+        let stiff = Derivatives { gradient: [0.0; 2], hessian: [[4.0, 0.0], [0.0, 4.0]] };
+        ForwardBackward::new(0.25).unwrap().apply(&mut q, &stiff).unwrap();
+        assert_eq!(Ok(q), Gaussian::isotropic([0.0; 2], 0.5));
+    }
+}

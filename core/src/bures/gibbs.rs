@@ -223,3 +223,48 @@ fn largest_eigenvalue<const D: usize>(mut matrix: Matrix<D>) -> Result<f32, Geom
         linalg::orthogonalise_rows(&mut matrix, None).ok_or(GeometryError::NoConvergence)?;
     Ok(values.into_iter().fold(0.0, f32::max))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::assert_close;
+
+    #[test]
+    fn the_curvature_is_attained_where_every_loss_bends_most() {
+        let features = [[3.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let prior = Gaussian::isotropic([0.0; 3], 0.5).unwrap();
+        let gibbs = Gibbs::new(Loss::Logistic, &features, &[1.0, -1.0], 8.0, &prior).unwrap();
+        assert_close(gibbs.curvature().lowest(), 4.0, 0.005);
+        assert_close(gibbs.curvature().highest(), 4.0 + 8.0 * 0.25 * 4.5, 0.02);
+        assert_close(
+            gibbs.data_free_curvature(3.0).unwrap().highest(),
+            4.0 + 8.0 * 0.25 * 9.0,
+            0.03,
+        );
+        assert_close(gibbs.max_mean_norm(), 0.25 * 8.0 * 3.0, 0.01);
+        assert!(gibbs.data_free_curvature(2.9).is_err());
+    }
+
+    #[test]
+    fn a_bad_sample_is_refused_with_its_cause() {
+        let refusal = |loss, features: &[[f32; 3]], targets: &[f32], c| {
+            Gibbs::new(loss, features, targets, c, &Gaussian::standard()).unwrap_err().to_string()
+        };
+        let (row, huber) = ([[1.0; 3]], Loss::PseudoHuber { width: 0.7 });
+        assert!(refusal(huber, &[], &[], 1.0).contains("number of targets"));
+        assert!(refusal(huber, &row, &[1.0, 2.0], 1.0).contains("number of feature rows"));
+        assert!(refusal(huber, &row, &[f32::NAN], 1.0).contains("NaN"));
+        assert!(refusal(huber, &[[1e30; 3]], &[1.0], 1.0).contains("too large"));
+        assert!(refusal(huber, &row, &[1.0], -1.0).contains("inverse_temperature"));
+        assert!(refusal(Loss::PseudoHuber { width: 0.0 }, &row, &[1.0], 1.0).contains("width"));
+        assert_eq!(
+            refusal(Loss::Logistic, &row, &[0.0], 1.0),
+            "each logistic target must be in {-1, 1}"
+        );
+        let flat = Gaussian::point([0.0; 3]).unwrap();
+        assert_eq!(
+            Gibbs::new(huber, &row, &[1.0], 1.0, &flat).unwrap_err(),
+            GeometryError::Singular
+        );
+    }
+}

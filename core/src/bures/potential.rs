@@ -47,3 +47,28 @@ pub trait Potential<const D: usize> {
         mean
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::assert_close;
+
+    #[test]
+    fn the_default_means_are_exact_for_a_quartic() {
+        /// `V = (x + y)⁴ / 4`.
+        struct Quartic;
+        impl Potential<2> for Quartic {
+            fn derivatives(&self, &[x, y]: &[f32; 2]) -> Derivatives<2> {
+                Derivatives {
+                    gradient: [(x + y).powi(3); 2],
+                    hessian: [[3.0 * (x + y).powi(2); 2]; 2],
+                }
+            }
+        }
+        // x + y has mean 3 and variance 7.
+        let under = Gaussian::from_covariance([1.0, 2.0], [[2.0, 1.0], [1.0, 3.0]]).unwrap();
+        let means = Quartic.mean_derivatives(&under);
+        assert_close(means.gradient[0], 27.0 + 3.0 * 3.0 * 7.0, 1e-4);
+        assert_close(means.hessian[0][1], 3.0 * (9.0 + 7.0), 1e-4);
+    }
+}

@@ -161,3 +161,51 @@ fn residual_upper<const D: usize>(a: &Matrix<D>, b: &Matrix<D>, c: &Matrix<D>) -
     }
     norm_upper(rest.as_flattened())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, centred};
+
+    #[test]
+    fn equal_covariances_are_no_distance_apart() {
+        let gaussian = centred([[2.0, 1.0], [1.0, 3.0]]);
+        assert_eq!(gaussian.w2(&gaussian), Ok(0.0));
+    }
+
+    #[test]
+    fn a_small_distance_beside_a_large_variance_is_kept() {
+        let (p, q) = (centred([[1e4, 0.0], [0.0, 1.0]]), centred([[1e4, 0.0], [0.0, 1.0201]]));
+        assert_close(p.w2(&q).unwrap(), 0.01, 2e-7);
+        assert_close(p.w2_upper(&q).unwrap(), 0.01, 2e-7);
+    }
+
+    #[test]
+    fn singular_covariances_have_a_distance_but_no_map_and_no_kl() {
+        let (p, q) = (centred([[1.0, 0.0], [0.0, 0.0]]), centred([[0.0, 0.0], [0.0, 1.0]]));
+        assert_close(p.w2(&q).unwrap(), std::f64::consts::SQRT_2, 2e-7);
+        assert_eq!(p.transport_to(&q), Err(GeometryError::Singular));
+        assert_eq!(p.kl(&q), Err(GeometryError::Singular));
+        assert!(GeometryError::Singular.to_string().contains("KL is infinite"));
+    }
+
+    #[test]
+    fn mixed_units_keep_a_small_distance() {
+        let factor = |first| [[first, 0.0, 0.0], [0.0, 1e-4, 0.0], [0.5, 0.6, 0.7]];
+        let [p, q] =
+            [2e-4, 2.1e-4].map(|first| Gaussian::from_factor([0.0; 3], factor(first)).unwrap());
+        // Stretching one coordinate is an optimal map, and this moves it by 1e-5.
+        assert_close(p.w2(&q).unwrap(), 1e-5, 1e-9);
+        let halfway = p.geodesic_to(&q).unwrap().at(0.5).unwrap();
+        assert_close(halfway.factor()[0][0], 2.05e-4, 1e-10);
+        assert_close(halfway.factor()[1][1], 1e-4, 1e-10);
+    }
+
+    #[test]
+    fn a_distance_that_overflows_is_an_error() {
+        let [left, right] = [-3e38, 3e38].map(|x| Gaussian::point([x, 0.0, 0.0]).unwrap());
+        assert_eq!(left.w2(&right), Err(GeometryError::NotFinite));
+        assert_eq!(left.w2_upper(&right), Err(GeometryError::NotFinite));
+        assert_eq!(left.w2(&Gaussian::standard()), Ok(3e38));
+    }
+}

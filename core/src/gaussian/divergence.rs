@@ -117,3 +117,19 @@ impl Number for Interval {
         Interval::ln(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::assert_close;
+
+    #[test]
+    fn kl_holds_where_the_ratio_of_deviations_underflows() {
+        let [narrow, wide] = [1e-35, 1e18].map(|sd| Gaussian::isotropic([0.0], sd).unwrap());
+        let exact = 53.0 * std::f64::consts::LN_10 - 0.5;
+        assert_close(narrow.kl(&wide).unwrap(), exact, 1e-4);
+        assert_close(narrow.kl_upper(&wide).unwrap(), exact + 1e-4, 1e-4);
+        assert_eq!(wide.kl_upper(&narrow), Err(GeometryError::NotFinite));
+        assert_eq!(wide.kl(&narrow), Err(GeometryError::NotFinite));
+    }
+}

@@ -197,3 +197,60 @@ impl<const D: usize> defmt::Format for Gaussian<D> {
         defmt::write!(f, "Gaussian {{ mean: {}, factor: {} }}", self.mean(), self.factor());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_a_covariance_is_refused_in_any_unit() {
+        for unit in [1e-20, 1.0, 1e20] {
+            let read = |rows: [[f32; 2]; 2]| {
+                Gaussian::from_covariance([0.0; 2], rows.map(|row| row.map(|entry| entry * unit)))
+            };
+            assert_eq!(read([[1.0, 2.0], [2.0, 1.0]]), Err(GeometryError::NotPositive));
+            assert_eq!(read([[1.0, 0.5], [0.0, 1.0]]), Err(GeometryError::NotSymmetric));
+            assert_eq!(read([[1.0, 1.0001], [1.0001, 1.0]]), Err(GeometryError::NotPositive));
+            assert_eq!(read([[0.0, 1e-9], [1e-9, 1.0]]), Err(GeometryError::NotPositive));
+            assert_eq!(read([[1.0, 0.0], [0.0, -1e-9]]), Err(GeometryError::NotPositive));
+            // Negative at the level of rounding only.
+            assert!(read([[1.0, 1.0000002], [1.0000002, 1.0]]).unwrap().is_singular());
+        }
+    }
+
+    #[test]
+    fn an_entry_that_is_not_finite_is_refused() {
+        for x in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+            let matrix = [[2.0, 1.0, 0.5], [1.0, x, 1.0], [0.5, 1.0, 4.0]];
+            assert_eq!(Gaussian::from_covariance([0.0; 3], matrix), Err(GeometryError::NotFinite));
+            assert_eq!(Gaussian::from_factor([0.0; 3], matrix), Err(GeometryError::NotFinite));
+            assert_eq!(Gaussian::point([0.0, x, 0.0]), Err(GeometryError::NotFinite));
+            assert_eq!(Gaussian::isotropic([0.0, x, 0.0], 1.0), Err(GeometryError::NotFinite));
+            assert!(Gaussian::isotropic([0.0; 3], x).is_err());
+        }
+    }
+
+    #[test]
+    fn limits_out_of_range_are_refused_by_name() {
+        let gaussian = Gaussian::<2>::standard();
+        let message = |error: GeometryError| error.to_string();
+        for bad in [-1.0, f32::NAN] {
+            assert_eq!(
+                message(gaussian.clip_eigenvalues(bad).unwrap_err()),
+                "max_variance must be in [0, inf]"
+            );
+            assert_eq!(
+                message(gaussian.project_mean(bad).unwrap_err()),
+                "radius must be in [0, inf]"
+            );
+            assert!(GaussianClass::new(bad, 1.0, 1.0).is_err());
+            assert!(GaussianClass::new(1.0, bad, 1.0).is_err());
+            assert!(GaussianClass::new(1.0, 1.0, bad).is_err());
+        }
+        assert!(GaussianClass::new(0.0, 1.0, 1.0).is_err());
+        assert!(GaussianClass::new(2.0, 1.0, 1.0).is_err());
+        assert!(GaussianClass::new(1.0, f32::INFINITY, 1.0).is_err());
+        assert_eq!(gaussian.clip_eigenvalues(f32::INFINITY), Ok(gaussian));
+        assert_eq!(gaussian.clip_eigenvalues(0.0), Gaussian::point([0.0; 2]));
+    }
+}

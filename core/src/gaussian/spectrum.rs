@@ -68,3 +68,22 @@ impl<const D: usize> Gaussian<D> {
         Self::from_factor(mean, linalg::transpose(&axes))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{assert_close, centred};
+
+    #[test]
+    fn mixed_units_keep_the_small_eigenvalue() {
+        let covariance = [[1e4, 0.5], [0.5, 1e-4]];
+        let axes = centred(covariance).principal_axes().unwrap();
+        assert_close(axes.deviations[0].powi(2), 1e4, 1e4 * 1e-6);
+        assert_close(axes.deviations[1].powi(2), 7.5e-5, 7.5e-5 * 1e-6);
+        for (i, j) in [(0, 0), (0, 1), (1, 1)] {
+            let term = |k: usize| {
+                axes.deviations[k].powi(2) * axes.directions[k][i] * axes.directions[k][j]
+            };
+            assert_close((term(0) + term(1)) / covariance[i][j], 1.0, 1e-6);
+        }
+    }
+}

@@ -136,3 +136,41 @@ impl<const D: usize> Gaussian<D> {
         Err(GeometryError::NoConvergence)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, centred};
+
+    #[test]
+    fn the_barycentre_is_accurate_in_each_entry_at_any_scale() {
+        for unit in [1e-6f32, 1.0, 1e6] {
+            let members =
+                [1e-8, 9e-8].map(|small| (1.0, centred([[unit, 0.0], [0.0, small * unit]])));
+            let [[large, mixed], [_, small]] = Gaussian::barycentre(&members).unwrap().covariance();
+            assert_close(large / unit, 1.0, 1e-6);
+            assert_close(small / unit, 4e-8, 4e-8 * 1e-6);
+            assert_eq!(mixed, 0.0);
+        }
+    }
+
+    #[test]
+    fn a_geodesic_is_not_extended_past_its_ends() {
+        let path = Gaussian::<2>::standard().geodesic_to(&Gaussian::standard()).unwrap();
+        for time in [-0.1, 1.1, f32::NAN] {
+            assert_eq!(
+                path.at(time),
+                Err(GeometryError::Domain { input: "time", allowed: "[0, 1]" })
+            );
+        }
+    }
+
+    #[test]
+    fn weights_that_are_not_a_distribution_are_refused() {
+        let gaussian = Gaussian::<2>::standard();
+        for weights in [&[][..], &[0.0], &[2.0, -1.0], &[1.0, f32::NAN], &[f32::INFINITY]] {
+            let members: Vec<_> = weights.iter().map(|&weight| (weight, gaussian)).collect();
+            assert!(matches!(Gaussian::barycentre(&members), Err(GeometryError::Domain { .. })));
+        }
+    }
+}

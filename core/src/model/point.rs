@@ -12,6 +12,27 @@ pub struct Point {
 }
 
 impl Point {
+    /// A point at which to try a drift of your own. What a slice leaves out is 0, and entries past
+    /// the most that a model may have are ignored.
+    ///
+    /// ```
+    /// use sdecert_core::model::Point;
+    ///
+    /// let heating = |at: &Point| at.input(0) - 0.5 * at.state(0);
+    /// assert_eq!(heating(&Point::from_parts(&[20.0], &[12.0], &[], &[])), 2.0);
+    /// ```
+    pub fn from_parts(states: &[f32], inputs: &[f32], rates: &[f32], lag_gaps: &[f32]) -> Self {
+        fn padded<const N: usize>(values: &[f32]) -> [f32; N] {
+            core::array::from_fn(|index| values.get(index).copied().unwrap_or(0.0))
+        }
+        Self {
+            states: padded(states),
+            inputs: padded(inputs),
+            rates: padded(rates),
+            lag_gaps: padded(lag_gaps),
+        }
+    }
+
     /// The value of a state.
     #[inline]
     pub fn state(&self, index: usize) -> f32 {

@@ -23,6 +23,8 @@
 
 mod error;
 mod slot;
+#[cfg(test)]
+mod tests;
 
 use core::ops::{DerefMut, Range};
 
@@ -118,8 +120,7 @@ impl<F: NorFlash> Store<F> {
     }
 
     /// As [`save`](Self::save), for the `length` bytes that `fill` gives from an offset on.
-    #[doc(hidden)]
-    pub fn save_bytes(
+    fn save_bytes(
         &mut self,
         length: usize,
         spent: u32,
@@ -139,8 +140,7 @@ impl<F: NorFlash> Store<F> {
     }
 
     /// As [`load`](Self::load). `take` gets the count of certificates, an offset and the bytes there.
-    #[doc(hidden)]
-    pub fn load_bytes(&mut self, take: &mut Restorer) -> Result<Found, F> {
+    fn load_bytes(&mut self, take: &mut Restorer) -> Result<Found, F> {
         // Twice, in case the only intact slot itself lacks its mark.
         for _ in 0..2 {
             let Some(Choice { best, header, other, mirrored: false }) = self.choose()? else {

@@ -1,13 +1,15 @@
 //! Saved state survives power cuts and decay, and its count of certificates never goes back.
 
+mod flash;
+
 use embedded_storage::nor_flash::NorFlashErrorKind;
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::{Layout, MAX_PARAMETERS, Model, Point, Reading, State};
 use sdecert_core::monitor::{Learner, Monitor, MonitorError, slot_floats};
-use sdecert_firmware::storage::{Found, Store, StoreError};
 
-use crate::flash::Flash;
-use crate::frames::crc32c;
+use super::{Found, Store, StoreError};
+use crate::checksum::CRC;
+use flash::Flash;
 
 type Result<T> = std::result::Result<T, StoreError<NorFlashErrorKind>>;
 
@@ -167,10 +169,17 @@ fn a_region_that_is_not_two_runs_of_erase_blocks_is_refused() {
     }
 }
 
+fn pinned_slot() -> Vec<u8> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/link/slot-1.hex");
+    let text = std::fs::read_to_string(path).unwrap();
+    let pairs = text.lines().flat_map(|line| line.split(' ').take_while(|&word| word != "#"));
+    pairs.map(|pair| u8::from_str_radix(pair, 16).unwrap()).collect()
+}
+
 #[test]
 fn a_slot_keeps_its_pinned_bytes_and_a_later_format_is_left_alone() {
     let saved = (3, b"the saved state of a monitor".to_vec());
-    let mut slot = crate::hex_lines("slot-1.hex").concat();
+    let mut slot = pinned_slot();
     slot.resize(SLOT, 0xFF);
     assert_eq!(holding::<32>(&saved).bytes, slot.repeat(2));
     assert_eq!(
@@ -179,7 +188,7 @@ fn a_slot_keeps_its_pinned_bytes_and_a_later_format_is_left_alone() {
     );
 
     slot[32] = 2;
-    let checksum = crc32c(&[&saved.1, &slot[32..44]].concat());
+    let checksum = CRC.checksum(&[&saved.1, &slot[32..44]].concat());
     slot[44..48].copy_from_slice(&checksum.to_le_bytes());
     let mut flash = Flash::<1> { bytes: slot.repeat(2), ..Flash::blank(0) };
     assert_eq!(load(&mut flash), Err(StoreError::NewerFormat));
