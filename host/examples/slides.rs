@@ -5,6 +5,24 @@
 //!
 //! The slides give neither the noises nor the window's length, so this setting is comparable to
 //! theirs. It is not a replication.
+//!
+//! Their formula is `density · exp(−A)`, with `A = (KL + ln((m + 1) / δ)) / m` for `m` readings. It
+//! takes a ball's volume times a density for the chance of a hit, so it is no bound. Means of 20 seeds:
+//!
+//! | Diffusion² | Density: train, test | KL | A | Their formula |
+//! |---|---|---|---|---|
+//! | As published | 0.137, 0.128 | | 3.536 | 0.004 |
+//! | 1 | 0.141, 0.089 | 29 | 0.742 | 0.067 |
+//! | 10 | 0.133, 0.037 | 71 | 1.600 | 0.027 |
+//! | 60 | 0.093, 0.010 | 144 | 3.087 | 0.004 |
+//!
+//! At a diffusion² of 10, a drawn path's hit rate, as certified and as found on 99 other readings:
+//!
+//! | Radius | β = 1 | The best β |
+//! |---|---|---|
+//! | 1.2 | 0.013, 0.195 | 0.013, 0.195 |
+//! | 3 | 0.205, 0.859 | 0.345, 0.805 |
+//! | 4 | 0.209, 0.963 | 0.480, 0.922 |
 
 use std::error::Error;
 use std::f64::consts::TAU;
