@@ -2,12 +2,11 @@
 
 use sdecert_core::model::MAX_PARAMETERS;
 
-use super::assemble::assemble;
-use super::encode::{self, Part};
+use super::emit::blob::{Part, seal};
 use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
 use super::mistake::{Checked, Mistake};
-use super::simplify::Scope;
+use super::simplify::{Scope, simplify};
 use super::{Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
 
@@ -23,7 +22,7 @@ impl Model {
     pub fn compile_forecast(&self) -> Result<ForecastModel> {
         self.explained(|| {
             let (part, drifts) = self.forecast_part()?;
-            Ok(ForecastModel { blob: encode::blob(part, Part::default())?, drifts })
+            Ok(ForecastModel { blob: seal(part, Part::default())?, drifts })
         })
     }
 
@@ -36,12 +35,12 @@ impl Model {
                 let cure = "add an expression in `t`, such as value = \"sin(t/10)\"";
                 return Err(Mistake::at(input.span, what, cure));
             }
-            encode::blob(Part::default(), part)
+            seal(Part::default(), part)
         })
     }
 
     pub fn compile_reconstruction(&self) -> Result<Vec<u8>> {
-        self.explained(|| encode::blob(Part::default(), self.reconstruction_part()?))
+        self.explained(|| seal(Part::default(), self.reconstruction_part()?))
     }
 
     /// One blob for every job whose table the file has.
@@ -53,7 +52,7 @@ impl Model {
             }
             let forecast = self.forecast.map(|_| self.forecast_part()).transpose()?;
             let dynamics = self.reconstruct.map(|_| self.reconstruction_part()).transpose()?;
-            encode::blob(forecast.unwrap_or_default().0, dynamics.unwrap_or_default())
+            seal(forecast.unwrap_or_default().0, dynamics.unwrap_or_default())
         })
     }
 
@@ -90,11 +89,9 @@ impl Model {
                     format!("this drift has {count} parameters; the most is {MAX_PARAMETERS}");
                 return Err(Mistake::at(state.drift.span, what, "move some to [constants]"));
             }
-            part.add_forecast_state(
-                state,
-                count,
-                &assemble(&drift.features, &drift.offset, &scope)?,
-            );
+            let features = drift.features.iter().map(|feature| simplify(feature, &scope));
+            let features = features.collect::<Checked<Vec<_>>>()?;
+            part.add_forecast_state(state, &features, &simplify(&drift.offset, &scope)?)?;
             drifts.push(drift);
         }
         Ok((part, drifts))
@@ -137,7 +134,7 @@ impl Model {
         let mut part = Part::dynamics(self, windows);
         let scope = Scope { model: self, parameters: &values };
         for state in &self.states {
-            part.add_dynamics_state(state, &assemble(&[], &state.drift, &scope)?);
+            part.add_dynamics_state(state, &simplify(&state.drift, &scope)?)?;
         }
         Ok(part)
     }

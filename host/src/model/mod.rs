@@ -1,11 +1,10 @@
 //! The model compiler: a TOML file becomes a [`Model`], and a model becomes a blob.
 //!
 //! `read` walks the file's tables and `parser` its expressions. `compile` then has `linear` split
-//! each drift by parameter, `simplify` fold it, and `assemble` turn it into instructions.
+//! each drift by parameter, `simplify` fold it into a typed `tree`, and `emit` write that out.
 
-mod assemble;
 mod compile;
-mod encode;
+mod emit;
 mod expr;
 mod file;
 #[cfg(feature = "internals")]
@@ -19,6 +18,7 @@ mod rounding;
 mod settings;
 mod simplify;
 mod table;
+mod tree;
 
 use std::path::Path;
 

@@ -1,26 +1,25 @@
-//! Turns simplified expressions into the blob's instructions.
+//! Turns typed trees into the blob's instructions.
 
-use sdecert_core::blob::format::{INSTRUCTION_BYTES, RESULT, operation};
+use sdecert_core::blob::format::{INSTRUCTION_BYTES, RESULT, operation, source};
 
-use super::expr::Expr;
-use super::mistake::{Checked, Mistake};
-use super::simplify::{Form, Node, Scope, simplify};
+use crate::model::expr::{Function, Signal};
+use crate::model::mistake::{Checked, Mistake};
+use crate::model::tree::{Form, Node, Operation, Source, Tree};
 
 pub type Instruction = [u8; INSTRUCTION_BYTES];
 
 /// The instructions that leave `features` in the first registers and `result` in [`RESULT`].
-pub fn assemble(features: &[Expr], result: &Expr, scope: &Scope) -> Checked<Vec<Instruction>> {
+pub fn assemble(features: &[Tree], result: &Tree) -> Checked<Vec<Instruction>> {
     let mut assembler = Assembler::default();
-    for (register, expr) in (0..).zip(features).chain([(RESULT, result)]) {
-        let node = simplify(expr, scope)?;
+    for (register, Tree { root, span }) in (0..).zip(features).chain([(RESULT, result)]) {
         // Registers start at zero.
-        if node.value() != Some(0.0) {
-            let operand = assembler.operand(&node, register);
+        if root.value() != Some(0.0) {
+            let operand = assembler.operand(root, register);
             assembler.load(register, operand);
         }
         if let Some(scale) = assembler.unfit_scale {
             let what = format!("a factor of {scale:.1e} here is beyond the device's f32");
-            return Err(Mistake::at(expr.span, what, "choose units that bring it nearer to 1"));
+            return Err(Mistake::at(*span, what, "choose units that bring it nearer to 1"));
         }
     }
     Ok(assembler.code)
@@ -66,10 +65,12 @@ impl Assembler {
     /// Makes `node` readable by one instruction, using `register` and the scratch above it.
     fn operand(&mut self, node: &Node, register: u8) -> Operand {
         match &node.form {
-            Form::Source(source) => return Operand { source: *source, scale: node.scale },
-            Form::Unary(operation, argument) => {
+            Form::Source(source) => {
+                return Operand { source: source_code(*source), scale: node.scale };
+            }
+            Form::Unary(function, argument) => {
                 let argument = self.operand(argument, register);
-                self.emit(*operation, register, argument);
+                self.emit(function_code(*function), register, argument);
             }
             Form::WholePower(base, exponent) => self.power(base, *exponent, register),
             Form::Binary(operation, pair) => {
@@ -81,23 +82,28 @@ impl Assembler {
 
     /// The side that needs more registers goes first (Sethi and Ullman), so that only an
     /// expression too long for a blob could run out of them.
-    fn binary(&mut self, operation: u8, pair: &[Node; 2], scale: f64, register: u8) -> Operand {
-        let commutes = !matches!(operation, operation::DIVIDE | operation::POWER);
+    fn binary(
+        &mut self,
+        operation: Operation,
+        pair: &[Node; 2],
+        scale: f64,
+        register: u8,
+    ) -> Operand {
         let right_first = registers(&pair[1]) > registers(&pair[0]);
         let first = self.operand(&pair[usize::from(right_first)], register);
         let second = self.operand(&pair[usize::from(!right_first)], above(register));
-        let (target, left, right) = match right_first && !commutes {
+        let (target, left, right) = match right_first && !operation.commutes() {
             true => (above(register), second, first),
             false => (register, first, second),
         };
         // A product or a quotient takes its scale for free.
         let (left, right, scale) = match operation {
-            operation::MULTIPLY => (left, right.times(scale), 1.0),
-            operation::DIVIDE => (left.times(scale), right, 1.0),
+            Operation::Multiply => (left, right.times(scale), 1.0),
+            Operation::Divide => (left.times(scale), right, 1.0),
             _ => (left, right, scale),
         };
         self.load(target, left);
-        self.emit(operation, target, right);
+        self.emit(operation_code(operation), target, right);
         self.load(register, Operand::register(target));
         Operand::register(register).times(scale)
     }
@@ -132,8 +138,43 @@ fn registers(node: &Node) -> u32 {
         Form::WholePower(base, _) => registers(base).max(2),
         Form::Binary(operation, pair) => {
             let [left, right] = [registers(&pair[0]), registers(&pair[1])];
-            let swaps = right > left && matches!(*operation, operation::DIVIDE | operation::POWER);
+            let swaps = right > left && !operation.commutes();
             left.max(right).max(left.min(right) + 1).max(if swaps { 2 } else { 1 })
         }
+    }
+}
+
+pub fn source_code(source: Source) -> u8 {
+    match source {
+        Source::One => source::ONE,
+        Source::Time => source::TIME,
+        Source::Signal(Signal::State(index)) => source::STATE + index as u8,
+        Source::Signal(Signal::Input(index)) => source::INPUT + index as u8,
+        Source::Rate(index) => source::RATE + index as u8,
+        Source::LagGap(index) => source::LAG_GAP + index as u8,
+    }
+}
+
+fn operation_code(operation: Operation) -> u8 {
+    match operation {
+        Operation::Add => operation::ADD,
+        Operation::Multiply => operation::MULTIPLY,
+        Operation::Divide => operation::DIVIDE,
+        Operation::Power => operation::POWER,
+        Operation::Min => operation::MIN,
+        Operation::Max => operation::MAX,
+    }
+}
+
+fn function_code(function: Function) -> u8 {
+    match function {
+        Function::Sin => operation::SIN,
+        Function::Cos => operation::COS,
+        Function::Tanh => operation::TANH,
+        Function::Exp => operation::EXP,
+        Function::Ln => operation::LN,
+        Function::Sqrt => operation::SQRT,
+        Function::Abs => operation::ABS,
+        Function::Sign => operation::SIGN,
     }
 }

@@ -3,11 +3,11 @@
 use sdecert_core::blob::format::{self, INSTRUCTION_BYTES};
 use sdecert_core::blob::{Blob, MAX_BYTES};
 
-use super::assemble::Instruction;
-use super::mistake::{Checked, Mistake};
-use super::rounding::{band_misses, delta, round_down};
-use super::simplify::source_of;
-use super::{ForecastSettings, Model, ReconstructSettings, State};
+use super::code::{assemble, source_code};
+use crate::model::mistake::{Checked, Mistake};
+use crate::model::rounding::{band_misses, delta, round_down};
+use crate::model::tree::{Source, Tree};
+use crate::model::{ForecastSettings, Model, ReconstructSettings, State};
 
 /// One part of a blob. The default stands for a part that is left out.
 #[derive(Default)]
@@ -24,10 +24,15 @@ impl Part {
         part
     }
 
-    pub fn add_forecast_state(&mut self, state: &State, parameters: usize, code: &[Instruction]) {
-        self.0.push(parameters as u8);
+    pub fn add_forecast_state(
+        &mut self,
+        state: &State,
+        features: &[Tree],
+        offset: &Tree,
+    ) -> Checked<()> {
+        self.0.push(features.len() as u8);
         self.numbers([state.tolerance.map_or(0.0, round_down)]);
-        self.code(code);
+        self.code(features, offset)
     }
 
     pub fn dynamics(model: &Model, windows: Option<&ReconstructSettings>) -> Self {
@@ -42,13 +47,13 @@ impl Part {
         part
     }
 
-    pub fn add_dynamics_state(&mut self, state: &State, code: &[Instruction]) {
+    pub fn add_dynamics_state(&mut self, state: &State, drift: &Tree) -> Checked<()> {
         let (noise, initial) = (state.noise.unwrap_or(0.0), state.initial.unwrap_or_default());
         self.0.push(state.measured.into());
         self.numbers([state.tolerance.map_or(0.0, round_down)]);
         let start = state.initial.map_or(0.0, |initial| initial.mean - state.origin);
         self.numbers([state.diffusion, noise, start, initial.sd].map(|x| x as f32));
-        self.code(code);
+        self.code(&[], drift)
     }
 
     fn shape(model: &Model) -> Self {
@@ -56,7 +61,7 @@ impl Part {
         part.numbers([model.time.period as f32]);
         part.0.extend([model.states.len(), model.inputs.len(), model.lags.len()].map(|n| n as u8));
         for lag in &model.lags {
-            part.0.push(source_of(lag.of));
+            part.0.push(source_code(Source::Signal(lag.of)));
             part.numbers([lag.seconds as f32]);
         }
         part
@@ -70,16 +75,18 @@ impl Part {
         self.counts(numbers.map(f32::to_bits));
     }
 
-    fn code(&mut self, code: &[Instruction]) {
-        // A count that overflows its byte makes the blob too large, which `blob` refuses.
+    fn code(&mut self, features: &[Tree], result: &Tree) -> Checked<()> {
+        let code = assemble(features, result)?;
+        // A count that overflows its byte makes the blob too large, which `seal` refuses.
         const { assert!(MAX_BYTES < 256 * INSTRUCTION_BYTES) };
         self.0.push(code.len() as u8);
         self.0.extend(code.as_flattened());
+        Ok(())
     }
 }
 
 /// Seals two parts into a blob, and has the device's own checker accept it.
-pub fn blob(forecast: Part, dynamics: Part) -> Checked<Vec<u8>> {
+pub fn seal(forecast: Part, dynamics: Part) -> Checked<Vec<u8>> {
     let mut bytes = Vec::from(format::MAGIC);
     bytes.push(format::VERSION);
     for Part(part) in [&forecast, &dynamics] {

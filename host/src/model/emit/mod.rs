@@ -1,0 +1,4 @@
+//! What becomes of the typed trees.
+
+pub mod blob;
+mod code;
