@@ -1,5 +1,6 @@
 //! SDE paths: simulating them, fitting them to a few readings, and certifying the fit.
 
+mod coarse;
 mod command;
 mod golden;
 mod messages;

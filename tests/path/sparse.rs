@@ -91,6 +91,9 @@ fn instants_that_are_plainly_not_random_are_not_certified() {
         );
         assert_says(&result["warnings"].to_string(), &["window 1 is not certified", why]);
         scene.verify(0, &result);
+        let mut forged = result.clone();
+        forged["windows"][0]["hit_rate_at_least"] = 0.0.into();
+        assert_says(&scene.verify(1, &forged), &["cannot be certified", why]);
     }
 }
 

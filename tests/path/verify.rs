@@ -34,13 +34,30 @@ fn an_altered_result_is_refused() {
     let shifted =
         |pointer, by: f64| (pointer, value!(number(honest.pointer(pointer).unwrap()) + by));
     let model = |from, to| ("/evidence/model", value!(HEATER.replace(from, to)));
-    let alterations: [(&str, Value); 15] = [
+    let alterations: [(&str, Value); 32] = [
         shifted("/windows/1/hit_rate_at_least", 0.001),
         shifted("/windows/1/drawn_hit_rate_at_least", 0.005),
         shifted("/windows/0/kl", -0.5),
         shifted("/windows/0/beta", 0.5),
         shifted("/confidence", 0.04),
+        shifted("/confidence", -0.04),
         shifted("/states/0/tolerance", -0.1),
+        shifted("/states/0/rounding", -1e-7),
+        shifted("/rounding", -1e-7),
+        shifted("/evidence/largest/0", -0.5),
+        shifted("/span/longest", 100.0),
+        ("/span", Value::Null),
+        ("/evidence/largest", Value::Null),
+        ("/evidence/largest", value!([])),
+        ("/model", value!("another")),
+        ("/generator", value!("dice")),
+        ("/rows/read", value!(100)),
+        ("/rows_unused", value!(399)),
+        ("/windows/1/first_row", value!(1)),
+        ("/windows/1/sweeps", value!(40)),
+        ("/evidence/windows/0/idle", value!(1)),
+        ("/no_drawn_certificate_because", value!("none")),
+        model("tolerance = 0.3", "tolerance = 0.3\norigin = 5.0"),
         shifted("/evidence/windows/0/fit/7/1/0", 0.5),
         shifted("/evidence/windows/1/audit/7/1/0", 5.0),
         shifted("/evidence/windows/1/inputs/50/0", 30.0),

@@ -22,6 +22,11 @@ impl Cut {
         self.rows.binary_search_by_key(&step, |(step, _)| *step).ok().map(|i| &self.rows[i].1)
     }
 
+    /// What the rows hold in one column.
+    pub fn values(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.rows.iter().filter_map(move |(_, row)| row.value(column))
+    }
+
     /// The row at an instant, or else the last before it, or else the first.
     pub fn row_near(&self, step: u32) -> &(u32, Row) {
         &self.rows[self.rows.partition_point(|(at, _)| *at <= step).saturating_sub(1)]

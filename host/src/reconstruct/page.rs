@@ -129,15 +129,16 @@ impl Traces {
             [&mut self.band, &mut self.path, &mut self.log].into_iter().for_each(Series::gap);
         }
         for step in 0..law.steps() {
-            let (mean, spread) =
-                (f64::from(law.mean(step, state)), f64::from(law.deviation(step, state)));
+            let (mean, spread) = (law.mean(step, state), f64::from(law.deviation(step, state)));
             self.path.push(cut.seconds(step), mean);
             self.band.push_range(cut.seconds(step), mean - 2.0 * spread, mean + 2.0 * spread);
         }
         let Some(channel) = setup.channels.iter().position(|&index| index == state) else { return };
-        let line = Line::through(readings, channel);
+        let line = Line::through(cut, readings, channel);
+        let origin = setup.model.states[state].origin;
         for (step, values) in readings {
-            self.wakes.push(cut.seconds(*step), values[channel].map_or(f64::NAN, f64::from));
+            self.wakes
+                .push(cut.seconds(*step), origin + values[channel].map_or(f64::NAN, f64::from));
             self.lines.push(cut.seconds(*step), line.at(*step).unwrap_or(f64::NAN));
         }
         for (_, row) in cut.rows.iter().filter(|_| setup.instants == Instants::Drawn) {

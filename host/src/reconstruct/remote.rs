@@ -5,6 +5,7 @@ use sdecert_firmware::path::{Claims, Floats, Readings, Refusal, Reply, Request, 
 
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
+use crate::model::Model;
 
 pub struct Remote {
     connection: Connection,
@@ -14,7 +15,8 @@ pub struct Remote {
 
 /// The moments of a fitted law, as the device sends them.
 pub struct Law {
-    states: usize,
+    /// Of each state. The device's means are less these.
+    origins: Vec<f64>,
     floats: Vec<f32>,
 }
 
@@ -25,19 +27,24 @@ fn width(states: usize) -> usize {
 
 impl Law {
     pub fn steps(&self) -> u32 {
-        (self.floats.len() / width(self.states)) as u32
+        (self.floats.len() / width(self.origins.len())) as u32
     }
 
     fn slot(&self, step: u32) -> &[f32] {
-        &self.floats[step as usize * width(self.states)..]
+        &self.floats[step as usize * width(self.origins.len())..]
     }
 
-    pub fn mean(&self, step: u32, state: usize) -> f32 {
+    pub fn mean(&self, step: u32, state: usize) -> f64 {
+        self.origins[state] + f64::from(self.offset(step, state))
+    }
+
+    /// The mean less its origin.
+    pub fn offset(&self, step: u32, state: usize) -> f32 {
         self.slot(step)[state]
     }
 
     pub fn covariance(&self, step: u32, i: usize, j: usize) -> f32 {
-        self.slot(step)[self.states + i.max(j) * (i.max(j) + 1) / 2 + i.min(j)]
+        self.slot(step)[self.origins.len() + i.max(j) * (i.max(j) + 1) / 2 + i.min(j)]
     }
 
     pub fn deviation(&self, step: u32, state: usize) -> f32 {
@@ -119,21 +126,21 @@ impl Remote {
     }
 
     /// The law of the certified drawn path. It takes the mean path's place on the device.
-    pub fn drawn_law(&mut self, states: usize, steps: u32) -> Result<Law> {
+    pub fn drawn_law(&mut self, model: &Model, steps: u32) -> Result<Law> {
         self.tell(&Request::RefitDrawn)?;
         self.fit()?.map_err(|step| unexpected(&Err(Refusal::Diverged(step))))?;
-        self.law(states, steps)
+        self.law(model, steps)
     }
 
-    pub fn law(&mut self, states: usize, steps: u32) -> Result<Law> {
-        let (width, mut floats) = (width(states), Vec::new());
+    pub fn law(&mut self, model: &Model, steps: u32) -> Result<Law> {
+        let (width, mut floats) = (width(model.states.len()), Vec::new());
         while floats.len() < width * steps as usize {
             match self.ask(&Request::Moments((floats.len() / width) as u32))? {
                 Ok(Reply::Moments(part)) if !part.is_empty() => floats.extend(part),
                 other => return Err(unexpected(&other)),
             }
         }
-        Ok(Law { states, floats })
+        Ok(Law { origins: model.states.iter().map(|state| state.origin).collect(), floats })
     }
 }
 

@@ -1,4 +1,6 @@
 //! The truth that the device could not hold: its path against every row of a dense log.
+//!
+//! It counts in f64, on the log's own numbers and the plain tolerances.
 
 use sdecert_core::random::Generator;
 
@@ -18,8 +20,8 @@ pub fn replay(
     drawn: Option<&Law>,
     generator: &mut Generator,
 ) -> Replay {
-    let path = |step, c: usize| Some(mean.mean(step, setup.channels[c]).into());
-    let lines: Vec<_> = (0..setup.channels.len()).map(|c| Line::through(fit, c)).collect();
+    let path = |step, c: usize| Some(mean.mean(step, setup.channels[c]));
+    let lines: Vec<_> = (0..setup.channels.len()).map(|c| Line::through(cut, fit, c)).collect();
     let line = |step, c: usize| lines[c].at(step);
     Replay {
         hit_rate: hit_rate(setup, cut, &path),
@@ -27,6 +29,7 @@ pub fn replay(
         interpolation_hit_rate: hit_rate(setup, cut, &line),
         rms_error: rms_errors(setup, cut, &path),
         interpolation_rms_error: rms_errors(setup, cut, &line),
+        values: (0..lines.len()).map(|c| cut.values(c).count()).collect(),
     }
 }
 
@@ -64,7 +67,7 @@ fn drawn_hit_rate(setup: &Setup, cut: &Cut, law: &Law, generator: &mut Generator
             white.fill_with(|| generator.normal().into());
             let residuals = channels.iter().zip(&factor).enumerate().map(|(c, (&state, root))| {
                 let offset: f64 = root.iter().zip(&white).map(|(a, b)| a * b).sum();
-                Some(row.value(c)? - f64::from(law.mean(*step, state)) - offset)
+                Some(row.value(c)? - law.mean(*step, state) - offset)
             });
             hits += u64::from(!setup.tolerance.misses(residuals));
         }
@@ -88,12 +91,12 @@ fn cholesky(size: usize, covariance: impl Fn(usize, usize) -> f64) -> Vec<Vec<f6
     factor
 }
 
-/// Straight lines between one channel's readings, level before the first and after the last.
+/// Straight lines between one channel's rows at the wakes, level before the first and after the last.
 pub struct Line(Vec<(u32, f64)>);
 
 impl Line {
-    pub fn through(readings: &[Reading], channel: usize) -> Self {
-        let point = |(step, values): &Reading| Some((*step, values[channel]?.into()));
+    pub fn through(cut: &Cut, readings: &[Reading], channel: usize) -> Self {
+        let point = |(step, _): &Reading| Some((*step, cut.row(*step)?.value(channel)?));
         Self(readings.iter().filter_map(point).collect())
     }
 

@@ -31,6 +31,7 @@ pub enum Instants {
 #[derive(Debug, Serialize)]
 pub struct Findings {
     pub format: u32,
+    pub kind: &'static str,
     pub model: String,
     pub seed: u64,
     pub generator: &'static str,
@@ -41,13 +42,23 @@ pub struct Findings {
     pub fit: Family,
     pub instants: Instants,
     pub steps: u32,
+    pub span: Span,
     /// Of both statements about one window together.
     pub confidence: f64,
     pub radius: Option<f64>,
+    /// What the radius widens by or, with none, the most that any tolerance does.
+    pub rounding: f64,
     pub states: Vec<Measured>,
     pub no_drawn_certificate_because: Option<String>,
     pub windows: Vec<WindowFindings>,
     pub evidence: Evidence,
+}
+
+/// The seconds that the windows took, by the log's stamps.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Span {
+    pub shortest: f64,
+    pub longest: f64,
 }
 
 /// A measured state.
@@ -56,6 +67,8 @@ pub struct Measured {
     pub name: String,
     pub unit: Option<String>,
     pub tolerance: Option<f64>,
+    /// What its tolerance, or the radius, widens by.
+    pub rounding: Option<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -90,16 +103,22 @@ pub struct Replay {
     /// These two have one entry for each of `states`; null where it was never read.
     pub rms_error: Vec<Option<f64>>,
     pub interpolation_rms_error: Vec<Option<f64>>,
+    /// How many values each of those errors is over.
+    #[serde(skip)]
+    pub values: Vec<usize>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Evidence {
     /// The model file's text.
     pub model: String,
+    /// For each of `states`, the largest size less its origin of a reading that may be a hit.
+    /// The first release had none, and stated no `rounding`.
+    pub largest: Option<Vec<f32>>,
     pub windows: Vec<Shown>,
 }
 
-/// All that the device was shown of one window.
+/// All that the device was shown of one window. Values are less their origins.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Shown {
     /// The instants since the last window's end.

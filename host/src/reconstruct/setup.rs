@@ -15,6 +15,7 @@ pub struct Setup<'m> {
     pub windows: ReconstructSettings,
     pub family: Family,
     pub instants: Instants,
+    pub parameters: Vec<f64>,
     pub blob: Vec<u8>,
     pub dynamics: Dynamics<Vec<u8>>,
     /// The indices of the measured states.
@@ -47,7 +48,18 @@ impl<'m> Setup<'m> {
                 Tolerance::Channels(channels.iter().map(|&i| model.states[i].tolerance).collect())
             }
         };
-        Ok(Self { model, windows, family, instants, blob, dynamics, channels, tolerance })
+        let parameters = model.parameters.iter().map(|p| p.value.unwrap_or(f64::NAN)).collect();
+        Ok(Self {
+            model,
+            windows,
+            family,
+            instants,
+            parameters,
+            blob,
+            dynamics,
+            channels,
+            tolerance,
+        })
     }
 
     pub fn measured(&self) -> impl Iterator<Item = &'m State> {

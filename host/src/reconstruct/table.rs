@@ -1,5 +1,6 @@
 //! `--out`: the mean path and its spread, as CSV.
 //!
+//! A mean has all the digits of an f64: the few of an f32 would name a path beside the certified one.
 //! The only text in it is the model's own names, which are identifiers and so never a formula.
 
 use std::io::{self, Write};

@@ -6,12 +6,15 @@
 
 use nalgebra::DMatrix;
 use sdecert_core::blob::Dynamics;
+use sdecert_core::random::Generator;
 use sdecert_core::reconstruct::{Certificate, Path, PathError, Purpose, Window};
+use sdecert_firmware::ARENA_FLOATS;
 use serde::Deserialize;
 
-use super::result::{Evidence, Family, Instants, Measured, Reading, Shown, WindowFindings};
+use super::result::{Evidence, Family, Instants, Measured, Reading, Shown, Span, WindowFindings};
 use super::session::measured;
 use super::setup::{Setup, mistake};
+use super::{rounding, sparse};
 use crate::failure::{Failure, Result};
 use crate::model::{self, Signal, Values};
 use crate::reference::bounds::hold_out;
@@ -20,10 +23,21 @@ use crate::reference::path::{Judge, Law, Prior};
 /// Covers the reference's own rounding.
 const SLACK: f64 = 1e-9;
 
+/// Also the name of a model whose file gave it none.
+const UNNAMED: &str = "the model in the evidence";
+
 type Blob = Dynamics<Vec<u8>>;
 
 #[derive(Deserialize)]
 struct Stated {
+    kind: Option<String>,
+    model: String,
+    generator: String,
+    rows: Rows,
+    rows_unused: u64,
+    span: Option<Span>,
+    rounding: Option<f64>,
+    no_drawn_certificate_because: Option<String>,
     seed: u64,
     fit: Family,
     instants: Instants,
@@ -35,34 +49,103 @@ struct Stated {
     evidence: Evidence,
 }
 
+#[derive(Deserialize)]
+struct Rows {
+    read: u64,
+}
+
 /// The ways in which a result does not follow from its evidence.
 pub fn verify(result: &str) -> Result<Vec<String>> {
     let stated: Stated = serde_json::from_str(result).map_err(|error| {
         Failure::input(format!("this is not a whole result of reconstruct ({error})"))
     })?;
-    let model = model::parse("the model in the evidence", &stated.evidence.model)?;
+    let model = model::parse(UNNAMED, &stated.evidence.model)?;
     let setup = Setup::new(&model, stated.fit, stated.instants)?;
-    let (settings, shown) = (setup.windows, &stated.evidence.windows);
-    let agreements = [
-        (stated.steps == settings.steps, "`steps` is not the model's"),
-        (stated.confidence <= settings.confidence, "`confidence` is above the model's"),
-        (stated.radius == settings.radius, "`radius` is not the model's"),
-        (stated.states == measured(&setup), "the states or their tolerances are not the model's"),
-        (stated.windows.len() == shown.len(), "the windows are not those of the evidence"),
-    ];
-    let mut objections: Vec<_> = failed(agreements).map(str::to_owned).collect();
+    let mut objections: Vec<_> = stated.contradictions(&setup).map(str::to_owned).collect();
 
+    let shown = &stated.evidence.windows;
     let room = shown.iter().map(|window| window.fit.len().max(window.audit.len())).max();
-    let plan = setup.plan(room.unwrap_or(0).clamp(1, 1 << 20) as u32)?;
+    // No device made a larger window, and none is allocated here.
+    let plan = setup.plan(room.unwrap_or(0).clamp(1, setup.room(ARENA_FLOATS)? as usize) as u32)?;
     let window =
         Window::from_blob(setup.dynamics.clone(), plan, vec![0.0; plan.floats()], stated.seed);
     let window = window.map_err(|error| mistake(&model, error))?;
-    let mut check = Check { setup: &setup, window, elapsed: 0, last: None, forcing: Vec::new() };
+    let largest = stated.evidence.largest.as_deref();
+    let mut check =
+        Check { setup: &setup, largest, window, elapsed: 0, last: None, forcing: Vec::new() };
     for (index, (found, shown)) in stated.windows.iter().zip(shown).enumerate() {
         let found = check.window(index, found, shown).unwrap_or_else(|why| vec![why]);
         objections.extend(found.into_iter().map(|why| format!("window {}: {why}", index + 1)));
     }
     Ok(objections)
+}
+
+impl Stated {
+    /// Where the settings and the counts disagree with the evidence, or with each other.
+    fn contradictions(&self, setup: &Setup) -> impl Iterator<Item = &'static str> {
+        let (model, settings, shown) = (setup.model, setup.windows, &self.evidence.windows);
+        let largest = self.evidence.largest.as_deref();
+        let states = measured(setup, largest);
+        let rounding = states.iter().filter_map(|state| state.rounding).reduce(f64::max);
+        let origins = model.states.iter().map(|state| state.origin);
+        let mut origins = origins.chain(model.inputs.iter().map(|input| input.origin));
+        let is_first_release = self.kind.is_none() && origins.all(|origin| origin == 0.0);
+        let is_sized = |largest: &[f32]| largest.len() == states.len();
+
+        // A dense window takes any step that rounds to a whole number of periods.
+        let nominal = f64::from(settings.steps) * model.time.period;
+        let slack = 1e-9 + nominal * if self.instants == Instants::Drawn { 0.5 } else { 1e-9 };
+        let is_possible = |Span { shortest, longest }| {
+            nominal - slack <= shortest && shortest <= longest && longest <= nominal + slack
+        };
+
+        // Each window has a row, and one for each reading with a value: a dense one, for each instant.
+        let mut next_row = Some(1);
+        let mut used = 0;
+        for (found, shown) in self.windows.iter().zip(shown) {
+            let read = shown.fit.iter().chain(&shown.audit);
+            let read = read.filter(|(_, values)| values.iter().any(Option::is_some));
+            let mut steps: Vec<_> = read.map(|(step, _)| *step).collect();
+            if self.instants == Instants::Drawn {
+                steps.sort_unstable();
+                steps.dedup();
+            }
+            let rows = steps.len().max(1) as u64;
+            used += rows;
+            let follows = next_row.is_some_and(|next| next <= found.first_row);
+            next_row = found.first_row.checked_add(rows).filter(|_| follows);
+        }
+        let is_counted = next_row.is_some_and(|next| next - 1 <= self.rows.read)
+            && self.rows_unused.saturating_add(used) <= self.rows.read;
+        let has_reason = self.no_drawn_certificate_because.is_some();
+        failed([
+            (model.name == UNNAMED || self.model == model.name, "`model` is not the model's name"),
+            (self.generator == Generator::NAME, "`generator` is not the device's"),
+            (self.steps == settings.steps, "`steps` is not the model's"),
+            (self.confidence == settings.confidence, "`confidence` is not the model's"),
+            (self.radius == settings.radius, "`radius` is not the model's"),
+            (
+                self.states == states,
+                "the states, their tolerances or roundings are not the evidence's",
+            ),
+            (largest.map_or(is_first_release, is_sized), "the evidence lacks the largest readings"),
+            (self.rounding == rounding, "`rounding` is not that of the largest readings"),
+            (self.span.map_or(largest.is_none(), is_possible), "no window can have that `span`"),
+            (
+                has_reason == setup.no_pac_bayes().is_some(),
+                "the model belies `no_drawn_certificate_because`",
+            ),
+            (
+                !shown.is_empty() && self.windows.len() == shown.len(),
+                "the windows are not those of the evidence",
+            ),
+            (
+                shown.first().is_none_or(|first| first.idle == 0),
+                "the first window follows an idle time",
+            ),
+            (is_counted, "the counts of rows do not leave room for the windows' readings"),
+        ])
+    }
 }
 
 fn failed<T>(checks: impl IntoIterator<Item = (bool, T)>) -> impl Iterator<Item = T> {
@@ -71,6 +154,8 @@ fn failed<T>(checks: impl IntoIterator<Item = (bool, T)>) -> impl Iterator<Item 
 
 struct Check<'a> {
     setup: &'a Setup<'a>,
+    /// For each channel. The first release claimed nothing of rounding.
+    largest: Option<&'a [f32]>,
     window: Window<Blob, Vec<f32>>,
     /// The instants before this window.
     elapsed: u64,
@@ -103,6 +188,8 @@ impl Check<'_> {
         let matches = [
             (found.wakes == shown.fit.len() && found.audit == shown.audit.len(), "its wakes"),
             (found.audit_misses == again.audit_misses, "`audit_misses`"),
+            (found.sweeps == again.sweeps, "`sweeps`"),
+            (self.covers_readings(shown), "`rounding`"),
             (same(Some(found.free_energy), Some(again.free_energy)), "`free_energy`"),
             (same(found.mean_path_kl, again.kl), "`mean_path_kl`"),
             (same(found.kl, drawn.map(|drawn| drawn.kl).or(again.kl)), "`kl`"),
@@ -112,6 +199,15 @@ impl Check<'_> {
         let mut objections: Vec<_> = failed(matches)
             .map(|what| format!("the readings do not give {what} as stated"))
             .collect();
+
+        if found.hit_rate_at_least.or(found.drawn_hit_rate_at_least).is_some()
+            && self.setup.instants == Instants::LoggedAtRandom
+        {
+            let mut instants: Vec<_> = shown.fit.iter().chain(&shown.audit).map(|r| r.0).collect();
+            instants.sort_unstable();
+            let why = sparse::objection(&instants, self.setup.windows.steps);
+            objections.extend(why.map(|why| format!("it cannot be certified: {why}")));
+        }
 
         let mut at_most = |key: &str, stated: f64, supported: f64| {
             // Written so that a figure that is not a number is an objection.
@@ -123,10 +219,12 @@ impl Check<'_> {
         let fit = widened(&shown.fit);
         if let Some(stated) = found.hit_rate_at_least {
             again.hit_rate_at_least.ok_or("its readings cannot certify the mean path")?;
+            self.require_covered(self.window.path())?;
             at_most("hit_rate_at_least", stated, 1.0 - self.mean_miss_bound(shown, &fit)?);
         }
         if let Some(stated) = found.drawn_hit_rate_at_least {
             self.window.refit_drawn().and_then(|()| self.window.fit()).map_err(because)?;
+            self.require_covered(self.window.drawn_path())?;
             let law = self.law(self.window.drawn_path())?;
             let bound = self.judge(&fit).drawn_miss_bound(&law, self.delta());
             at_most("drawn_hit_rate_at_least", stated, 1.0 - bound);
@@ -135,6 +233,28 @@ impl Check<'_> {
             }
         }
         Ok(objections)
+    }
+
+    /// Whether `rounding` covers every reading that the device was shown.
+    fn covers_readings(&self, shown: &Shown) -> bool {
+        let Some(largest) = self.largest else { return true };
+        shown.fit.iter().chain(&shown.audit).all(|(_, values)| {
+            values.iter().zip(largest).all(|(y, &most)| y.is_none_or(|y| y.abs() <= most))
+                && !rounding::coarse(self.setup, values).contains(&true)
+        })
+    }
+
+    /// In a sparse log `rounding` must also cover whatever reading could hit the path.
+    fn require_covered(&self, path: Option<Path<'_, Blob>>) -> Checked<()> {
+        let (setup, largest) = (self.setup, self.largest.unwrap_or_default());
+        let Some(path) = path.filter(|_| setup.instants != Instants::Drawn) else { return Ok(()) };
+        let covered = setup.channels.iter().zip(largest).all(|(&state, &most)| {
+            let limit = setup.limit(&setup.model.states[state]);
+            let laws =
+                (0..).map_while(|step| path.mean(step, state).zip(path.deviation(step, state)));
+            laws.map(|(mean, sd)| rounding::largest_hit(mean, sd, limit)).all(|hit| hit <= most)
+        });
+        covered.then_some(()).ok_or_else(|| "`rounding` does not cover its path".to_owned())
     }
 
     /// Of each of a window's two statements.
@@ -179,7 +299,7 @@ impl Check<'_> {
                 Values { time: (start + step as f32 * period as f32).into(), ..Values::default() };
             for (i, &input) in shown.inputs.get(step).into_iter().flatten().enumerate() {
                 let next = shown.inputs.get(step + 1).map_or(input, |row| row[i]);
-                now.inputs[i] = input.into();
+                now.inputs[i] = model.inputs[i].origin + f64::from(input);
                 now.rates[i] = (f64::from(next) - f64::from(input)) / period;
             }
             let (before, idle) = (self.last.unwrap_or(now), if step == 0 { shown.idle } else { 0 });
@@ -221,11 +341,11 @@ impl Check<'_> {
     /// The law that a path's messages define, by the model file's own equations.
     fn law(&self, path: Option<Path<'_, Blob>>) -> Checked<Law> {
         let (model, path) = (self.setup.model, path.ok_or("it has no such path")?);
-        let parameters: Vec<_> =
-            model.parameters.iter().map(|p| p.value.unwrap_or(f64::NAN)).collect();
         let drift = |step: usize, states: &[f64], drift: &mut [f64]| {
-            let mut values = Values { parameters: &parameters, ..self.forcing[step] };
-            values.states[..states.len()].copy_from_slice(states);
+            let mut values = Values { parameters: &self.setup.parameters, ..self.forcing[step] };
+            for (i, (offset, state)) in states.iter().zip(&model.states).enumerate() {
+                values.states[i] = state.origin + offset;
+            }
             for (drift, state) in drift.iter_mut().zip(&model.states) {
                 *drift = state.drift.evaluate(&values);
             }

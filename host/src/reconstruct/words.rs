@@ -1,8 +1,8 @@
 //! The result in plain sentences, and its table of windows.
 
-use super::result::{Findings, Instants, Replay, WindowFindings};
+use super::result::{Findings, Instants, Replay, Span, WindowFindings};
 use super::setup::Setup;
-use crate::quantity::{about, at_least, duration, exactly, percent};
+use crate::quantity::{about, at_least, at_most, duration, exactly, percent};
 
 /// The terminal shows no more windows than this.
 const LISTED: usize = 40;
@@ -54,23 +54,32 @@ pub fn scope(setup: &Setup, findings: &Findings) -> Vec<String> {
     let within = match findings.radius {
         Some(radius) => {
             let names: Vec<_> = findings.states.iter().map(|state| state.name.as_str()).collect();
-            format!("({}) within a distance of {}", names.join(", "), exactly(radius, None))
+            let (radius, rounding) = (exactly(radius, None), at_most(findings.rounding, None));
+            format!(
+                "({}) within a distance of {radius} (+ {rounding} for rounding)",
+                names.join(", ")
+            )
         }
         None => {
             let limits = findings.states.iter().filter_map(|state| {
                 let tolerance = exactly(state.tolerance?, state.unit.as_deref());
-                Some(format!("{} within ±{tolerance}", state.name))
+                let rounding = at_most(state.rounding?, state.unit.as_deref());
+                Some(format!("{} within ±{tolerance} (+ {rounding} for rounding)", state.name))
             });
             limits.collect::<Vec<_>>().join(", ")
         }
     };
+    let Span { shortest, longest } = findings.span;
+    let span = match [shortest, longest].map(duration) {
+        [shortest, longest] if shortest == longest => shortest,
+        [shortest, longest] => format!("{shortest} to {longest}"),
+    };
     vec![
         format!(
-            "{}: {count} window{} of {} instants ({}), {readings}{held_out}.",
+            "{}: {count} window{} of {} instants ({span}), {readings}{held_out}.",
             findings.model,
             if count == 1 { "" } else { "s" },
             findings.steps,
-            duration(f64::from(findings.steps) * setup.model.time.period),
         ),
         format!("A path hits at an instant if it has {within} of what the sensor would have read."),
     ]
@@ -85,24 +94,33 @@ pub fn verdict(findings: &Findings) -> Vec<String> {
                 .to_owned(),
         ];
     }
-    let claim = |path: &str, rate: fn(&WindowFindings) -> Option<f64>| {
+    let claim = |path: &str, over: &str, rate: fn(&WindowFindings) -> Option<f64>| {
         let rates = findings.windows.iter().filter_map(rate);
         let (least, average) = (rates.clone().fold(1.0, f64::min), mean(rates.clone())?);
         let (least, average) = (at_least(least), at_least(average));
-        Some(match rates.count() {
+        let (count, all) = (rates.count(), findings.windows.len());
+        let scope = match count == all {
+            true => over.to_owned(),
+            false => format!("{over}, in {count} of the {all} windows"),
+        };
+        Some(match count {
             _ if average == "0%" => {
                 format!("No hit of {path} could be certified.")
             }
-            1 => format!("Certified: {path} hits at {least} or more of the window's instants."),
+            1 => format!(
+                "Certified: {path} hits at {least} or more of the window's instants{scope}."
+            ),
             _ => format!(
-                "Certified: {path} hits at {least} or more of a window's instants; the \
+                "Certified: {path} hits at {least} or more of a window's instants{scope}; the \
                  certificates average {average}."
             ),
         })
     };
     let mut lines = Vec::new();
-    lines.extend(claim("the mean path", |window| window.hit_rate_at_least));
-    lines.extend(claim("a drawn path", |window| window.drawn_hit_rate_at_least));
+    lines.extend(claim("the mean path", "", |window| window.hit_rate_at_least));
+    lines.extend(claim("a drawn path", ", on average over the draw", |window| {
+        window.drawn_hit_rate_at_least
+    }));
     lines.push(match (lines.is_empty(), findings.instants) {
         (true, _) => "Nothing is certified.".to_owned(),
         (false, instants) => format!(
@@ -125,16 +143,21 @@ pub fn comparison(findings: &Findings) -> Vec<String> {
         return Vec::new();
     };
     let errors = findings.states.iter().enumerate().filter_map(|(c, state)| {
-        let ours = replayed(findings, |replay| replay.rms_error[c].map(|e| e * e))?.sqrt();
-        let theirs =
-            replayed(findings, |replay| replay.interpolation_rms_error[c].map(|e| e * e))?.sqrt();
+        // Over the windows that have both, each weighted by its rows.
+        let squares = findings.windows.iter().filter_map(|window| {
+            let replay = window.replay.as_ref()?;
+            let (ours, theirs) = (replay.rms_error[c]?, replay.interpolation_rms_error[c]?);
+            Some([1.0, ours * ours, theirs * theirs].map(|term| replay.values[c] as f64 * term))
+        });
+        let [rows, ours, theirs] = squares.reduce(|a, b| [0, 1, 2].map(|i| a[i] + b[i]))?;
+        let [ours, theirs] = [ours, theirs].map(|sum| (sum / rows).sqrt());
         let unit = state.unit.as_deref();
         Some(format!("{} {} against {}", state.name, about(ours, unit), about(theirs, unit)))
     });
     vec![
         format!(
-            "Replayed over every row, the mean path hit {}; straight lines between the fit's \
-             readings hit {}.",
+            "Replayed over every instant of the windows, the mean path hit {}; straight lines \
+             between the fit's readings hit {}.",
             percent(path),
             percent(lines)
         ),

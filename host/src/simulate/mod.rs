@@ -101,8 +101,8 @@ fn draw(
     // Not the seed's own stream, from which a device with the same seed draws its sample. And
     // apart, so that a seed gives the same path whatever the sensors are.
     let mut seeds = Generator::new(seed);
-    let [process, mut sensors] = [(); 2].map(|()| Generator::new(seeds.next_u64()));
-    let (mut plant, mut table) = (Plant::new(model, process), Table::new(model));
+    let [rows, mut sensors, bridges] = [(); 3].map(|()| Generator::new(seeds.next_u64()));
+    let (mut plant, mut table) = (Plant::new(model, rows, bridges), Table::new(model));
     let mut growth = Growth::new(plant.states(), steps);
     out.write_all(table.header().as_bytes())?;
     let (mut values, time) = (Vec::new(), |step| step as f64 * model.time.period);

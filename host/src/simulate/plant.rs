@@ -34,7 +34,9 @@ pub enum Breakdown {
 pub struct Plant<'m> {
     model: &'m Model,
     parameters: Vec<f64>,
-    generator: Generator,
+    /// For whole rows, and for the bridges inside them. Apart, so that cutting one row leaves the
+    /// noise of the others as it is.
+    generators: [Generator; 2],
     x: Vector,
     /// Cleared for good by the first row that one Euler step cannot follow.
     slow: bool,
@@ -44,17 +46,18 @@ pub struct Plant<'m> {
 
 impl<'m> Plant<'m> {
     /// At time 0, with every lag level with its signal.
-    pub fn new(model: &'m Model, mut generator: Generator) -> Self {
+    pub fn new(model: &'m Model, mut rows: Generator, bridges: Generator) -> Self {
         let mut x = Vector::default();
         for (x, state) in x.iter_mut().zip(&model.states) {
             let initial = state.initial.unwrap_or_default();
-            *x = initial.mean + initial.sd * f64::from(generator.normal());
+            *x = initial.mean + initial.sd * f64::from(rows.normal());
         }
+        let generators = [rows, bridges];
         let parameters = model.parameters.iter().map(|p| p.value.unwrap_or(f64::NAN)).collect();
         let jumps = model.states.iter().any(|state| state.drift.may_jump());
         let deepest = if jumps { DEEPEST_WITH_JUMPS } else { DEEPEST };
         let mut plant =
-            Self { model, parameters, generator, x, slow: true, deepest, steps_left: 0 };
+            Self { model, parameters, generators, x, slow: true, deepest, steps_left: 0 };
         let inputs = plant.inputs(0.0);
         for (l, lag) in model.lags.iter().enumerate() {
             plant.x[MAX_STATES + l] = signal(lag.of, &x, &inputs);
@@ -78,7 +81,7 @@ impl<'m> Plant<'m> {
     /// Moves on from the row at `time` to the next.
     pub fn advance(&mut self, time: f64) -> Result<(), Breakdown> {
         let period = self.model.time.period;
-        let brownian = self.brownian(period);
+        let brownian = self.brownian(period, false);
         if self.slow {
             match self.euler(time, &brownian) {
                 Some(next) => return self.accept(next),
@@ -97,11 +100,12 @@ impl<'m> Plant<'m> {
         Ok(())
     }
 
-    fn brownian(&mut self, variance: f64) -> Brownian {
+    fn brownian(&mut self, variance: f64, is_bridge: bool) -> Brownian {
+        let generator = &mut self.generators[usize::from(is_bridge)];
         let mut increments = Brownian::default();
         for (increment, state) in increments.iter_mut().zip(&self.model.states) {
             if state.diffusion > 0.0 {
-                *increment = variance.sqrt() * f64::from(self.generator.normal());
+                *increment = variance.sqrt() * f64::from(generator.normal());
             }
         }
         increments
@@ -157,7 +161,7 @@ impl<'m> Plant<'m> {
         if depth == self.deepest || self.slots().all(agrees) {
             return self.accept(end);
         }
-        let bridge = self.brownian(h / 4.0);
+        let bridge = self.brownian(h / 4.0, true);
         for (start, sign) in [(time, 1.0), (time + h / 2.0, -1.0)] {
             let half = std::array::from_fn(|i| noise[i] / 2.0 + sign * bridge[i]);
             self.bisect(start, h / 2.0, half, depth + 1)?;
