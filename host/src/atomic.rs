@@ -15,11 +15,6 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     File::create(path)?.finish(bytes.as_ref())
 }
 
-/// Refuses an `output` that would replace one of the `inputs`.
-pub fn spare_inputs(output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
-    crate::files::keep_apart(inputs, [output])
-}
-
 /// A buffered file that takes the place of its path on [`commit`](Self::commit), and not before.
 #[derive(Debug)]
 pub struct File {

@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::failure::{Failure, Outcome, Result};
 use crate::model::{self, Model};
 use crate::seed::SeedOption;
-use crate::{atomic, console};
+use crate::{atomic, console, files};
 use growth::Growth;
 use plant::{Breakdown, MOST_STEPS_A_ROW, Plant};
 use table::Table;
@@ -36,14 +36,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    files::keep_apart([&args.model], &args.out)?;
     let (model, seed, steps) = (model::load(&args.model)?, args.seed.resolve()?, args.steps);
     let Some(path) = &args.out else {
-        to_writer(&model, steps, seed, io::stdout().lock())?.iter().for_each(console::warn);
+        to_writer(&model, steps, seed, console::stdout())?.iter().for_each(console::warn);
         // Standard output is the log, and a fresh seed must be told somewhere.
-        let _ = writeln!(io::stderr(), "Simulated {steps} rows with seed {seed}.");
+        if !console::is_closed() {
+            console::remark(format_args!("Simulated {steps} rows with seed {seed}."));
+        }
         return Ok(Outcome::Done);
     };
-    atomic::spare_inputs(path, [&args.model])?;
     let mut file = atomic::File::create(path)?;
     let warning = match draw(&model, steps, seed, &mut file) {
         Err(Stop::Unwritable(error)) => Err(file.failure(&error)),
@@ -51,6 +53,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         Ok(warning) => file.commit().map(|()| warning),
     }?;
     warning.iter().for_each(console::warn);
+    if console::is_closed() {
+        return Ok(Outcome::Done);
+    }
     if args.json {
         console::say_json(&json!({
             "format": console::JSON_FORMAT, "kind": "simulate", "model": model.name,
@@ -106,7 +111,7 @@ fn draw(
     let mut growth = Growth::new(plant.states(), steps);
     out.write_all(table.header().as_bytes())?;
     let (mut values, time) = (Vec::new(), |step| step as f64 * model.time.period);
-    for step in 0..steps {
+    for step in (0..steps).take_while(|_| !console::is_closed()) {
         let inputs = &plant.inputs(time(step))[..model.inputs.len()];
         if let Some(index) = inputs.iter().position(|&u| !(u as f32).is_finite()) {
             return Err(Stop::Failed(Failure::input(format!(
