@@ -7,7 +7,7 @@ mod slides;
 use nalgebra::{DMatrix, DVector};
 use sdecert::reference::path::{self as reference, Judge, Law, Prior, Tolerance};
 use sdecert_core::gaussian::Gaussian;
-use sdecert_core::reconstruct::{self, Channel, Method, Plan, Schedule};
+use sdecert_core::reconstruct::{Channel, Method, Plan, Schedule};
 use sdecert_core::sde::{DoubleWell, Lorenz, OrnsteinUhlenbeck, Pendulum, Propagator, Sde};
 use sdecert_tests::{golden, root};
 use serde_json::Value;
@@ -247,8 +247,8 @@ fn the_example_gives_the_golden_figures_of_the_slides() {
 }
 
 #[test]
-fn a_ball_is_hit_with_the_golden_chance_and_never_more_on_the_device() {
-    for (index, case) in items(&golden("sde")["ball"]).iter().enumerate() {
+fn a_ball_is_hit_with_the_golden_chance() {
+    for case in items(&golden("sde")["ball"]) {
         let (centre, covariance, radius) =
             (vector(&case["r"]), matrix(&case["cov"]), number(&case["eps"]));
         let (hit, cylinder, size) =
@@ -260,16 +260,6 @@ fn a_ball_is_hit_with_the_golden_chance_and_never_more_on_the_device() {
         let judge = Judge { observation, tolerance, readings: &readings };
         assert_close(1.0 - judge.empirical_miss(&law, 1.0, 1), hit, 1e-9);
         assert_close(1.0 - reference::cylinder_miss(&centre, &covariance, radius), cylinder, 1e-12);
-
-        let centre = [0, 1, 2, 3].map(|i| centre.get(i).map_or(0.0, |&x| x as f32));
-        let entry = |i, j| covariance.get((i, j)).map_or(0.0, |&x| x as f32);
-        let covariance = [0, 1, 2, 3].map(|i| [0, 1, 2, 3].map(|j| entry(i, j)));
-        let on_device =
-            |miss: fn(&_, &_, _, _) -> f32| 1.0 - miss(&centre, &covariance, size, radius as f32);
-        assert_close(on_device(reconstruct::cylinder_miss), cylinder - 4.99e-5, 5e-5);
-        // The seventh covariance is too thin for the device's series, so the cylinder stands in.
-        let expected = if index == 6 { cylinder } else { hit };
-        assert_close(on_device(reconstruct::ball_miss), expected - 1.999e-4, 2e-4);
     }
 }
 

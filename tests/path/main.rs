@@ -3,13 +3,12 @@
 mod coarse;
 mod command;
 mod golden;
+mod lags;
 mod messages;
-mod moments;
 mod rounding;
 mod simulate;
 mod smoother;
 mod sparse;
-mod stepping;
 mod support;
 mod validity;
 mod verify;

@@ -2,9 +2,9 @@
 
 use nalgebra::DMatrix;
 use proptest::prelude::*;
-use sdecert::reference::path::{self as reference, Judge, Prior, Tolerance};
+use sdecert::reference::path::{Judge, Prior, Tolerance};
 use sdecert_core::random::Generator;
-use sdecert_core::reconstruct::{self, Channel, Method, Plan, Purpose};
+use sdecert_core::reconstruct::{Channel, Method, Plan, Purpose};
 use sdecert_core::sde::{DoubleWell, Lorenz, OrnsteinUhlenbeck, Pendulum, Sde, Simulator};
 use sdecert_tests::seeded;
 
@@ -161,22 +161,6 @@ proptest! {
     fn on_lorenz(trial in trials(200), diffusion in spread(0.5, 8.0)) {
         let (sde, start) = (Lorenz::chaotic(diffusion), [-6.0, -6.0, 24.0]);
         Twins { sde, drift: &lorenz, points: 3, period: 0.005, start, scale: 2.0 }.check_tightly(trial);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(200))]
-
-    #[test]
-    fn on_any_ball(seed: u64, size in spread(0.02, 3.0), offset in 0f32..1.5, thinness in spread(0.03, 1.0)) {
-        let mut generator = Generator::new(seed);
-        let centre = [(); 4].map(|()| 0.5 * offset * generator.normal());
-        let root = [(); 4].map(|()| [1.0, 1.0, 1.0, thinness].map(|width| size * width * generator.normal()));
-        let covariance = root.map(|a| root.map(|b| (0..4).map(|k| a[k] * b[k]).sum::<f32>()));
-        let device = f64::from(reconstruct::ball_miss(&centre, &covariance, 4, 1.0));
-        let exact = reference::ball_miss(&centre.map(f64::from), &covariance.map(|row| row.map(f64::from)), 1.0);
-        // A window adds 1e-4 to this.
-        prop_assert!(device >= exact - 1e-5, "{device} is below {exact}");
     }
 }
 

@@ -17,7 +17,12 @@ pub(super) fn interval_miss(centre: f32, variance: f32, tolerance: f32) -> f32 {
 
 /// At least `P(‖N(centre, covariance)‖ > radius)`, where only the first `channels` entries of the
 /// vector are not 0.
-pub fn ball_miss(centre: &[f32; 4], covariance: &Matrix<4>, channels: usize, radius: f32) -> f32 {
+pub(super) fn ball_miss(
+    centre: &[f32; 4],
+    covariance: &Matrix<4>,
+    channels: usize,
+    radius: f32,
+) -> f32 {
     let cylinder = cylinder_miss(centre, covariance, channels, radius);
     let series = (channels > 1).then(|| series_hit(centre, covariance, channels, radius)).flatten();
     match series {
@@ -28,12 +33,7 @@ pub fn ball_miss(centre: &[f32; 4], covariance: &Matrix<4>, channels: usize, rad
 
 /// As [`ball_miss`], through a cylinder that lies along `centre` inside the ball. It is loose,
 /// but needs no inverse of the covariance.
-pub fn cylinder_miss(
-    centre: &[f32; 4],
-    covariance: &Matrix<4>,
-    channels: usize,
-    radius: f32,
-) -> f32 {
+fn cylinder_miss(centre: &[f32; 4], covariance: &Matrix<4>, channels: usize, radius: f32) -> f32 {
     let size = math::sqrt(dot(centre, centre));
     let axis = if size > 1e-18 { centre.map(|x| x / size) } else { [1.0, 0.0, 0.0, 0.0] };
     let along = dot(&axis, &times(covariance, &axis));
@@ -135,4 +135,51 @@ fn series_hit(
 /// NaN gives 1.
 pub(super) fn at_most_one(chance: f32) -> f32 {
     if chance < 1.0 { chance } else { 1.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use sdecert::reference::path as reference;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::random::Generator;
+    use crate::testing::{assert_close, magnitude, seeded};
+
+    #[test]
+    fn a_ball_is_hit_with_no_more_than_the_golden_chance() {
+        let golden = std::fs::read("../tests/golden/sde.json").unwrap();
+        let golden: Value = serde_json::from_slice(&golden).unwrap();
+        let padded = |row: &Value| [0, 1, 2, 3].map(|i| row[i].as_f64().unwrap_or(0.0) as f32);
+        for (index, case) in golden["ball"].as_array().unwrap().iter().enumerate() {
+            let [radius, hit, cylinder] =
+                ["eps", "hit", "hit_cylinder"].map(|key| case[key].as_f64().unwrap());
+            let (centre, size) = (padded(&case["r"]), case["r"].as_array().unwrap().len());
+            let covariance = [0, 1, 2, 3].map(|i| padded(&case["cov"][i]));
+            let on_device = |miss: fn(&_, &_, _, _) -> f32| {
+                1.0 - miss(&centre, &covariance, size, radius as f32)
+            };
+            assert_close(on_device(cylinder_miss), cylinder - 4.99e-5, 5e-5);
+            // The seventh covariance is too thin for the series, so the cylinder stands in.
+            let expected = if index == 6 { cylinder } else { hit };
+            assert_close(on_device(ball_miss), expected - 1.999e-4, 2e-4);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn on_any_ball(seed: u64, size in magnitude(0.02, 3.0), offset in 0f32..1.5, thinness in magnitude(0.03, 1.0)) {
+            let mut generator = Generator::new(seed);
+            let centre = [(); 4].map(|()| 0.5 * offset * generator.normal());
+            let root = [(); 4].map(|()| [1.0, 1.0, 1.0, thinness].map(|width| size * width * generator.normal()));
+            let covariance = root.map(|a| root.map(|b| (0..4).map(|k| a[k] * b[k]).sum::<f32>()));
+            let device = f64::from(ball_miss(&centre, &covariance, 4, 1.0));
+            let exact = reference::ball_miss(&centre.map(f64::from), &covariance.map(|row| row.map(f64::from)), 1.0);
+            // A window adds 1e-4 to this.
+            prop_assert!(device >= exact - 1e-5, "{device} is below {exact}");
+        }
+    }
 }

@@ -48,9 +48,6 @@ mod sweep;
 mod tilt;
 mod window;
 
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub use ball::{ball_miss, cylinder_miss};
 pub use certificate::{Certificate, Drawn};
 pub use channel::{Channel, MAX_CHANNELS};
 pub use error::PathError;

@@ -6,7 +6,8 @@ use crate::linalg::Matrix;
 use crate::math::TwoFloat;
 use crate::model::MAX_STATES;
 
-/// What a fit may see. The audit's readings are not among it.
+/// The data of the variational problem `min KL(Q‖P) + β E_Q Σ (y − h · x)²/2r`: the prior chain `P`
+/// and the fit's readings `y`. The audit's readings are not among them.
 pub(super) struct Problem<'a> {
     pub plan: &'a Plan,
     pub start: &'a Start,

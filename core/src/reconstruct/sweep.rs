@@ -1,5 +1,16 @@
 //! The passes over a window: the filter, the backward sweep and the forward sweep.
 //!
+//! At each instant the fitted law has a mean `m` and a covariance `S`. Under it the drift has the
+//! mean `f̄` and the mean Jacobian `J`, and leaves a mean square `e` unexplained. Over a period `Δ`
+//! the model's step is then `x' = a + F (x − m) + N ξ`, with
+//!
+//! ```text
+//! a = m + Δ f̄    F = I + Δ J    N = diag(σ √Δ)
+//! ```
+//!
+//! [`tilt`](super::tilt) turns it and a message `(η, Λ)` into the fitted step, and defines `u`, `G`
+//! and `C`. A reading is `y = h · x` plus noise of variance `r`, and has the weight `β`.
+//!
 //! States are measured from the prior's mean, so that a large offset costs no digits.
 
 use super::channel::Channel;
@@ -140,6 +151,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         }
     }
 
+    /// `m ← a` and `S ← F S Fᵀ + N²`.
     fn predict(&mut self, step: usize, before: &[f32]) -> Moments<D> {
         let Prior { step, law, .. } = self.prior_into(step, before);
         let mut covariance = sandwich(&step.slope, &law.covariance);
@@ -172,6 +184,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         }
     }
 
+    /// The first guess: a Gaussian filter, whose readings have the variance `r/β`.
     fn filter(&mut self, pass: &mut Pass, work: &mut [f32], beta: f32) -> Option<()> {
         let step = pass.steps;
         let mut law = self.predict(step, &work[step.saturating_sub(1) * Self::SLOT..]);
@@ -182,6 +195,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
         is_finite(&law.mean, &law.covariance).then(|| pack(slot, &law.mean, &law.covariance))
     }
 
+    /// The Riccati sweep: carries the next message back, and adds `β y h/r` to `η` and
+    /// `β h hᵀ/r` to `Λ` for each reading.
     fn backward(
         &mut self,
         pass: &mut Pass,
@@ -205,7 +220,14 @@ impl<'a, const D: usize> Sweep<'a, D> {
         is_finite(information, precision).then(|| pack(here, information, precision))
     }
 
-    /// What the message `next` means for the instant before it, whose moments are `here`.
+    /// What the message `next` means for the instant before it, whose moments are `here`. With the
+    /// tilted mean `m'` and slope `F'`, the cost there has the gradient and the Hessian
+    ///
+    /// ```text
+    /// g = Fᵀ (Λ m' − η)    H = Fᵀ Λ F'
+    /// ```
+    ///
+    /// and, if `curved`, the drift's [curvature](Sde::curvature). The message is `(H m − g, H)`.
     fn carry_back(
         &mut self,
         step: usize,
@@ -215,8 +237,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
     ) -> Option<Message<D>> {
         let prior = self.prior_into(step + 1, here);
         let tilted = prior.step.tilt(next)?;
-        // The cost's gradient at the tilted mean, and its slope. With noise it equals the force
-        // of the tilt, in which nothing cancels however sharp the message is.
+        // `Λ m' − η` and `Λ F'`. With noise they equal `−N⁻¹ u` and `−N⁻¹ G`, in which nothing
+        // cancels however sharp the message is.
         let (mut pull, mut slope) = ([0.0; D], [[0.0; D]; D]);
         for i in 0..D {
             if self.whiten[i] > 0.0 {
@@ -255,6 +277,15 @@ impl<'a, const D: usize> Sweep<'a, D> {
         Some(Message { information, precision: hessian })
     }
 
+    /// The moments of the chain that the messages define, and the terms of its free energy:
+    ///
+    /// ```text
+    /// m ← a + N u    S ← F' S F'ᵀ + N C N    with F' = F + N G
+    /// 2 KL     += |u|² + tr(G S Gᵀ) + Σ Δ² e/N² + tr(C − I) − ln det C
+    /// 2 misfit += ((y − h · m)² + hᵀ S h)/r
+    /// ```
+    ///
+    /// The KL takes the old `S`, and the misfit the new. VGPA puts `I` for `C` after the first instant.
     fn forward(
         &mut self,
         pass: &mut Pass,

@@ -1,6 +1,13 @@
 //! One transition of the fitted chain: the model's linearised transition, tilted by a message.
 //!
-//! Everything is whitened by the model's noise, so a state with none needs no special case.
+//! The model's step is `x' = a + F (x − m) + N ξ`, with `N` diagonal and `ξ` standard normal. The
+//! message weighs it by `exp(η · x' − x'ᵀ Λ x'/2)`, under which `ξ` is normal again:
+//!
+//! ```text
+//! ξ ~ N(u + G (x − m), C)    C = (I + N Λ N)⁻¹    u = C N (η − Λ a)    G = −C N Λ F
+//! ```
+//!
+//! Nothing divides by `N`, so a state with no noise needs no special case.
 
 use crate::linalg::{Matrix, dot, identity, times};
 use crate::math;
@@ -31,30 +38,31 @@ impl<const D: usize> Message<D> {
 
 /// A [`Step`] times the exponential of minus a [`Message`].
 pub(super) struct Tilted<const D: usize> {
-    /// The new mean and slope.
+    /// `a + N u` and `F + N G`.
     pub mean: [f32; D],
     pub slope: Matrix<D>,
-    /// How far they moved, in units of the noise.
+    /// `u` and `G`: how far they moved, in units of the noise.
     pub shift: [f32; D],
     pub gain: Matrix<D>,
-    pub noise: Narrowed<D>,
+    pub noise: InverseLdl<D>,
 }
 
-/// The covariance of the whitened noise, `unmixᵀ diag(variances) unmix`, with `unmix` unit lower
-/// triangular. Its determinant is the variances' product however `unmix` was rounded.
-pub(super) struct Narrowed<const D: usize> {
+/// `C = L⁻ᵀ D⁻¹ L⁻¹`, from the factors of its precision `L D Lᵀ`. As `L⁻¹` is unit lower triangular,
+/// `det C` is the product of `D⁻¹` however `L⁻¹` was rounded.
+pub(super) struct InverseLdl<const D: usize> {
     pub covariance: Matrix<D>,
-    unmix: Matrix<D>,
+    /// `L⁻¹`, and the diagonal of `D⁻¹`.
+    inverse: Matrix<D>,
     variances: [f32; D],
     /// How much the elimination magnified rounding errors.
     pub growth: f32,
 }
 
-impl<const D: usize> Narrowed<D> {
+impl<const D: usize> InverseLdl<D> {
     /// Inverts `precision`, if that is positive definite.
     #[inline(always)]
     fn new(precision: &Matrix<D>) -> Option<Self> {
-        let (mut rest, mut unmix) = (*precision, identity::<D>());
+        let (mut rest, mut inverse) = (*precision, identity::<D>());
         let (mut variances, mut growth) = ([0.0; D], 0.0);
         for p in 0..D {
             if !(rest[p][p] > 0.0 && rest[p][p] <= f32::MAX) {
@@ -68,7 +76,7 @@ impl<const D: usize> Narrowed<D> {
                     rest[i][j] -= share * rest[j][p];
                 }
                 for j in 0..=p {
-                    unmix[i][j] -= share * unmix[p][j];
+                    inverse[i][j] -= share * inverse[p][j];
                 }
             }
         }
@@ -77,15 +85,15 @@ impl<const D: usize> Narrowed<D> {
             for j in 0..=i {
                 let mut sum = -0.0;
                 for p in i..D {
-                    sum += unmix[p][i] * variances[p] * unmix[p][j];
+                    sum += inverse[p][i] * variances[p] * inverse[p][j];
                 }
                 (covariance[i][j], covariance[j][i]) = (sum, sum);
             }
         }
-        Some(Self { covariance, unmix, variances, growth })
+        Some(Self { covariance, inverse, variances, growth })
     }
 
-    /// Twice its divergence from the standard normal law.
+    /// Twice its divergence from the standard normal law: `tr(C − I) − ln det C`.
     #[inline(always)]
     pub fn twice_kl(&self) -> f32 {
         let (mut excess, mut determinant) = (0.0, 1.0);
@@ -104,7 +112,7 @@ impl<const D: usize> Narrowed<D> {
     /// A square root of the covariance.
     pub fn root(&self) -> Matrix<D> {
         let deviations = self.variances.map(math::sqrt);
-        core::array::from_fn(|i| core::array::from_fn(|p| self.unmix[p][i] * deviations[p]))
+        core::array::from_fn(|i| core::array::from_fn(|p| self.inverse[p][i] * deviations[p]))
     }
 }
 
@@ -115,6 +123,7 @@ impl<const D: usize> Step<D> {
         let (mut whitened, mut pull, mut stiffness) = (identity::<D>(), [0.0; D], [[0.0; D]; D]);
         for i in 0..D {
             let row = &message.precision[i];
+            // `N (η − Λ a)`, `−N Λ`, and the lower triangle of `I + N Λ N`.
             pull[i] = self.noise[i] * (message.information[i] - dot(row, &self.mean));
             for j in 0..D {
                 stiffness[i][j] = -self.noise[i] * row[j];
@@ -123,7 +132,7 @@ impl<const D: usize> Step<D> {
                 whitened[i][j] -= stiffness[i][j] * self.noise[j];
             }
         }
-        let noise = Narrowed::new(&whitened)?;
+        let noise = InverseLdl::new(&whitened)?;
         let shift = times(&noise.covariance, &pull);
         let (mut mean, mut slope, mut gain) = (self.mean, self.slope, [[0.0; D]; D]);
         // Column by column, so that little leaves the registers.

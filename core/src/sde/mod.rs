@@ -35,12 +35,12 @@
 
 mod builtin;
 mod error;
-mod hermite;
+mod linearise;
 mod moments;
 mod propagator;
-mod quadratic;
-mod row;
 mod simulator;
+#[cfg(test)]
+mod tests;
 
 pub use builtin::{DoubleWell, Lorenz, OrnsteinUhlenbeck, Pendulum};
 pub use error::SdeError;
@@ -82,7 +82,7 @@ pub trait Sde<const D: usize> {
     /// The default is exact for polynomials up to [`MAX_EXACT_DEGREE`], by Gauss-Hermite
     /// quadrature, and is otherwise an estimate that says so. Override it with a closed form.
     fn linearise(&self, law: &Moments<D>, at: &Point, time: f32) -> Linearised<D> {
-        row::linearise(&|state, at| self.drift(state, at, time), &|i| self.degree(i), law, at)
+        linearise::linearise(&|state, at| self.drift(state, at, time), &|i| self.degree(i), law, at)
     }
 
     /// What the drift's curvature adds to a backward sweep. It improves a fit, and no
@@ -96,7 +96,7 @@ pub trait Sde<const D: usize> {
         adjoint: &Adjoint<D>,
     ) -> Derivatives<D> {
         let drift = |state, at: &Point| self.drift(state, at, time);
-        row::curvature(&drift, &|i| self.degree(i), law, at, adjoint)
+        linearise::curvature(&drift, &|i| self.degree(i), law, at, adjoint)
     }
 
     /// How many states the drifts read, for a model whose size is known only at run time.

@@ -1,9 +1,6 @@
-//! The moments of a drift that is known only through its values.
-
-use sdecert_core::model::Point;
-use sdecert_core::sde::{DoubleWell, Linearised, Lorenz, MAX_EXACT_DEGREE, Moments, Pendulum, Sde};
-
-use crate::support::assert_close;
+use crate::model::Point;
+use crate::sde::{DoubleWell, Linearised, Lorenz, MAX_EXACT_DEGREE, Moments, Pendulum, Sde};
+use crate::testing::assert_close;
 
 /// Hides a model's closed forms.
 struct Opaque<S>(S);

@@ -1,9 +1,9 @@
 //! Gauss-Hermite quadrature of one state's drift, on a full grid.
 
-use super::row::{Row, RowFit};
-use super::{MAX_EXACT_DEGREE, Moments};
+use super::probe::{AffineFit, Probe};
 use crate::linalg::{Matrix, add_scaled, difference, dot, times};
 use crate::math;
+use crate::sde::{MAX_EXACT_DEGREE, Moments};
 
 /// Nodes and weights under the standard normal law, for 3 to 8 points. The negative nodes mirror
 /// these.
@@ -51,8 +51,8 @@ impl Rule {
 
     /// Integrates what a secant leaves of the drift, so that little cancels. Along a direction
     /// too thin to resolve, the secant's slope stands.
-    pub fn fit<const D: usize>(self, row: &mut Row<'_, D>, law: &Moments<D>) -> RowFit<D> {
-        let (secant, factor) = (row.secant(), thin_factor(&law.covariance));
+    pub fn fit<const D: usize>(self, probe: &mut Probe<'_, D>, law: &Moments<D>) -> AffineFit<D> {
+        let (secant, factor) = (probe.secant(), thin_factor(&law.covariance));
         let (mut mean, mut tilt, mut square) = (0.0, [0.0; D], 0.0);
         for index in 0..self.points.pow(D as u32) {
             let (mut digits, mut weight, mut white) = (index, 1.0, [0.0; D]);
@@ -63,7 +63,7 @@ impl Rule {
             let mut states = law.mean;
             add_scaled(&mut states, 1.0, &times(&factor, &white));
             let moved = difference(&states, &law.mean);
-            let rest = row.at(&states) - secant.mean - dot(&secant.slope, &moved);
+            let rest = probe.at(&states) - secant.mean - dot(&secant.slope, &moved);
             mean += weight * rest;
             square += weight * rest * rest;
             add_scaled(&mut tilt, weight * rest, &white);
@@ -72,7 +72,7 @@ impl Rule {
         // By Stein's lemma, `tilt` is the factor's transpose times the slope's correction.
         let (mut correction, mut unexplained) = ([0.0; D], square - mean * mean);
         for j in (0..D).rev() {
-            if factor[j][j] > row.reach[j] / 512.0 {
+            if factor[j][j] > probe.step[j] / 512.0 {
                 let later: f32 = (j + 1..D).map(|i| correction[i] * factor[i][j]).sum();
                 correction[j] = (tilt[j] - later) / factor[j][j];
                 unexplained -= tilt[j] * tilt[j];
@@ -80,7 +80,7 @@ impl Rule {
         }
         add_scaled(&mut correction, 1.0, &secant.slope);
         let unexplained = if unexplained < 0.0 { 0.0 } else { unexplained };
-        RowFit { mean: secant.mean + mean, slope: correction, unexplained }
+        AffineFit { mean: secant.mean + mean, slope: correction, unexplained }
     }
 }
 
