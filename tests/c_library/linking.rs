@@ -96,3 +96,10 @@ fn memory_and_stack_stay_within_their_budgets() {
     assert_eq!(figures.len(), budgets.len());
     assert!(figures.iter().zip(budgets).all(|(&bytes, budget)| bytes <= budget), "{printed}");
 }
+
+#[test]
+fn a_program_written_against_the_first_release_still_passes() {
+    let (bench, options) = (Bench::new(&[]), ["-std=c11", "-Wno-pedantic"].map(String::from));
+    let program = bench.link(Target::Host, "tests/release/first/c/main.c", &options);
+    assert_eq!(exits(0, &mut std::process::Command::new(program)).0, "ok\n");
+}

@@ -1,6 +1,7 @@
 //! Installing, and depending on the crates, from outside the checkout.
 
 mod dependencies;
+mod first;
 
 use std::fs;
 use std::path::{Path, PathBuf};
