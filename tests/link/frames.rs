@@ -123,6 +123,15 @@ fn the_largest_frame_fits_and_a_larger_one_is_refused_at_both_ends() {
     assert_eq!(decode_in_chunks(&forged, 100), (vec![], 1));
 }
 
+#[test]
+fn a_body_that_ends_with_a_full_block_is_followed_by_an_empty_one() {
+    // Eleven bytes of header and four of checksum, none of them zero, make 254.
+    let bytes = wire(call(&[9; 239]));
+    assert_eq!((bytes.len(), &bytes[..2], &bytes[256..]), (258, &[0, 0xff][..], &[1, 0][..]));
+    let without_it = [&bytes[..256], &[0]].concat();
+    assert_eq!(decode_in_chunks(&[bytes, without_it].concat(), 64), (vec![vec![9; 239]; 2], 0));
+}
+
 /// Runs of every length about a COBS block, between zeros.
 fn payloads() -> impl Strategy<Value = Vec<u8>> {
     let run = prop_oneof![0..4usize, 235..260usize, 505..512usize];

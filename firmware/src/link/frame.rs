@@ -4,14 +4,15 @@ use core::{ffi::CStr, fmt};
 
 use embedded_io::Write;
 
-use super::{Kind, NO_SESSION, VERSION, cobs};
+use super::{Kind, NO_SESSION, VERSION};
 use crate::checksum::CRC;
 
 /// The longest payload, in either direction.
 pub const MAX_PAYLOAD: usize = 2048;
 
 /// The longest frame on the wire.
-pub const MAX_FRAME: usize = cobs::max_encoded(MAX_HEADER + MAX_PAYLOAD + size_of::<u32>()) + 2;
+pub const MAX_FRAME: usize =
+    cobs::max_encoding_length(MAX_HEADER + MAX_PAYLOAD + size_of::<u32>()) + 2;
 
 /// Version, session, a sequence number of up to ten bytes, and a kind of up to six.
 const MAX_HEADER: usize = 1 + 8 + 10 + 6;
@@ -68,10 +69,16 @@ impl<'a> Frame<'a> {
         let mut digest = CRC.digest();
         digest.update(header);
         digest.update(self.payload);
-        let parts = [header, self.payload, &digest.finalize().to_le_bytes()];
+        let crc = digest.finalize().to_le_bytes();
 
+        // The body ends in an open block even after a full one. One more zero makes it so, and
+        // leaves a last byte that gives way to the delimiter.
+        let mut encoder = cobs::CobsEncoder::new(&mut buffer[1..]);
+        for part in [header, self.payload, &crc, &[0]] {
+            encoder.push(part).ok()?;
+        }
+        let last = encoder.finalize();
         // The leading zero ends whatever noise or half frame came before.
-        let last = 1 + cobs::encode(&parts, &mut buffer[1..]);
         (buffer[0], buffer[last]) = (0, 0);
         Some(&buffer[..=last])
     }
@@ -87,7 +94,8 @@ impl<'a> Frame<'a> {
     }
 
     fn decode(stuffed: &'a mut [u8]) -> Result<Self, FrameError> {
-        let bytes = cobs::decode(stuffed).and_then(<[u8]>::split_last_chunk);
+        let length = cobs::decode_in_place(stuffed).map_err(|_| FrameError::Damaged)?;
+        let bytes = stuffed.get(..length).and_then(<[u8]>::split_last_chunk);
         let checked = bytes.filter(|(body, crc)| CRC.checksum(body).to_le_bytes() == **crc);
         match checked {
             Some(([VERSION, body @ ..], _)) => match postcard::take_from_bytes(body) {

@@ -14,7 +14,6 @@
 //! assert_eq!(Decoder::new().next_frame(&mut wire), Some(Ok(sent)));
 //! ```
 
-mod cobs;
 mod frame;
 
 use serde::{Deserialize, Serialize};
