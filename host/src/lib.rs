@@ -48,6 +48,8 @@ mod simulate;
 #[cfg(feature = "cli")]
 mod suggest;
 #[cfg(feature = "cli")]
+mod text;
+#[cfg(feature = "cli")]
 mod verify;
 #[cfg(feature = "cli")]
 mod watch;

@@ -111,6 +111,19 @@ fn utf_16_is_read_in_both_orders_with_or_without_a_mark() {
 }
 
 #[test]
+fn utf_16_with_no_mark_may_begin_with_a_sign_and_end_in_half_a_character() {
+    let bytes: Vec<u8> = "°C,t\n7,0\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(&spec(&["°C"]), &bytes[..bytes.len() - 1]).column(0), [Some(7.0)]);
+}
+
+#[test]
+fn noise_before_the_header_is_not_taken_for_utf_16() {
+    for noise in [&b"\0\n\0\n"[..], b"\xff\0\xff\0\n", b"\xfe\xff\xf8\n", b"\0# boot\n"] {
+        assert_eq!(read(&spec(&["x"]), [noise, b"t,x\n0,7\n"].concat()).column(0), [Some(7.0)]);
+    }
+}
+
+#[test]
 fn latin_1_is_read() {
     assert_clean(CLEAN.chars().map(|c| u8::try_from(c).unwrap()).collect::<Vec<_>>());
 }

@@ -2,9 +2,14 @@
 
 use std::io::{self, Read};
 
-use sdecert::internals::log::{MAX_COLUMNS, MAX_LINE_BYTES, MAX_TITLE_LINES, Reader};
+use sdecert::internals::log::Reader;
 
 use crate::{Log, assert_refused, attempt, read, spec};
+
+// As docs/logs.md gives them.
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_COLUMNS: usize = 4096;
+const MAX_TITLE_LINES: u64 = 1000;
 
 /// `head`, and then `line` for ever.
 fn endless(head: &'static str, line: &'static str) -> Reader {

@@ -67,6 +67,18 @@ fn declared_placeholders_are_missing_values_in_any_spelling() {
 }
 
 #[test]
+fn a_reading_that_only_shares_its_f32_with_a_placeholder_is_kept() {
+    let spec = Spec { missing: vec![1e7, 0.0, 4_294_967_295.0], ..spec(&["x"]) };
+    let kept = ["10000000.023", "9999999.9", "1e-60", "4294967290"];
+    // The last two are 2³² − 1 as a float prints it.
+    let cells = [&kept[..], &["10000000.000", "-0.0", "4294967295", "4294967296", "4.2949673e9"]];
+    let rows: String = (0..).zip(cells.concat()).map(|(t, x)| format!("{t},{x}\n")).collect();
+    let log = read(&spec, format!("t,x\n{rows}"));
+    assert_eq!(log.column(0)[..4], kept.map(|cell| cell.parse().ok()));
+    assert_eq!(log.tallies(), [(Cause::MissingValue, 5, 6)]);
+}
+
+#[test]
 fn other_text_is_never_read_as_a_number() {
     for cell in
         ["ERR", "inf", "1e39", "1.5 V", "(3)", "3-", "--3", "1.2.3", "12,34.5", "0x10", "1 2"]

@@ -55,6 +55,29 @@ fn one_instant_is_read_from_every_spelling() {
 }
 
 #[test]
+fn the_rarer_spellings_are_read_too() {
+    for (stamp, nanoseconds) in [
+        ("2024-01-31 24:00", FEBRUARY),
+        ("2024-01-31T23:59:60Z", FEBRUARY),
+        ("2024-1-31_13:5:0,1234567891", INSTANT + 123_456_789),
+        ("31. Januar 2024 14:05 GMT+1", INSTANT),
+        ("2024 Jan 31 18:35 +5:30", INSTANT),
+        ("125:00:01", 450_001 * SECOND),
+        ("75:00.5", 4_500_500_000_000),
+    ] {
+        assert_eq!(read(&every(1.0), table(&[stamp])).stamps(), [nanoseconds], "{stamp}");
+    }
+}
+
+#[test]
+fn a_stamp_that_is_cut_short_or_in_another_language_is_no_other_instant() {
+    for stamp in ["31/01/202", "2024-01-31 13", "2024-01-31 13:", "30 marraskuu 2024"] {
+        let log = read(&every(1.0), table(&["2024-01-31 13:05", stamp]));
+        assert_eq!(log.tallies(), [(Cause::UnreadableTime, 1, 3)], "{stamp}");
+    }
+}
+
+#[test]
 fn twelve_in_the_morning_is_midnight() {
     let log = read(
         &every(60.0),

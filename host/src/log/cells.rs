@@ -30,7 +30,7 @@ impl Separator {
 
 /// Why a line has no cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Flaw {
+pub enum SplitError {
     /// It holds control characters.
     Noise,
     OpenQuote,
@@ -41,11 +41,33 @@ pub fn is_noise(line: &[u8]) -> bool {
 }
 
 /// Replaces `cells` by those of `line`.
-pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), Flaw> {
+#[inline]
+pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), SplitError> {
     cells.clear();
-    if is_noise(line) {
-        return Err(Flaw::Noise);
+    // Noise, padding and quotes all sort before `#`. Most lines have none, and need only be cut.
+    let is_bare = |separator| {
+        !line.iter().fold(false, |found, &byte| found | (byte < b'#') & (byte != separator))
+    };
+    match separator {
+        Separator::Byte(separator) if is_bare(separator) => {
+            let mut start = 0;
+            for end in memchr::memchr_iter(separator, line) {
+                cells.push(start..end);
+                start = end + 1;
+            }
+            cells.push(start..line.len());
+            Ok(())
+        }
+        _ if is_noise(line) => Err(SplitError::Noise),
+        _ => split_and_trim(line, separator, cells),
     }
+}
+
+fn split_and_trim(
+    line: &[u8],
+    separator: Separator,
+    cells: &mut Vec<Span>,
+) -> Result<(), SplitError> {
     let aligned = separator == Separator::Spaces;
     let is_padding = |byte| matches!(byte, b' ' | b'\t') && (aligned || !separator.matches(byte));
     let find = |from: usize, wanted: &dyn Fn(u8) -> bool| {
@@ -58,7 +80,7 @@ pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result
             break;
         }
         let close = match line.get(start) {
-            Some(b'"') => Some(closing_quote(line, start).ok_or(Flaw::OpenQuote)?),
+            Some(b'"') => Some(closing_quote(line, start).ok_or(SplitError::OpenQuote)?),
             _ => None,
         };
         let end = find(close.unwrap_or(start), &|byte| separator.matches(byte));
@@ -83,7 +105,8 @@ fn closing_quote(line: &[u8], open: usize) -> Option<usize> {
     }
 }
 
-pub fn trimmed(line: &[u8], span: Span) -> Span {
+#[inline]
+fn trimmed(line: &[u8], span: Span) -> Span {
     let rest = line[span.clone()].trim_ascii_start();
     let start = span.end - rest.len();
     start..start + rest.trim_ascii_end().len()

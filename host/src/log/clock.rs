@@ -167,11 +167,11 @@ impl Clock {
                 .find(|unit| (count * seconds(unit.nanoseconds()) / period - 1.0).abs() < 0.1)
         });
         let step = format!("{step:.3e}").parse().unwrap_or(step);
-        let other_cure =
+        let unit_key =
             fitting_unit.map_or(String::new(), |unit| format!("`unit = \"{unit}\"` or else "));
         Some(format!(
             "`period` is {period} s, but the log's rows are about {step} s apart; set \
-             {other_cure}`period = {step:?}` under [time] in the model file"
+             {unit_key}`period = {step:?}` under [time] in the model file"
         ))
     }
 }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::layout::Picked;
+use super::cells::Span;
 use super::lines::{Lines, Source};
-use super::summary::Ledger;
+use super::summary::Tallies;
 use super::table::{Context, Record, Table};
 use crate::failure::{Failure, Result};
 
@@ -67,17 +67,17 @@ impl Feed {
 
     /// Moves to the next data row, if there is one.
     #[inline]
-    pub fn advance(&mut self, ledger: &mut Ledger) -> Result<Option<Record<'_>>> {
+    pub fn advance(&mut self, tallies: &mut Tallies) -> Result<Option<Record<'_>>> {
         loop {
             if let Some(table) = &mut self.table
-                && table.advance(ledger)?
+                && table.advance(tallies)?
             {
                 return Ok(self.table.as_ref().and_then(Table::record));
             }
-            let file = ledger.files().len() - self.waiting.len();
+            let file = tallies.files().len() - self.waiting.len();
             let Some(input) = self.waiting.pop_front() else { return Ok(None) };
             let source = Box::new(self.bar.wrap_read(input.open()?));
-            let lines = Lines::new(ledger.files()[file].clone(), source);
+            let lines = Lines::open(tallies.files()[file].clone(), source)?;
             self.table = Some(Table::new(lines, file, self.wanted.clone(), self.table.take()));
         }
     }
@@ -86,7 +86,7 @@ impl Feed {
 /// Rows that wait for a later one to settle how they are to be read.
 #[derive(Default)]
 pub struct Backlog {
-    rows: VecDeque<(Vec<u8>, Box<[Picked]>, Context)>,
+    rows: VecDeque<(Vec<u8>, Box<[Span]>, Context)>,
     bytes: usize,
 }
 
@@ -100,13 +100,13 @@ impl Backlog {
     }
 
     pub fn push(&mut self, record: &Record) {
-        let mut text = Vec::with_capacity(record.picked.iter().map(|cell| cell.span.len()).sum());
+        let mut text = Vec::with_capacity(record.picked.iter().map(Span::len).sum());
         let copy = |index| {
             let start = text.len();
             text.extend(record.cell(index));
-            Picked::from(start..text.len())
+            start..text.len()
         };
-        let picked: Box<[Picked]> = (0..record.picked.len()).map(copy).collect();
+        let picked: Box<[Span]> = (0..record.picked.len()).map(copy).collect();
         self.bytes += text.len() + size_of_val(&*picked);
         self.rows.push_back((text, picked, record.context));
     }

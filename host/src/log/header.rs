@@ -1,21 +1,22 @@
 //! Finds the wanted columns in a line of names.
 
 use super::cells::{self, Separator, Span};
-use super::{MAX_COLUMNS, decode, quoted};
+use super::{MAX_COLUMNS, quoted};
+use crate::text::utf_8_or_latin_1;
 
 /// One way to read a line as the names of columns.
 #[derive(Debug, Clone)]
-pub struct Names {
+pub struct Header {
     pub separator: Separator,
     pub names: Vec<String>,
 }
 
-impl Names {
+impl Header {
     /// Every way to read `line`. An error if it has too many columns.
-    pub fn readings(line: &[u8]) -> Result<Vec<Self>, String> {
+    pub fn parse_all(line: &[u8]) -> Result<Vec<Self>, String> {
         // A byte-order mark is left midway when files are joined.
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        let mut readings = Vec::new();
+        let mut headers = Vec::new();
         let mut spans = Vec::new();
         for line in uncommented(line).into_iter().chain([line]) {
             for separator in Separator::ALL {
@@ -34,17 +35,17 @@ impl Names {
                     let close = |last: &Span, next: &Span| next.start == last.end + 1;
                     let unit =
                         |_: &Span, next: &Span| matches!(line.get(next.start), Some(b'[' | b'('));
-                    readings.push(Self::new(line, separator, &joined(&spans, close)));
+                    headers.push(Self::new(line, separator, &joined(&spans, close)));
                     spans = joined(&spans, unit);
                 }
-                readings.push(Self::new(line, separator, &spans));
+                headers.push(Self::new(line, separator, &spans));
             }
         }
-        Ok(readings)
+        Ok(headers)
     }
 
     fn new(line: &[u8], separator: Separator, spans: &[Span]) -> Self {
-        let name = |span: &Span| decode(&line[span.clone()]).replace("\"\"", "\"");
+        let name = |span: &Span| utf_8_or_latin_1(&line[span.clone()]).replace("\"\"", "\"");
         let mut names: Vec<String> = spans.iter().map(name).collect();
         while names.pop_if(|name| name.is_empty()).is_some() {}
         Self { separator, names }
@@ -86,14 +87,14 @@ impl Names {
     }
 
     /// Higher for a line that is more likely the header that was meant.
-    pub fn likeness(&self, wanted: &[String]) -> (usize, bool, usize) {
+    pub fn score(&self, wanted: &[String]) -> (usize, bool, usize) {
         let found = self.candidates(wanted).iter().filter(|found| !found.is_empty()).count();
         let words = self.names.iter().filter(|name| name.starts_with(char::is_alphabetic)).count();
         (found, self.separator != Separator::Spaces && words > 1, words)
     }
 
     /// Names the first wanted column that is absent, and the cure.
-    pub fn complaint(&self, wanted: &[String]) -> String {
+    pub fn missing_column(&self, wanted: &[String]) -> String {
         const LISTED: usize = 30;
         let absent = self.candidates(wanted).iter().position(Vec::is_empty).unwrap_or(0);
         let name = &wanted[absent];

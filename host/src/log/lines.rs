@@ -1,11 +1,10 @@
-//! Bytes to lines, for every line end and for UTF-16, never waiting for more than the next line.
+//! Bytes to lines, for every line end, never waiting for more than the next line.
 
 use std::io::{self, Read};
 
-use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE};
-
 use super::MAX_LINE_BYTES;
 use crate::failure::{Failure, Result};
+use crate::text;
 
 pub type Source = Box<dyn Read + Send>;
 
@@ -33,9 +32,28 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(name: String, source: Source) -> Self {
-        let (buffer, extent) = (Vec::new(), Extent::default());
-        Self { name, source, buffer, start: 0, filled: 0, exhausted: false, extent, number: 0 }
+    pub fn open(name: String, source: Source) -> Result<Self> {
+        let source =
+            text::stream(source).map_err(|error| Failure::unreadable(name.as_ref(), &error))?;
+        let mut lines = Self {
+            name,
+            source: Box::new(source),
+            buffer: Vec::new(),
+            start: 0,
+            filled: 0,
+            exhausted: false,
+            extent: Extent::default(),
+            number: 0,
+        };
+        lines.has(4)?;
+        let what = match lines.buffer[..lines.filled] {
+            [0x1f, 0x8b, 8, ..] => "compressed; pipe it through `zcat` and name `-`",
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                "a workbook or an archive; save the table as CSV"
+            }
+            _ => return Ok(lines),
+        };
+        Err(Failure::input(format!("{} is {what}", lines.name)))
     }
 
     pub fn text(&self) -> &[u8] {
@@ -53,9 +71,6 @@ impl Lines {
     /// Moves to the next line, if there is one.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
-        if self.number == 0 {
-            self.detect_encoding()?;
-        }
         let next = self.pass_line_end()?;
         self.start += next;
         // Where there are line feeds, editors do not count a stray carriage return.
@@ -112,7 +127,12 @@ impl Lines {
                 return Ok(true);
             }
             if !self.has(length + 1)? {
-                return Ok(length > from);
+                // The stump of a character that was cut in two is no part of the last cell.
+                if let Some(whole) = self.text().strip_suffix("\u{fffd}".as_bytes()) {
+                    self.extent.length = whole.len();
+                    self.filled = self.start + self.extent.length;
+                }
+                return Ok(self.extent.length > from);
             }
         }
     }
@@ -143,7 +163,7 @@ impl Lines {
             self.buffer.copy_within(self.start..self.filled, 0);
             self.filled -= std::mem::take(&mut self.start);
         }
-        if self.buffer.len() == self.filled {
+        if self.buffer.len() < self.filled + char::MAX_LEN_UTF8 {
             self.buffer.resize(self.filled + CHUNK, 0);
         }
         match self.source.read(&mut self.buffer[self.filled..]) {
@@ -153,63 +173,5 @@ impl Lines {
             Err(error) => return Err(Failure::unreadable(self.name.as_ref(), &error)),
         }
         Ok(())
-    }
-
-    #[cold]
-    fn detect_encoding(&mut self) -> Result<()> {
-        self.has(4)?;
-        let refuse = |what| Err(Failure::input(format!("{} is {what}", self.name)));
-        match self.buffer[..self.filled] {
-            [0xef, 0xbb, 0xbf, ..] => self.start = 3,
-            [0xff, 0xfe, _, 0..=0x9f, ..] | [b' '..=b'~', 0, b' '..=b'~' | b'\t', 0, ..] => {
-                self.transcode(UTF_16LE)
-            }
-            [0xfe, 0xff, 0..=0x9f, ..] | [0, b' '..=b'~', 0, b' '..=b'~' | b'\t', ..] => {
-                self.transcode(UTF_16BE);
-            }
-            [0x1f, 0x8b, 8, ..] => {
-                return refuse("compressed; pipe it through `zcat` and name `-`");
-            }
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return refuse("a workbook or an archive; save the table as CSV");
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn transcode(&mut self, encoding: &'static Encoding) {
-        let head = io::Cursor::new(self.buffer[..self.filled].to_vec());
-        let rest: Source = Box::new(io::empty());
-        let rest = std::mem::replace(&mut self.source, rest);
-        self.source = Box::new(Utf16 {
-            source: Box::new(head.chain(rest)),
-            decoder: encoding.new_decoder_with_bom_removal(),
-            decoded: io::Cursor::default(),
-        });
-        (self.filled, self.exhausted) = (0, false);
-    }
-}
-
-/// Reads UTF-16 as UTF-8.
-struct Utf16 {
-    source: Source,
-    decoder: Decoder,
-    decoded: io::Cursor<Vec<u8>>,
-}
-
-impl Read for Utf16 {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if let count @ 1.. = self.decoded.read(into)? {
-                return Ok(count);
-            }
-            let mut raw = [0; 8192];
-            let count @ 1.. = self.source.read(&mut raw)? else { return Ok(0) };
-            // Two bytes become at most three, and a few may be left over from the last call.
-            let mut text = String::with_capacity(2 * count + 16);
-            let _ = self.decoder.decode_to_string(&raw[..count], &mut text, false);
-            self.decoded = io::Cursor::new(text.into_bytes());
-        }
     }
 }

@@ -14,7 +14,6 @@ mod lines;
 mod notation;
 mod number;
 mod outline;
-mod plain;
 mod reader;
 mod rows;
 mod spec;
@@ -34,11 +33,11 @@ pub use summary::{Place, Summary, Tally};
 /// The most columns that one [`Spec`] can ask for, besides the time.
 pub const MAX_WANTED: usize = 12;
 /// The most bytes in one line.
-pub const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 /// The most columns in a log.
-pub const MAX_COLUMNS: usize = 4096;
+const MAX_COLUMNS: usize = 4096;
 /// The most lines above a header.
-pub const MAX_TITLE_LINES: u64 = 1000;
+const MAX_TITLE_LINES: u64 = 1000;
 
 /// Text from a log, shortened and made safe for a terminal.
 pub fn quoted(text: &str) -> String {
@@ -47,10 +46,7 @@ pub fn quoted(text: &str) -> String {
     format!("{:?}{more}", text.chars().take(SHOWN).collect::<String>())
 }
 
-/// A cell as text: UTF-8 where it is valid, and Latin-1 otherwise.
-fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
+/// A cell as [`quoted`] text.
+fn quoted_cell(cell: &[u8]) -> String {
+    quoted(&crate::text::utf_8_or_latin_1(cell))
 }

@@ -4,31 +4,30 @@ use super::cells::Separator;
 use super::clock::{self, Kind, Stamp};
 use super::layout::{PARTNER, TIME, VALUES};
 use super::number::{self, Decimal, Marks};
-use super::plain::Plain;
-use super::stamp::{self, Order, SECOND, Written};
+use super::stamp::{self, CivilStamp, Date, Order, SECOND};
 use super::table::Record;
-use super::{DecimalMark, MAX_WANTED, Spec, TimeUnit, decode, quoted};
+use super::{DecimalMark, MAX_WANTED, Spec, TimeUnit, quoted_cell};
 
 /// A cell with two meanings, between which the rows so far do not decide.
 #[derive(Debug, Clone, Copy)]
-pub enum Doubt {
+pub enum Ambiguity {
     Mark(usize),
     Order,
 }
 
-impl Doubt {
+impl Ambiguity {
     /// The two meanings, and the key that settles it.
     pub fn explain(self, record: &Record) -> String {
         match self {
             Self::Mark(index) => format!(
                 "the mark in {} may be decimal or stand between thousands; set `decimal = \",\"` \
                  or `decimal = \".\"` under [log] in the model file",
-                quoted(&decode(record.cell(index)))
+                quoted_cell(record.cell(index))
             ),
             Self::Order => format!(
                 "{} may have the day or the month first; set `format = \"day-first\"` or \
                  `format = \"month-first\"` under [time] in the model file",
-                quoted(&decode(&whole_stamp(record)))
+                quoted_cell(&whole_stamp(record))
             ),
         }
     }
@@ -41,7 +40,10 @@ pub struct Notation {
     pattern: Option<String>,
     order: Option<Order>,
     /// The last date whose order was open.
-    undecided: Option<Written>,
+    undecided: Option<CivilStamp>,
+    /// The last row's date and its start, since a date is slow to read and seldom changes.
+    day: (Option<Date>, Order),
+    midnight: Option<i128>,
     /// For numeric stamps of which neither the model nor the header says anything.
     guessed_unit: Option<TimeUnit>,
     /// The decimal mark that each column of `file` has shown.
@@ -49,7 +51,7 @@ pub struct Notation {
     file: usize,
     /// Whether any cell has shown a decimal point, and a decimal comma.
     shown: [bool; 2],
-    respelt: Vec<u8>,
+    normalised: Vec<u8>,
 }
 
 impl Notation {
@@ -66,72 +68,70 @@ impl Notation {
             pattern,
             order,
             undecided: None,
+            day: (None, Order::DayFirst),
+            midnight: Some(0),
             guessed_unit: None,
             marks: [spec.decimal; _],
             file: 0,
             shown: [false; 2],
-            respelt: Vec::new(),
+            normalised: Vec::new(),
         }
     }
 
     /// Fills in `values`, with NaN where there is no number, and returns the stamp if it is one.
     #[inline]
-    pub fn read(&mut self, record: &Record, values: &mut [f64]) -> Result<Option<Stamp>, Doubt> {
-        if record.context.origin.file != self.file {
-            (self.file, self.marks) = (record.context.origin.file, [self.declared_mark; _]);
+    pub fn read(
+        &mut self,
+        record: &Record,
+        values: &mut [f64],
+    ) -> Result<Option<Stamp>, Ambiguity> {
+        if record.context.position.file != self.file {
+            (self.file, self.marks) = (record.context.position.file, [self.declared_mark; _]);
         }
         for (index, value) in (VALUES..record.picked.len()).zip(values) {
-            *value = match self.plain(record, index).and_then(Plain::to_f64) {
-                Some(value) => value,
-                None => self
-                    .number(record, index, |cell| fast_float2::parse(cell).ok())?
-                    .unwrap_or(f64::NAN),
-            };
+            let number = self.number(record, index, |cell| fast_float2::parse(cell).ok())?;
+            *value = number.unwrap_or(f64::NAN);
         }
         self.stamp(record)
     }
 
     /// Learns what a row shows, without reading it.
-    pub fn study(&mut self, record: &Record) {
+    pub fn learn(&mut self, record: &Record) {
         for index in 0..record.picked.len() {
             let cell = record.cell(index);
             if let Marks::Show(mark) = Marks::of(cell) {
-                number::respell(cell, mark, &mut self.respelt);
-                if Decimal::parse(&self.respelt).is_some() {
+                number::normalise(cell, mark, &mut self.normalised);
+                if Decimal::parse(&self.normalised).is_some() {
                     self.shown[mark as usize] = true;
-                    if record.context.origin.file == self.file {
+                    if record.context.position.file == self.file {
                         self.marks[index].get_or_insert(mark);
                     }
                 }
             }
         }
         if let Some(written) = written(record) {
-            self.study_date(written);
+            self.learn_order(written);
         }
     }
 
-    /// The number that was read in passing, if its mark is known to be decimal.
     #[inline]
-    fn plain(&self, record: &Record, index: usize) -> Option<Plain> {
-        record.picked[index]
-            .plain
-            .filter(|plain| plain.mark.is_none() || plain.mark == self.marks[index])
-    }
-
     fn number<T>(
         &mut self,
         record: &Record,
         index: usize,
         parse: impl Fn(&[u8]) -> Option<T>,
-    ) -> Result<Option<T>, Doubt> {
+    ) -> Result<Option<T>, Ambiguity> {
         let cell = record.cell(index);
         let is_plain = self.marks[index] == Some(DecimalMark::Point) || !cell.contains(&b'.');
         if is_plain && let Some(number) = parse(cell) {
             return Ok(Some(number));
         }
+        if cell.contains(&b':') {
+            return Ok(None);
+        }
         let mark = self.mark(record, index)?;
-        number::respell(cell, mark, &mut self.respelt);
-        let number = parse(&self.respelt);
+        number::normalise(cell, mark, &mut self.normalised);
+        let number = parse(&self.normalised);
         if number.is_some() && self.marks[index] != Some(mark) && Marks::of(cell) != Marks::None {
             (self.marks[index], self.shown[mark as usize]) = (Some(mark), true);
         }
@@ -139,27 +139,19 @@ impl Notation {
     }
 
     /// The decimal mark by which to read a cell.
-    fn mark(&mut self, record: &Record, index: usize) -> Result<DecimalMark, Doubt> {
+    fn mark(&mut self, record: &Record, index: usize) -> Result<DecimalMark, Ambiguity> {
         match (self.declared_mark, Marks::of(record.cell(index)), self.marks[index]) {
             (Some(mark), ..) | (_, Marks::Show(mark), _) | (.., Some(mark)) => Ok(mark),
             (_, Marks::None, None) => Ok(DecimalMark::Point),
             (_, Marks::Either(mark), None) => {
-                self.study(record);
+                self.learn(record);
                 // Semicolons are the separator of the countries that write 1.234 for 1234.
                 let is_usual =
                     mark == DecimalMark::Point && record.context.separator != Separator::SEMICOLON;
                 let is_decimal =
                     (is_usual || self.shown[mark as usize]) && !self.shown[mark.other() as usize];
-                is_decimal.then_some(mark).ok_or(Doubt::Mark(index))
+                is_decimal.then_some(mark).ok_or(Ambiguity::Mark(index))
             }
-        }
-    }
-
-    #[inline]
-    fn stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Doubt> {
-        match self.plain(record, TIME) {
-            Some(plain) if self.pattern.is_none() => Ok(self.count(plain.number, record)),
-            _ => self.spelt_stamp(record),
         }
     }
 
@@ -170,7 +162,8 @@ impl Notation {
         Some(Stamp { nanoseconds: number.nanoseconds(unit)?, kind: Kind::Count(unit) })
     }
 
-    fn spelt_stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Doubt> {
+    #[inline]
+    fn stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Ambiguity> {
         let civil = |nanoseconds, dated| Stamp {
             nanoseconds,
             kind: if dated { Kind::Date } else { Kind::TimeOfDay },
@@ -180,22 +173,25 @@ impl Notation {
             let found = by_pattern(&whole_stamp(record)).or_else(|| by_pattern(record.cell(TIME)));
             return Ok(found.map(|(nanoseconds, dated)| civil(nanoseconds, dated)));
         }
-        let has_colon = record.cell(TIME).iter().rev().take(10).any(|&byte| byte == b':');
-        if !has_colon && let Some(number) = self.number(record, TIME, Decimal::parse)? {
+        if let Some(number) = self.number(record, TIME, Decimal::parse)? {
             return Ok(self.count(number, record));
         }
         let Some(written) = written(record) else { return Ok(None) };
-        self.study_date(written);
-        if self.order.is_none() && written.date.is_some_and(|date| date.is_ambiguous()) {
-            return Err(Doubt::Order);
+        self.learn_order(written);
+        if self.order.is_none() && written.date.is_some_and(Date::is_ambiguous) {
+            return Err(Ambiguity::Order);
         }
-        let nanoseconds = written.nanoseconds(self.order.unwrap_or(Order::DayFirst));
+        let day = (written.date, self.order.unwrap_or(Order::DayFirst));
+        if day != self.day {
+            (self.day, self.midnight) = (day, written.midnight(day.1));
+        }
+        let nanoseconds = self.midnight.map(|midnight| midnight + written.since_midnight());
         Ok(nanoseconds.map(|nanoseconds| civil(nanoseconds, written.date.is_some())))
     }
 
     /// A field above 12 settles the order. So does a midnight that is one period long in only one.
-    fn study_date(&mut self, written: Written) {
-        let Some(date) = written.date.filter(|date| date.is_customary && self.order.is_none())
+    fn learn_order(&mut self, written: CivilStamp) {
+        let Some(date) = written.date.filter(|date| date.is_customary() && self.order.is_none())
         else {
             return;
         };
@@ -205,13 +201,12 @@ impl Notation {
                 before.and_then(|before| before.nanoseconds(order)).zip(written.nanoseconds(order));
             stamps.is_some_and(|(before, now)| clock::is_one_period(now - before, self.period))
         };
-        self.order = date.order.filter(|&order| written.nanoseconds(order).is_some()).or(
-            match (is_regular(Order::DayFirst), is_regular(Order::MonthFirst)) {
+        self.order =
+            date.order().or(match (is_regular(Order::DayFirst), is_regular(Order::MonthFirst)) {
                 (true, false) => Some(Order::DayFirst),
                 (false, true) => Some(Order::MonthFirst),
                 _ => None,
-            },
-        );
+            });
     }
 }
 
@@ -227,12 +222,12 @@ fn unix_unit(number: Decimal) -> TimeUnit {
         .unwrap_or(TimeUnit::Seconds)
 }
 
-fn written(record: &Record) -> Option<Written> {
-    let written = Written::parse(record.cell(TIME))?;
+fn written(record: &Record) -> Option<CivilStamp> {
+    let written = CivilStamp::parse(record.cell(TIME))?;
     if !record.context.has_partner {
         return Some(written);
     }
-    written.join(Written::parse(record.cell(PARTNER))?)
+    written.join(CivilStamp::parse(record.cell(PARTNER))?)
 }
 
 /// The stamp's text, with the date first where it takes two columns.

@@ -43,7 +43,7 @@ pub fn is_absent(cell: &[u8]) -> bool {
 }
 
 /// Writes `cell` to `plain` with a decimal point and no groups. Misplaced groups leave it empty.
-pub fn respell(cell: &[u8], decimal: DecimalMark, plain: &mut Vec<u8>) {
+pub fn normalise(cell: &[u8], decimal: DecimalMark, plain: &mut Vec<u8>) {
     plain.clear();
     let (negative, body) = unsigned(cell);
     let (mark, group) = (decimal.byte(), decimal.other().byte());
@@ -78,10 +78,10 @@ fn is_grouped(digits: &[u8], mark: u8) -> bool {
 /// A number kept in decimal, since f64 has too few digits for a Unix stamp with its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Decimal {
-    pub negative: bool,
+    negative: bool,
     /// The first 19 significant digits.
-    pub digits: u64,
-    pub exponent: i32,
+    digits: u64,
+    exponent: i32,
 }
 
 impl Decimal {

@@ -1,12 +1,13 @@
 //! Finds the header of a log whose columns nobody has named yet.
 
 use super::cells::{self, Separator};
-use super::header::{self, Names};
+use super::header::{self, Header};
 use super::lines::Lines;
 use super::number::starts_like_a_number;
-use super::stamp::Written;
-use super::{MAX_TITLE_LINES, TimeUnit, decode};
+use super::stamp::CivilStamp;
+use super::{MAX_TITLE_LINES, TimeUnit};
 use crate::failure::{Failure, Result};
+use crate::text::utf_8_or_latin_1;
 
 /// The most lines of units and the like between a header and its rows.
 const MAX_HEADINGS: usize = 4;
@@ -24,7 +25,8 @@ pub struct Outline {
 impl Outline {
     /// Looks for a line of names, among them `time` if given, that stands above rows of numbers.
     pub fn of(name: &str, log: &[u8], time: Option<&str>) -> Result<Self> {
-        let mut source = Lines::new(name.to_owned(), Box::new(std::io::Cursor::new(log.to_vec())));
+        let mut source =
+            Lines::open(name.to_owned(), Box::new(std::io::Cursor::new(log.to_vec())))?;
         let mut lines = Vec::new();
         while source.number() < MAX_TITLE_LINES + 20 && source.advance()? {
             if !source.text().trim_ascii().is_empty() && !cells::is_noise(source.text()) {
@@ -37,9 +39,9 @@ impl Outline {
             if index >= first_row {
                 break;
             }
-            let readings = Names::readings(line)
+            let headers = Header::parse_all(line)
                 .map_err(|why| Failure::input(format!("{name} line {number} {why}")))?;
-            let found = readings.into_iter().find_map(|header| {
+            let found = headers.into_iter().find_map(|header| {
                 let (skipped, row) = rows_under(&header, &lines[index + 1..])?;
                 let time = match time {
                     Some(time) => header.locate(&[time.to_owned()]).ok()??[0],
@@ -73,7 +75,7 @@ impl Outline {
 }
 
 /// If rows as wide as `header` soon follow: the lines before the first, and its cells.
-fn rows_under(header: &Names, below: &[(u64, Vec<u8>)]) -> Option<(usize, Vec<String>)> {
+fn rows_under(header: &Header, below: &[(u64, Vec<u8>)]) -> Option<(usize, Vec<String>)> {
     let width = header.names.len();
     let is_row = |cells: &[String]| cells.iter().filter(|cell| is_datum(cell)).count() >= 2;
     if width < 2 || 2 * header.names.iter().filter(|name| is_datum(name)).count() >= width {
@@ -83,7 +85,7 @@ fn rows_under(header: &Names, below: &[(u64, Vec<u8>)]) -> Option<(usize, Vec<St
         let mut spans = Vec::new();
         cells::split(line, header.separator, &mut spans).ok()?;
         let cells: Vec<String> =
-            spans.into_iter().map(|span| decode(&line[span]).into_owned()).collect();
+            spans.into_iter().map(|span| utf_8_or_latin_1(&line[span]).into_owned()).collect();
         let surplus = cells.iter().skip(width).filter(|cell| !cell.is_empty()).count();
         // Between spaces, a date and its time of day are two cells under one name.
         let has_spaced_stamp = header.separator == Separator::Spaces && line.contains(&b':');
@@ -97,11 +99,11 @@ fn rows_under(header: &Names, below: &[(u64, Vec<u8>)]) -> Option<(usize, Vec<St
 }
 
 fn is_datum(cell: &str) -> bool {
-    starts_like_a_number(cell.as_bytes()) || Written::parse(cell.as_bytes()).is_some()
+    starts_like_a_number(cell.as_bytes()) || CivilStamp::parse(cell.as_bytes()).is_some()
 }
 
 fn likely_time(names: &[String], row: &[String]) -> usize {
-    let is_stamp = |cell: &String| Written::parse(cell.as_bytes()).is_some();
+    let is_stamp = |cell: &String| CivilStamp::parse(cell.as_bytes()).is_some();
     let stamp = row.iter().take(names.len()).position(is_stamp);
     stamp.or_else(|| names.iter().position(|name| names_a_time(name))).unwrap_or(0)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::feed::{Backlog, Feed, Input};
 use super::rows::{Row, Rows};
-use super::summary::{Ledger, Place, Summary};
+use super::summary::{Place, Summary, Tallies};
 use super::{MAX_WANTED, Spec, TimeUnit, clock, quoted, stamp};
 use crate::console;
 use crate::failure::{Failure, Result};
@@ -21,7 +21,7 @@ pub struct Reader {
     feed: Feed,
     backlog: Backlog,
     rows: Rows,
-    ledger: Ledger,
+    tallies: Tallies,
     /// Of all inputs, if they are plain files.
     bytes: Option<u64>,
     declares_unit: bool,
@@ -62,7 +62,7 @@ impl Reader {
             feed: Feed::new(inputs, wanted.map(|name| name.trim().to_owned()).collect()),
             backlog: Backlog::default(),
             rows: Rows::new(spec),
-            ledger: Ledger::new(names),
+            tallies: Tallies::new(names),
             bytes,
             declares_unit: spec.unit.is_some(),
             announced: None,
@@ -107,12 +107,12 @@ impl Reader {
     }
 
     pub fn place(&self, row: &Row) -> Place {
-        self.ledger.place(row.origin)
+        self.tallies.place(row.position)
     }
 
     /// The account of the lines so far.
     pub fn summary(&self) -> Summary {
-        let mut summary = self.ledger.summary(self.rows.last.number);
+        let mut summary = self.tallies.summary(self.rows.last.number);
         summary.warnings.extend(self.rows.clock.disagreement().filter(|_| !self.rows.sparse));
         let inferred = self.unit().filter(|&unit| !self.declares_unit && unit != TimeUnit::Seconds);
         summary.notes.extend(inferred.map(|unit| {
@@ -146,8 +146,8 @@ impl Reader {
             let is_row = if self.backlog.front().is_some() {
                 self.settle()?
             } else {
-                let Some(record) = self.feed.advance(&mut self.ledger)? else { return Ok(false) };
-                self.rows.read(&record, &mut self.ledger).unwrap_or_else(|_| {
+                let Some(record) = self.feed.advance(&mut self.tallies)? else { return Ok(false) };
+                self.rows.read(&record, &mut self.tallies).unwrap_or_else(|_| {
                     self.backlog.push(&record);
                     false
                 })
@@ -158,23 +158,27 @@ impl Reader {
         }
     }
 
-    /// Reads the oldest waiting row, looking ahead until the log itself removes the doubt.
+    /// Reads the oldest waiting row, looking ahead until the log itself removes the ambiguity.
     #[cold]
     fn settle(&mut self) -> Result<bool> {
         let mut waiting_since =
             self.announced.filter(|_| !self.rereadable()).map(|_| Instant::now());
         while let Some(oldest) = self.backlog.front() {
-            let doubt = match self.rows.read(&oldest, &mut self.ledger) {
+            let ambiguity = match self.rows.read(&oldest, &mut self.tallies) {
                 Ok(is_row) => {
                     self.backlog.pop();
                     return Ok(is_row);
                 }
-                Err(doubt) => doubt,
+                Err(ambiguity) => ambiguity,
             };
             let next =
-                if self.backlog.is_full() { None } else { self.feed.advance(&mut self.ledger)? };
+                if self.backlog.is_full() { None } else { self.feed.advance(&mut self.tallies)? };
             let question = || {
-                format!("{}: {}", self.ledger.place(oldest.context.origin), doubt.explain(&oldest))
+                format!(
+                    "{}: {}",
+                    self.tallies.place(oldest.context.position),
+                    ambiguity.explain(&oldest)
+                )
             };
             let Some(next) = next else { return Err(Failure::input(question())) };
             if waiting_since.take_if(|since| since.elapsed() > PATIENCE).is_some() {
@@ -183,7 +187,7 @@ impl Reader {
                     question()
                 ));
             }
-            self.rows.notation.study(&next);
+            self.rows.notation.learn(&next);
             self.backlog.push(&next);
         }
         Ok(false)
@@ -203,7 +207,7 @@ impl Reader {
     #[cold]
     fn finish(&mut self) -> Result<()> {
         let summary = self.summary();
-        let log = match self.ledger.files() {
+        let log = match self.tallies.files() {
             [file] => file,
             _ => "the log",
         };

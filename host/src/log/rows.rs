@@ -2,10 +2,10 @@
 
 use super::clock::{self, Clock, Step};
 use super::layout::VALUES;
-use super::notation::{self, Doubt, Notation};
-use super::summary::{Cause, Ledger, Origin};
+use super::notation::{self, Ambiguity, Notation};
+use super::summary::{Cause, Position, Tallies};
 use super::table::Record;
-use super::{MAX_WANTED, Spec, decode, number, quoted};
+use super::{MAX_WANTED, Spec, number, quoted, quoted_cell};
 
 /// One row of a log.
 #[derive(Debug, Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct Row {
     pub step: Step,
     /// NaN where missing.
     values: [f64; MAX_WANTED],
-    pub(super) origin: Origin,
+    pub(super) position: Position,
 }
 
 impl Row {
@@ -41,8 +41,7 @@ pub struct Rows {
     pub last: Row,
     pub sparse: bool,
     names: Vec<String>,
-    /// As f32, since a logger that holds -999.9 in a float may print -999.900024.
-    placeholders: Vec<f32>,
+    placeholders: Vec<f64>,
     /// For each column, the rows without a value.
     absences: [u64; MAX_WANTED],
 }
@@ -59,28 +58,28 @@ impl Rows {
                 nanoseconds: 0,
                 step: Step::First,
                 values: [f64::NAN; _],
-                origin: Origin { file: 0, line: 0 },
+                position: Position { file: 0, line: 0 },
             },
             sparse: false,
             names: spec.columns.clone(),
-            placeholders: spec.missing.iter().map(|&value| value as f32).collect(),
+            placeholders: spec.missing.clone(),
             absences: [0; _],
         }
     }
 
     /// Makes `record` the last row. False if it has no readable time, and nothing is counted while
-    /// there is doubt; the last row's values are spoilt in both cases.
+    /// it is ambiguous; the last row's values are spoilt in both cases.
     #[inline]
-    pub fn read(&mut self, record: &Record, ledger: &mut Ledger) -> Result<bool, Doubt> {
-        let origin = record.context.origin;
+    pub fn read(&mut self, record: &Record, tallies: &mut Tallies) -> Result<bool, Ambiguity> {
+        let position = record.context.position;
         let stamp = self.notation.read(record, &mut self.last.values)?;
         let Some(tick) = stamp.and_then(|stamp| self.clock.tick(stamp)) else {
-            let text = || Some(quoted(&decode(&notation::whole_stamp(record))));
-            ledger.count(Cause::UnreadableTime, origin, text);
+            let text = || Some(quoted_cell(&notation::whole_stamp(record)));
+            tallies.count(Cause::UnreadableTime, position, text);
             return Ok(false);
         };
         if !self.last.values[..self.names.len()].iter().all(|&value| self.is_reading(value)) {
-            self.blank_out(record, ledger);
+            self.mark_missing(record, tallies);
         }
         let flaw = match tick.step {
             Step::First | Step::Regular => tick.wrapped.then_some(Cause::Wrap),
@@ -91,29 +90,44 @@ impl Rows {
         };
         if let Some(cause) = flaw {
             let length = || format!("{} s", clock::seconds(tick.elapsed.abs()));
-            ledger.count(cause, origin, || {
+            tallies.count(cause, position, || {
                 matches!(cause, Cause::Gap | Cause::BackwardStep).then(length)
             });
         }
         let row = &mut self.last;
         row.number += 1;
-        (row.nanoseconds, row.step, row.origin) = (tick.nanoseconds, tick.step, origin);
+        (row.nanoseconds, row.step, row.position) = (tick.nanoseconds, tick.step, position);
         Ok(true)
     }
 
     #[inline]
     fn is_reading(&self, value: f64) -> bool {
-        (value as f32).is_finite() && !self.placeholders.contains(&(value as f32))
+        (value as f32).is_finite() && !self.is_placeholder(value)
+    }
+
+    /// A logger that holds -999.9 in a float may print -999.900024, so a placeholder's f32 counts
+    /// too, to as many digits as `value` has. Other numbers that round to that f32 are readings.
+    #[inline]
+    fn is_placeholder(&self, value: f64) -> bool {
+        let prints_as_value = |float: f32| {
+            let shortest = format!("{value:e}");
+            let digits =
+                shortest.bytes().take_while(|&byte| byte != b'e').filter(u8::is_ascii_digit);
+            format!("{float:.*e}", digits.count() - 1) == shortest
+        };
+        self.placeholders.iter().any(|&missing| {
+            value == missing || value as f32 == missing as f32 && prints_as_value(missing as f32)
+        })
     }
 
     /// Marks the values that are no readings, and counts the row once for each cause.
     #[cold]
-    fn blank_out(&mut self, record: &Record, ledger: &mut Ledger) {
+    fn mark_missing(&mut self, record: &Record, tallies: &mut Tallies) {
         let mut firsts = [(Cause::MissingValue, None), (Cause::NotANumber, None)];
         for index in 0..self.names.len() {
             let value = self.last.values[index];
             if !self.is_reading(value) {
-                let is_declared = self.placeholders.contains(&(value as f32));
+                let is_declared = self.is_placeholder(value);
                 let is_missing = is_declared || number::is_absent(record.cell(VALUES + index));
                 firsts[usize::from(!is_missing)].1.get_or_insert(index);
                 self.absences[index] += 1;
@@ -122,9 +136,9 @@ impl Rows {
         }
         for (cause, index) in firsts {
             let Some(index) = index else { continue };
-            ledger.count(cause, record.context.origin, || {
-                let cell = decode(record.cell(VALUES + index));
-                Some(format!("{} under {}", quoted(&cell), quoted(&self.names[index])))
+            tallies.count(cause, record.context.position, || {
+                let cell = quoted_cell(record.cell(VALUES + index));
+                Some(format!("{cell} under {}", quoted(&self.names[index])))
             });
         }
     }

@@ -153,10 +153,10 @@ pub fn check_format(format: &str) -> Result<(), String> {
     if matches!(format, "day-first" | "month-first") {
         return Ok(());
     }
-    let cure = "use \"day-first\", \"month-first\" or a pattern such as \"%d/%m/%Y %H:%M:%S\"";
+    let help = "use \"day-first\", \"month-first\" or a pattern such as \"%d/%m/%Y %H:%M:%S\"";
     let sample = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(jiff::tz::TimeZone::UTC);
     match jiff::fmt::strtime::format(format, &sample) {
         Ok(_) if format.contains('%') => Ok(()),
-        _ => Err(format!("{format:?} is not a format of dates; {cure}")),
+        _ => Err(format!("{format:?} is not a format of dates; {help}")),
     }
 }

@@ -7,70 +7,108 @@ pub const SECOND: i128 = 1_000_000_000;
 pub const HOUR: i128 = 3600 * SECOND;
 pub const DAY: i128 = 24 * HOUR;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     DayFirst,
     MonthFirst,
 }
 
-/// A date whose `fields` are the day and the month in some order.
+/// A date as written, of which the day and the month may be in either order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Date {
-    year: i16,
-    fields: [i8; 2],
-    /// Where the spelling or the numbers show it.
-    pub order: Option<Order>,
-    /// As in `01/02/2024`, where the order is a matter of custom.
-    pub is_customary: bool,
+    /// Its fields, each padded with spaces.
+    fields: [[u8; 9]; 3],
+    /// The `strptime` pattern for each [`Order`].
+    patterns: [&'static str; 2],
+    has_points: bool,
 }
 
 impl Date {
-    /// Whether the order makes a difference.
-    pub fn is_ambiguous(self) -> bool {
-        self.order.is_none() && self.fields[0] != self.fields[1]
+    /// The date that starts `text`, and what follows it.
+    fn parse(mut text: &[u8]) -> Option<(Self, &[u8])> {
+        let mut fields = [[b' '; 9]; 3];
+        if let Some((digits, rest @ [b'T' | b' ' | b'_', ..])) = text.split_at_checked(8)
+            && digits.iter().all(u8::is_ascii_digit)
+        {
+            fields[0][..8].copy_from_slice(digits);
+            return Some((Self { fields, patterns: ["%Y%m%d "; 2], has_points: false }, rest));
+        }
+        let (mut shape, mut marks) = ([0; 3], [&[][..]; 3]);
+        for index in 0..3 {
+            let mut field = take(&mut text, u8::is_ascii_digit);
+            shape[index] = field.len();
+            if field.is_empty() {
+                field = month(take(&mut text, u8::is_ascii_alphabetic))?;
+            }
+            fields[index].get_mut(..field.len())?.copy_from_slice(field);
+            marks[index] = take(&mut text, |byte| index < 2 && b"-/., ".contains(byte));
+        }
+        let mark = match (marks[0].trim_ascii_end(), marks[1]) {
+            (&[first @ (b'-' | b'/' | b'.')], &[second]) if first == second => Some(first),
+            _ => None,
+        };
+        // `%Y` would take a year of any length, so the digits in each field choose the pattern.
+        let patterns = match (shape, mark) {
+            ([4, 1 | 2, 1 | 2], Some(_)) => ["%Y %m %d "; 2],
+            ([1 | 2, 1 | 2, 4], Some(_)) => ["%d %m %Y ", "%m %d %Y "],
+            // In `24-01-31` even the place of the year is open.
+            ([1 | 2, 1 | 2, 2], Some(b'/' | b'.')) => ["%d %m %y ", "%m %d %y "],
+            ([4, 0, 1 | 2], _) => ["%Y %b %d "; 2],
+            ([1 | 2, 0, 4], _) => ["%d %b %Y "; 2],
+            ([1 | 2, 0, 2], _) => ["%d %b %y "; 2],
+            ([0, 1 | 2, 4], _) => ["%b %d %Y "; 2],
+            ([0, 1 | 2, 2], _) => ["%b %d %y "; 2],
+            _ => return None,
+        };
+        Some((Self { fields, patterns, has_points: mark == Some(b'.') }, text))
     }
 
-    fn midnight(self, custom: Order) -> Option<i128> {
-        let order = self.order.filter(|_| !self.is_customary).unwrap_or(custom);
-        let [month, day] = match (order, self.fields) {
-            (Order::DayFirst, [day, month]) | (Order::MonthFirst, [month, day]) => [month, day],
-        };
-        civil::Date::new(self.year, month, day).ok().map(midnight)
+    fn read(self, order: Order) -> Option<civil::Date> {
+        civil::Date::strptime(self.patterns[order as usize], self.fields.as_flattened()).ok()
+    }
+
+    /// As in `01/02/2024`, where the order is a matter of custom.
+    pub fn is_customary(self) -> bool {
+        self.patterns[0] != self.patterns[1]
+    }
+
+    /// The order, where the numbers or the marks show it.
+    pub fn order(self) -> Option<Order> {
+        match (self.read(Order::DayFirst), self.read(Order::MonthFirst)) {
+            (None, Some(_)) => Some(Order::MonthFirst),
+            (Some(_), None) => Some(Order::DayFirst),
+            // No country writes the month first with points.
+            (Some(_), Some(_)) if self.has_points => Some(Order::DayFirst),
+            _ => None,
+        }
+    }
+
+    /// Whether the order is open, and makes a difference.
+    pub fn is_ambiguous(self) -> bool {
+        self.is_customary()
+            && self.order().is_none()
+            && self.read(Order::DayFirst) != self.read(Order::MonthFirst)
     }
 }
 
 /// A date, a time of day, or both.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Written {
+pub struct CivilStamp {
     pub date: Option<Date>,
     /// Nanoseconds since midnight, less the offset from UTC.
     time: Option<i128>,
 }
 
-impl Written {
+impl CivilStamp {
     pub fn parse(cell: &[u8]) -> Option<Self> {
-        let mut text = Scanner(cell);
-        let date = text.attempt(Scanner::date);
-        if date.is_some() {
-            text.skip(b"T_, ");
-        }
-        let time = text.attempt(|text| text.time(date.is_some()));
-        (text.0.is_empty() && !cell.is_empty()).then_some(Self { date, time })
+        let (date, mut rest) =
+            Date::parse(cell).map_or((None, cell), |(date, rest)| (Some(date), rest));
+        take(&mut rest, |byte| date.is_some() && b"T_, ".contains(byte));
+        let time = match (date, rest) {
+            (Some(_), []) => None,
+            _ => Some(time_of_day(rest, date.is_some())?),
+        };
+        Some(Self { date, time })
     }
 
     /// Joins a date to a time of day, in either order.
@@ -81,7 +119,15 @@ impl Written {
 
     /// Since 1970, or since midnight if there is no date.
     pub fn nanoseconds(self, custom: Order) -> Option<i128> {
-        Some(self.date.map_or(Some(0), |date| date.midnight(custom))? + self.time.unwrap_or(0))
+        Some(self.midnight(custom)? + self.since_midnight())
+    }
+
+    pub fn midnight(self, custom: Order) -> Option<i128> {
+        self.date.map_or(Some(0), |date| date.read(custom).map(midnight))
+    }
+
+    pub fn since_midnight(self) -> i128 {
+        self.time.unwrap_or(0)
     }
 }
 
@@ -110,172 +156,86 @@ fn midnight(date: civil::Date) -> i128 {
     date.duration_since(civil::date(1970, 1, 1)).as_nanos()
 }
 
-/// The text still to be read.
-#[derive(Clone, Copy)]
-struct Scanner<'a>(&'a [u8]);
-
-impl<'a> Scanner<'a> {
-    /// Moves on only if `read` succeeds.
-    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
-    }
-
-    fn take_while(&mut self, wanted: impl Fn(&u8) -> bool) -> &'a [u8] {
-        let taken;
-        (taken, self.0) = self.0.split_at(self.0.iter().take_while(|byte| wanted(byte)).count());
-        taken
-    }
-
-    #[inline]
-    fn skip(&mut self, bytes: &[u8]) {
-        self.take_while(|byte| is_among(*byte, bytes));
-    }
-
-    #[inline]
-    fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let (&first, rest) = self.0.split_first().filter(|(first, _)| is_among(**first, bytes))?;
-        self.0 = rest;
-        Some(first)
-    }
-
-    /// Up to nine digits, and how many they are.
-    #[inline]
-    fn number(&mut self) -> Option<(i32, usize)> {
-        let digits = self.take_while(u8::is_ascii_digit);
-        (1..=9).contains(&digits.len()).then(|| (value_of(digits), digits.len()))
-    }
-
-    #[inline]
-    fn below(&mut self, limit: i32) -> Option<i32> {
-        self.number().filter(|&(value, width)| width <= 2 && value < limit).map(|(value, _)| value)
-    }
-
-    fn month_name(&mut self) -> Option<i32> {
-        let word = self.take_while(u8::is_ascii_alphabetic);
-        let starts = |name: &&str| {
-            name.as_bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-        };
-        let index = MONTHS.iter().position(starts).filter(|_| word.len() >= 3)?;
-        self.skip(b"-/. ");
-        Some(index as i32 + 1)
-    }
-
-    fn year(&mut self) -> Option<i32> {
-        match self.number()? {
-            (year, 4) => Some(year),
-            (year, 2) => Some(year + if year < 69 { 2000 } else { 1900 }),
-            _ => None,
-        }
-    }
-
-    fn date(&mut self) -> Option<Date> {
-        let date = |year: i32, fields: [i32; 2], order, is_customary| {
-            let fields = [fields[0].try_into().ok()?, fields[1].try_into().ok()?];
-            Some(Date { year: year.try_into().ok()?, fields, order, is_customary })
-        };
-        let known = |year, month, day| date(year, [month, day], Some(Order::MonthFirst), false);
-        let Some((first, width)) = self.attempt(Self::number) else {
-            let (month, day) = (self.month_name()?, self.below(32)?);
-            self.skip(b"-/, ");
-            return known(self.year()?, month, day);
-        };
-        if width == 8 && matches!(self.0, [b'T' | b' ' | b'_', ..]) {
-            return known(first / 10_000, first / 100 % 100, first % 100);
-        }
-        let mark = self.one_of(b"-/. ")?;
-        self.skip(b" ");
-        let Some(second) = self.attempt(|text| text.below(32)) else {
-            let month = self.month_name()?;
-            return match width {
-                4 => known(first, month, self.below(32)?),
-                _ => known(self.year()?, month, first),
-            };
-        };
-        self.one_of(&[mark]).filter(|_| mark != b' ')?;
-        if width == 4 {
-            return known(first, second, self.below(32)?);
-        }
-        // In `24-01-31` even the place of the year is open.
-        let has_full_year = self.0.iter().take_while(|byte| byte.is_ascii_digit()).count() == 4;
-        let year = self.year().filter(|_| has_full_year || mark != b'-')?;
-        let order = match (first, second) {
-            (_, 13..) => Some(Order::MonthFirst),
-            (13.., _) => Some(Order::DayFirst),
-            // No country writes the month first with points.
-            _ => (mark == b'.').then_some(Order::DayFirst),
-        };
-        date(year, [first, second], order, true)
-    }
-
-    /// Without a date, hours may pass 24 and `12:34.5` is minutes and seconds.
-    fn time(&mut self, dated: bool) -> Option<i128> {
-        let (first, width) = self.number()?;
-        let [mut hour, minute, second] = if dated && width == 6 {
-            [first / 10_000, first / 100 % 100, first % 100]
-        } else {
-            self.one_of(b":")?;
-            let middle = self.below(60)?;
-            match self.one_of(b":") {
-                Some(_) => [first, middle, self.below(61)?],
-                None if matches!(self.0, [b'.' | b',', ..]) && !dated => [0, first, middle],
-                None if matches!(self.0, [b'.' | b',', ..]) => return None,
-                None => [first, middle, 0],
-            }
-        };
-        let fraction = if self.one_of(b".,").is_some() { self.fraction()? } else { 0 };
-        if let Some(afternoon) = self.attempt(Self::meridiem) {
-            hour = (1..=12).contains(&hour).then_some(hour % 12 + 12 * i32::from(afternoon))?;
-        }
-        if dated && (hour > 24 || minute > 59 || second > 60) {
-            return None;
-        }
-        let minutes = 60 * i128::from(hour) + i128::from(minute - self.offset()?);
-        Some((60 * minutes + i128::from(second)) * SECOND + i128::from(fraction))
-    }
-
-    /// In nanoseconds.
-    fn fraction(&mut self) -> Option<i32> {
-        let digits = self.take_while(u8::is_ascii_digit);
-        let kept = digits.len().min(9);
-        (kept > 0).then(|| value_of(&digits[..kept]) * 10i32.pow(9 - kept as u32))
-    }
-
-    fn meridiem(&mut self) -> Option<bool> {
-        // Newer systems put a narrow no-break space here.
-        self.skip(" \u{202f}".as_bytes());
-        let half = self.one_of(b"aApP")?;
-        self.one_of(b"mM").map(|_| half.eq_ignore_ascii_case(&b'p'))
-    }
-
-    /// Minutes east of UTC.
-    fn offset(&mut self) -> Option<i32> {
-        self.skip(b" ");
-        let zone = self.take_while(u8::is_ascii_alphabetic);
-        if !matches!(zone, b"" | b"Z" | b"z" | b"UTC" | b"GMT") {
-            return None;
-        }
-        let Some(sign) = self.one_of(b"+-") else { return Some(0) };
-        let (hours, minutes) = match self.number()? {
-            (both, 4) => (both / 100, both % 100),
-            (hours, _) if self.one_of(b":").is_some() => (hours, self.below(60)?),
-            (hours, _) => (hours, 0),
-        };
-        // The name of a zone adds nothing to its offset.
-        if matches!(self.0, [b'[', .., b']']) {
-            self.0 = &[];
-        }
-        (hours < 24 && minutes < 60)
-            .then(|| (60 * hours + minutes) * if sign == b'-' { -1 } else { 1 })
-    }
+/// The first three letters of `word`, if it is all or the start of a month's name.
+fn month(word: &[u8]) -> Option<&[u8]> {
+    let short = word.get(..3)?;
+    let month = BrokenDownTime::parse("%b", short).ok()?;
+    let starts =
+        |name: String| name.to_lowercase().as_bytes().starts_with(&word.to_ascii_lowercase());
+    (word == short || month.to_string("%B").is_ok_and(starts)).then_some(short)
 }
 
-fn value_of(digits: &[u8]) -> i32 {
-    digits.iter().fold(0, |value, digit| 10 * value + i32::from(digit - b'0'))
+/// Nanoseconds since midnight, less the offset from UTC. Without a date, hours may pass 24 and
+/// `12:34.5` is minutes and seconds.
+///
+/// `jiff` cannot serve here: it refuses `24:00`, `125:00:00` and `+1`, and reads `:60` as `:59`.
+fn time_of_day(mut text: &[u8], dated: bool) -> Option<i128> {
+    let clock = take(&mut text, |byte| matches!(byte, b'0'..=b':'));
+    let fraction = take(&mut text, |byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
+    let mut fields = clock.split(|&byte| byte == b':');
+    let (mut hour, minutes, second) = match [(); 4].map(|()| fields.next()) {
+        [Some(all), None, ..] if dated && all.len() == 6 => {
+            (value(&all[..2])?, below(60, &all[2..4])?, below(61, &all[4..])?)
+        }
+        [Some(h), Some(m), Some(s), None] => (value(h)?, below(60, m)?, below(61, s)?),
+        [Some(h), Some(m), None, _] if fraction.is_empty() => (value(h)?, below(60, m)?, 0),
+        [Some(m), Some(s), None, _] if !dated => (0, value(m)?, below(60, s)?),
+        _ => return None,
+    };
+    let nanoseconds = match fraction {
+        [] => 0,
+        [_, digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {
+            let kept = digits.len().min(9);
+            value(&digits[..kept])? * 10i64.pow(9 - kept as u32)
+        }
+        _ => return None,
+    };
+    // Newer systems put a narrow no-break space before AM and PM.
+    let spaced = text.trim_ascii_start();
+    if let [half @ (b'a' | b'A' | b'p' | b'P'), b'm' | b'M', rest @ ..] =
+        spaced.strip_prefix("\u{202f}".as_bytes()).unwrap_or(spaced)
+    {
+        let afternoon = i64::from(half.eq_ignore_ascii_case(&b'p'));
+        (hour, text) = ((1..=12).contains(&hour).then_some(hour % 12 + 12 * afternoon)?, rest);
+    }
+    let seconds = 60 * (60 * hour + minutes - offset(text.trim_ascii_start())?) + second;
+    (!dated || hour <= 24).then(|| i128::from(seconds) * SECOND + i128::from(nanoseconds))
 }
 
-#[inline]
-#[expect(clippy::manual_contains, reason = "`contains` calls a search made for long slices")]
-fn is_among(byte: u8, bytes: &[u8]) -> bool {
-    bytes.iter().any(|&other| other == byte)
+/// Minutes east of UTC.
+fn offset(mut text: &[u8]) -> Option<i64> {
+    if !matches!(take(&mut text, u8::is_ascii_alphabetic), b"" | b"Z" | b"z" | b"UTC" | b"GMT") {
+        return None;
+    }
+    let sign = match text.split_off_first() {
+        None => return Some(0),
+        Some(b'+') => 1,
+        Some(b'-') => -1,
+        _ => return None,
+    };
+    let (hours, minutes) = match take(&mut text, |byte| matches!(byte, b'0'..=b':')) {
+        [hours @ .., b':', m] => (hours, value(&[*m])?),
+        [hours @ .., b':', m, n] => (hours, below(60, &[*m, *n])?),
+        both @ [_, _, _, _] => (&both[..2], below(60, &both[2..])?),
+        hours => (hours, 0),
+    };
+    // The name of a zone adds nothing to its offset.
+    matches!(text, [] | [b'[', .., b']']).then_some(sign * (60 * below(24, hours)? + minutes))
+}
+
+/// Takes the bytes that are `wanted` from the start of `text`.
+fn take<'a>(text: &mut &'a [u8], wanted: impl Fn(&u8) -> bool) -> &'a [u8] {
+    let taken;
+    (taken, *text) = text.split_at(text.iter().take_while(|byte| wanted(byte)).count());
+    taken
+}
+
+fn value(digits: &[u8]) -> Option<i64> {
+    let append = |value, digit: &u8| 10 * value + i64::from(digit - b'0');
+    (1..=9).contains(&digits.len()).then(|| digits.iter().fold(0, append))
+}
+
+/// A field of one or two digits.
+fn below(limit: i64, digits: &[u8]) -> Option<i64> {
+    value(digits).filter(|&value| digits.len() <= 2 && value < limit)
 }

@@ -28,7 +28,7 @@ pub enum Cause {
 
 /// What becomes of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Treatment {
     Dropped,
     Delivered,
     Skipped,
@@ -37,24 +37,24 @@ enum Fate {
 impl Cause {
     const COUNT: usize = Self::Blank as usize + 1;
 
-    fn meaning(self) -> (Fate, &'static str) {
+    fn meaning(self) -> (Treatment, &'static str) {
         match self {
-            Self::Noise => (Fate::Dropped, "binary noise"),
-            Self::OpenQuote => (Fate::Dropped, "a quote that is never closed"),
-            Self::WrongCellCount => (Fate::Dropped, "the wrong number of cells"),
-            Self::CutOff => (Fate::Dropped, "a cut-off last line"),
-            Self::UnreadableTime => (Fate::Dropped, "an unreadable time"),
-            Self::MissingValue => (Fate::Delivered, "a missing value"),
-            Self::NotANumber => (Fate::Delivered, "a value that is not a number"),
-            Self::Gap => (Fate::Delivered, "a gap"),
-            Self::RepeatedStamp => (Fate::Delivered, "a repeated stamp"),
-            Self::BackwardStep => (Fate::Delivered, "the clock steps back"),
-            Self::Wrap => (Fate::Delivered, "the clock wraps (undone)"),
-            Self::MaybeCutOff => (Fate::Delivered, "a last line that may be cut off"),
-            Self::Title => (Fate::Skipped, "above the header"),
-            Self::Heading => (Fate::Skipped, "units or another header"),
-            Self::Comment => (Fate::Skipped, "a comment"),
-            Self::Blank => (Fate::Skipped, "blank"),
+            Self::Noise => (Treatment::Dropped, "binary noise"),
+            Self::OpenQuote => (Treatment::Dropped, "a quote that is never closed"),
+            Self::WrongCellCount => (Treatment::Dropped, "the wrong number of cells"),
+            Self::CutOff => (Treatment::Dropped, "a cut-off last line"),
+            Self::UnreadableTime => (Treatment::Dropped, "an unreadable time"),
+            Self::MissingValue => (Treatment::Delivered, "a missing value"),
+            Self::NotANumber => (Treatment::Delivered, "a value that is not a number"),
+            Self::Gap => (Treatment::Delivered, "a gap"),
+            Self::RepeatedStamp => (Treatment::Delivered, "a repeated stamp"),
+            Self::BackwardStep => (Treatment::Delivered, "the clock steps back"),
+            Self::Wrap => (Treatment::Delivered, "the clock wraps (undone)"),
+            Self::MaybeCutOff => (Treatment::Delivered, "a last line that may be cut off"),
+            Self::Title => (Treatment::Skipped, "above the header"),
+            Self::Heading => (Treatment::Skipped, "units or another header"),
+            Self::Comment => (Treatment::Skipped, "a comment"),
+            Self::Blank => (Treatment::Skipped, "blank"),
         }
     }
 }
@@ -120,7 +120,7 @@ impl Summary {
     pub fn tallies(&self) -> impl Iterator<Item = (&'static str, &Tally)> {
         [("dropped", &self.dropped_by_cause), ("kept", &self.irregular), ("skipped", &self.skipped)]
             .into_iter()
-            .flat_map(|(fate, tallies)| tallies.iter().map(move |tally| (fate, tally)))
+            .flat_map(|(treatment, tallies)| tallies.iter().map(move |tally| (treatment, tally)))
     }
 }
 
@@ -128,72 +128,77 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} rows read, {} dropped", self.read, self.dropped)?;
-        self.tallies().try_for_each(|(fate, tally)| write!(f, "\n  {fate}: {tally}"))?;
+        self.tallies().try_for_each(|(treatment, tally)| write!(f, "\n  {treatment}: {tally}"))?;
         self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }
 }
 
 /// A [`Place`] that is cheap to copy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Origin {
+pub struct Position {
     pub file: usize,
     pub line: u64,
 }
 
 /// The running counts behind a [`Summary`].
-pub struct Ledger {
+pub struct Tallies {
     files: Vec<String>,
-    tallies: [Option<Tally>; Cause::COUNT],
+    by_cause: [Option<Tally>; Cause::COUNT],
 }
 
-impl Ledger {
+impl Tallies {
     pub fn new(files: Vec<String>) -> Self {
-        Self { files, tallies: Default::default() }
+        Self { files, by_cause: Default::default() }
     }
 
     pub fn files(&self) -> &[String] {
         &self.files
     }
 
-    pub fn place(&self, origin: Origin) -> Place {
-        Place { file: self.files[origin.file].clone(), line: origin.line }
+    pub fn place(&self, position: Position) -> Place {
+        Place { file: self.files[position.file].clone(), line: position.line }
     }
 
-    pub fn count(&mut self, cause: Cause, origin: Origin, detail: impl FnOnce() -> Option<String>) {
-        if let Some(tally) = &mut self.tallies[cause as usize] {
+    pub fn count(
+        &mut self,
+        cause: Cause,
+        position: Position,
+        detail: impl FnOnce() -> Option<String>,
+    ) {
+        if let Some(tally) = &mut self.by_cause[cause as usize] {
             tally.count += 1;
         } else {
-            let tally = Tally { cause, count: 1, first: self.place(origin), detail: detail() };
-            self.tallies[cause as usize] = Some(tally);
+            let tally = Tally { cause, count: 1, first: self.place(position), detail: detail() };
+            self.by_cause[cause as usize] = Some(tally);
         }
     }
 
     /// The counts, with the warnings that follow from them alone.
     pub fn summary(&self, read: u64) -> Summary {
-        let all = || self.tallies.iter().flatten();
-        let with_fate = |fate| -> Vec<Tally> {
-            all().filter(|tally| tally.cause.meaning().0 == fate).cloned().collect()
+        let all = || self.by_cause.iter().flatten();
+        let treated = |treatment| -> Vec<Tally> {
+            all().filter(|tally| tally.cause.meaning().0 == treatment).cloned().collect()
         };
-        let dropped_by_cause = with_fate(Fate::Dropped);
+        let dropped_by_cause = treated(Treatment::Dropped);
         let dropped = dropped_by_cause.iter().map(|tally| tally.count).sum();
         let worst =
             dropped_by_cause.iter().max_by_key(|tally| tally.count).filter(|_| dropped > read);
         let warn = |tally: &Tally| {
-            let cure = cure(tally.cause);
-            format!("most lines cannot be used: {tally}{cure}")
+            let help = help(tally.cause);
+            format!("most lines cannot be used: {tally}{help}")
         };
         let spoils_most = |tally: &&Tally| {
             matches!(tally.cause, Cause::NotANumber | Cause::RepeatedStamp | Cause::BackwardStep)
                 && 2 * tally.count >= read
         };
         let warnings = worst.into_iter().chain(all().filter(spoils_most)).map(warn).collect();
-        let (irregular, skipped) = (with_fate(Fate::Delivered), with_fate(Fate::Skipped));
+        let (irregular, skipped) = (treated(Treatment::Delivered), treated(Treatment::Skipped));
         Summary { read, dropped, dropped_by_cause, irregular, skipped, warnings, notes: vec![] }
     }
 }
 
 /// What to do about a cause that spoils a whole log.
-fn cure(cause: Cause) -> &'static str {
+fn help(cause: Cause) -> &'static str {
     match cause {
         Cause::WrongCellCount => {
             "; each row needs one cell for each name, and a decimal comma needs quotes or another separator"

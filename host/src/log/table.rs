@@ -1,14 +1,15 @@
 //! Sorts the lines of one file into data rows and the rest.
 
-use super::cells::{self, Flaw, Separator, Span};
+use super::cells::{self, Separator, Span, SplitError};
 use super::endings::Endings;
-use super::header::{self, Names};
-use super::layout::{Layout, Picked, TIME, VALUES};
+use super::header::{self, Header};
+use super::layout::{Layout, TIME, VALUES};
 use super::lines::Lines;
 use super::number::starts_like_a_number;
-use super::summary::{Cause, Ledger, Origin};
-use super::{MAX_TITLE_LINES, TimeUnit, decode, quoted};
+use super::summary::{Cause, Position, Tallies};
+use super::{MAX_TITLE_LINES, TimeUnit, quoted, quoted_cell};
 use crate::failure::{Failure, Result};
+use crate::text::utf_8_or_latin_1;
 
 /// The most lines that one quoted cell may span.
 const MAX_CELL_LINES: usize = 16;
@@ -17,14 +18,14 @@ const MAX_CELL_LINES: usize = 16;
 #[derive(Debug, Clone, Copy)]
 pub struct Record<'a> {
     pub text: &'a [u8],
-    pub picked: &'a [Picked],
+    pub picked: &'a [Span],
     pub context: Context,
 }
 
 /// Where a record comes from.
 #[derive(Debug, Clone, Copy)]
 pub struct Context {
-    pub origin: Origin,
+    pub position: Position,
     pub separator: Separator,
     pub unit: Option<TimeUnit>,
     /// Whether the stamp takes two columns.
@@ -34,7 +35,7 @@ pub struct Context {
 impl<'a> Record<'a> {
     #[inline]
     pub fn cell(&self, index: usize) -> &'a [u8] {
-        &self.text[self.picked[index].span.clone()]
+        &self.text[self.picked[index].clone()]
     }
 }
 
@@ -44,11 +45,11 @@ pub struct Table {
     /// The name of the time, then those of the values.
     wanted: Vec<String>,
     layout: Option<Layout>,
-    /// The line most like a header so far, for the complaint if none is found.
-    nearest: Option<(u64, Names)>,
+    /// The line most like a header so far, for the message if none is found.
+    nearest: Option<(u64, Header)>,
     has_text: bool,
     cells: Vec<Span>,
-    picked: Vec<Picked>,
+    picked: Vec<Span>,
     endings: Endings,
 }
 
@@ -56,26 +57,24 @@ impl Table {
     /// A file that starts with a data row goes on in the layout of the `previous` one.
     pub fn new(lines: Lines, file: usize, wanted: Vec<String>, previous: Option<Self>) -> Self {
         let layout = previous.and_then(|table| table.layout);
-        let (cells, picked) = (Vec::new(), vec![Picked::default(); VALUES + wanted.len() - 1]);
+        let (cells, picked) = (Vec::new(), vec![0..0; VALUES + wanted.len() - 1]);
         let endings = Endings::default();
         Self { lines, file, wanted, layout, nearest: None, has_text: false, cells, picked, endings }
     }
 
     /// Moves to the next data row, counting every line on the way.
     #[inline]
-    pub fn advance(&mut self, ledger: &mut Ledger) -> Result<bool> {
+    pub fn advance(&mut self, tallies: &mut Tallies) -> Result<bool> {
         while self.lines.advance()? {
             let fits = self.pick()?;
-            let is_plain_row = fits
-                && (self.picked[TIME].plain.is_some()
-                    || starts_like_a_number(self.picked_cell(TIME)));
-            if (is_plain_row || self.sort_out(fits, ledger)?) && self.is_complete(ledger) {
+            let is_plain_row = fits && starts_like_a_number(self.picked_cell(TIME));
+            if (is_plain_row || self.classify(fits, tallies)?) && self.is_complete(tallies) {
                 return Ok(true);
             }
         }
         // A file with nothing in it costs no reading.
         if self.layout.is_none() && self.has_text {
-            return Err(self.no_header(ledger));
+            return Err(self.no_header(tallies));
         }
         Ok(false)
     }
@@ -85,17 +84,17 @@ impl Table {
     pub fn record(&self) -> Option<Record<'_>> {
         let layout @ &Layout { separator, unit, .. } = self.layout.as_ref()?;
         let has_partner = layout.has_partner();
-        let context = Context { origin: self.origin(), separator, unit, has_partner };
+        let context = Context { position: self.position(), separator, unit, has_partner };
         Some(Record { text: self.lines.text(), picked: &self.picked, context })
     }
 
-    fn origin(&self) -> Origin {
-        Origin { file: self.file, line: self.lines.number() }
+    fn position(&self) -> Position {
+        Position { file: self.file, line: self.lines.number() }
     }
 
     #[inline]
     fn picked_cell(&self, index: usize) -> &[u8] {
-        &self.lines.text()[self.picked[index].span.clone()]
+        &self.lines.text()[self.picked[index].clone()]
     }
 
     /// Whether the line has the shape of a row.
@@ -105,13 +104,10 @@ impl Table {
         if header::uncommented(line).is_some() {
             return Ok(false);
         }
-        if layout.pick_quickly(line, &mut self.picked) {
-            return Ok(true);
-        }
         match cells::split(line, layout.separator, &mut self.cells) {
             Ok(()) => Ok(layout.pick(line, &self.cells, &mut self.picked)),
-            Err(Flaw::Noise) => Ok(false),
-            Err(Flaw::OpenQuote) => self.pick_across_lines(),
+            Err(SplitError::Noise) => Ok(false),
+            Err(SplitError::OpenQuote) => self.pick_across_lines(),
         }
     }
 
@@ -125,11 +121,11 @@ impl Table {
             }
             let line = self.lines.text();
             match cells::split(line, layout.separator, &mut self.cells) {
-                Err(Flaw::OpenQuote) => continue,
+                Err(SplitError::OpenQuote) => continue,
                 // Rows between two stray quotes must not vanish into a wanted cell.
                 Ok(()) if layout.pick(line, &self.cells, &mut self.picked) => {
                     let is_broken =
-                        |cell: &Picked| line[cell.span.clone()].iter().any(|b| b"\r\n".contains(b));
+                        |cell: &Span| line[cell.clone()].iter().any(|b| b"\r\n".contains(b));
                     if !self.picked.iter().any(is_broken) {
                         return Ok(true);
                     }
@@ -144,9 +140,9 @@ impl Table {
 
     /// Counts a line that is no plain row. True if it may be a row after all.
     #[cold]
-    fn sort_out(&mut self, fits: bool, ledger: &mut Ledger) -> Result<bool> {
-        let origin = self.origin();
-        if origin.line == 1 && !fits {
+    fn classify(&mut self, fits: bool, tallies: &mut Tallies) -> Result<bool> {
+        let position = self.position();
+        if position.line == 1 && !fits {
             self.layout = None;
         }
         let line = self.lines.text();
@@ -154,30 +150,30 @@ impl Table {
             Cause::Blank
         } else if cells::is_noise(line) {
             Cause::Noise
-        } else if self.adopt_header(ledger)? {
+        } else if self.adopt_header(tallies)? {
             return Ok(false);
         } else if header::uncommented(self.lines.text()).is_some() {
             Cause::Comment
         } else if fits && self.picked_cell(TIME).iter().any(u8::is_ascii_digit) {
             return Ok(true);
         } else {
-            self.cause_of_misfit(fits)
+            self.cause_of_rejection(fits)
         };
         self.has_text |= cause != Cause::Blank;
-        if self.layout.is_none() && origin.line > MAX_TITLE_LINES {
-            return Err(self.no_header(ledger));
+        if self.layout.is_none() && position.line > MAX_TITLE_LINES {
+            return Err(self.no_header(tallies));
         }
-        ledger.count(cause, origin, || match (cause, &self.layout) {
+        tallies.count(cause, position, || match (cause, &self.layout) {
             (Cause::WrongCellCount, Some(layout)) => {
                 Some(format!("{} under {} names", self.cells.len(), layout.width))
             }
-            (Cause::UnreadableTime, _) => Some(quoted(&decode(self.lines.text()))),
+            (Cause::UnreadableTime, _) => Some(quoted_cell(self.lines.text())),
             _ => None,
         });
         Ok(false)
     }
 
-    fn cause_of_misfit(&mut self, fits: bool) -> Cause {
+    fn cause_of_rejection(&mut self, fits: bool) -> Cause {
         let line = self.lines.text();
         let Some(layout) = &mut self.layout else { return Cause::Title };
         if cells::split(line, layout.separator, &mut self.cells).is_err() {
@@ -186,7 +182,7 @@ impl Table {
         let text = |cell: &Span| &line[cell.clone()];
         if !layout.has_rows() && !self.cells.iter().map(text).any(starts_like_a_number) {
             let heading = self.cells.get(layout.time_column()).map(text).unwrap_or_default();
-            layout.unit = layout.unit.or(TimeUnit::in_heading(&decode(heading)));
+            layout.unit = layout.unit.or(TimeUnit::in_heading(&utf_8_or_latin_1(heading)));
             Cause::Heading
         } else if fits || !layout.has_rows() && self.cells.len() == layout.width {
             Cause::UnreadableTime
@@ -198,48 +194,48 @@ impl Table {
     }
 
     /// Takes the line as the header, if it names every wanted column.
-    fn adopt_header(&mut self, ledger: &mut Ledger) -> Result<bool> {
-        let origin = self.origin();
-        let refuse = |why| Failure::input(format!("{} {why}", ledger.place(origin)));
-        let readings = match Names::readings(self.lines.text()) {
+    fn adopt_header(&mut self, tallies: &mut Tallies) -> Result<bool> {
+        let position = self.position();
+        let refuse = |why| Failure::input(format!("{} {why}", tallies.place(position)));
+        let headers = match Header::parse_all(self.lines.text()) {
             Err(why) if self.layout.is_none() => return Err(refuse(why)),
-            readings => readings.unwrap_or_default(),
+            headers => headers.unwrap_or_default(),
         };
-        for names in &readings {
+        for names in &headers {
             if let Some(columns) = names.locate(&self.wanted).map_err(refuse)? {
                 let earlier = self.layout.replace(Layout::new(names, columns));
-                if earlier.is_some() && origin.line > 1 {
-                    ledger.count(Cause::Heading, origin, || None);
+                if earlier.is_some() && position.line > 1 {
+                    tallies.count(Cause::Heading, position, || None);
                 }
                 return Ok(true);
             }
         }
         // The first line of a later file is a row or a header, or else that file needs its own.
-        if origin.line == 1 {
+        if position.line == 1 {
             self.layout = None;
         }
         if self.layout.is_none() {
-            let candidates = readings.into_iter().map(|names| (origin.line, names));
+            let candidates = headers.into_iter().map(|names| (position.line, names));
             let candidates = self.nearest.take().into_iter().chain(candidates);
             self.nearest =
-                candidates.min_by_key(|(_, names)| std::cmp::Reverse(names.likeness(&self.wanted)));
+                candidates.min_by_key(|(_, names)| std::cmp::Reverse(names.score(&self.wanted)));
         }
         Ok(false)
     }
 
     #[cold]
-    fn no_header(&self, ledger: &Ledger) -> Failure {
+    fn no_header(&self, tallies: &Tallies) -> Failure {
         Failure::input(match &self.nearest {
-            Some((line, names)) if names.likeness(&self.wanted) > (0, false, usize::MAX) => {
-                let place = ledger.place(Origin { file: self.file, line: *line });
-                format!("{place} {}", names.complaint(&self.wanted))
+            Some((line, names)) if names.score(&self.wanted) > (0, false, usize::MAX) => {
+                let place = tallies.place(Position { file: self.file, line: *line });
+                format!("{place} {}", names.missing_column(&self.wanted))
             }
             _ => {
                 let wanted: Vec<String> = self.wanted.iter().map(|name| quoted(name)).collect();
                 format!(
                     "{} has no header: none of its first {MAX_TITLE_LINES} lines names the columns \
                      {}. Add such a line, or set `column` in the model file",
-                    ledger.place(self.origin()).file,
+                    tallies.place(self.position()).file,
                     wanted.join(", ")
                 )
             }
@@ -248,19 +244,19 @@ impl Table {
 
     /// False for a last line that stops inside a wanted cell.
     #[inline]
-    fn is_complete(&mut self, ledger: &mut Ledger) -> bool {
+    fn is_complete(&mut self, tallies: &mut Tallies) -> bool {
         let line = self.lines.text();
-        let Some(last) = self.picked.iter().find(|cell| cell.span.end == line.len()) else {
+        let Some(last) = self.picked.iter().find(|cell| cell.end == line.len()) else {
             return true;
         };
-        let last = &line[last.span.clone()];
+        let last = &line[last.clone()];
         if self.lines.has_line_end() {
             self.endings.add(last);
         } else if self.endings.are_all_longer_than(last) {
-            ledger.count(Cause::CutOff, self.origin(), || None);
+            tallies.count(Cause::CutOff, self.position(), || None);
             return false;
         } else if self.endings.are_partly_longer_than(last) {
-            ledger.count(Cause::MaybeCutOff, self.origin(), || Some(quoted(&decode(last))));
+            tallies.count(Cause::MaybeCutOff, self.position(), || Some(quoted_cell(last)));
         }
         true
     }

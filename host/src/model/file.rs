@@ -1,11 +1,8 @@
 //! The text of a model file, however an editor saved it.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::mistake::Mistake;
 use crate::failure::{Failure, Result};
@@ -33,14 +30,7 @@ pub fn too_large() -> Mistake {
     )
 }
 
-/// UTF-8, UTF-16 or Windows' Latin-1, with any line ends, as UTF-8 with line feeds.
+/// The text, with every line end as a line feed.
 pub fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| match bytes {
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        _ if str::from_utf8(bytes).is_ok() => (UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    });
-    let text: Cow<str> = encoding.decode_without_bom_handling(&bytes[mark..]).0;
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    crate::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -140,6 +140,5 @@ fn read(path: &Path) -> Result<String> {
         false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
     };
     read.map_err(|error| Failure::unreadable(path, &error))?;
-    // PowerShell's `>` writes UTF-16 with a byte-order mark.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(crate::text::decode(&bytes))
 }
