@@ -47,6 +47,26 @@ fn the_first_model_has_the_columns_and_the_period_and_certifies() {
     assert_eq!(model.inputs.iter().map(|input| &input.column).collect::<Vec<_>>(), ["Power (W)"]);
     assert_mentions(&model.source, &["# column = \"sample\"", "does not cover"]);
     assert!(hit_rate > 0.9, "{hit_rate}");
+    assert!(!model.source.contains("origin"));
+}
+
+#[test]
+fn readings_too_coarse_in_f32_get_a_round_origin_that_centres_the_drift() {
+    let row = |i, p: f64, x: f64| format!("{i},{},{:.7}", p - 5e9, 1e7 + x / 1000.0 - 0.04);
+    let log = Scratch::new("oven.csv", oven("t,P,T", row));
+    let (text, _) = exits(0, &mut sdecert!("init", &log));
+    let model = model::parse("model.toml", &text).unwrap();
+    assert_eq!((model.states[0].origin, model.inputs[0].origin), (1e7, -5e9));
+    assert_mentions(&text, &["b*(T - 10000000.0)", "c1*(P + 5000000000.0)"]);
+}
+
+#[test]
+fn a_stray_value_does_not_draw_the_origin_from_the_readings() {
+    let row = |i, _, x: f64| format!("{i},{:.8}", if i == 9 { -999.0 } else { 41.25 + x * 1e-6 });
+    let log = Scratch::new("walk.csv", oven("t,lat", row));
+    let (text, _) = exits(0, &mut sdecert!("init", &log));
+    let origin = model::parse("model.toml", &text).unwrap().states[0].origin;
+    assert!((41.25..41.2501).contains(&origin), "{text}");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 /// A column with fewer values than this is a switch or a setting.
 const LEVELS_OF_A_SENSOR: usize = 16;
+/// With fewer steps of f32 in a tolerance or a typical change, a column gets an origin.
+const F32_STEPS_IN_A_DETAIL: f64 = 100.0;
 
 #[derive(Debug, Clone)]
 pub struct Column {
@@ -40,7 +42,7 @@ impl Column {
     }
 
     /// Higher for a column that looks more like the state of a physical system.
-    pub fn promise(&self) -> ([bool; 3], f64) {
+    pub fn rank_as_state(&self) -> ([bool; 3], f64) {
         let mut levels: Vec<f64> = self.readings().collect();
         levels.sort_by(f64::total_cmp);
         levels.dedup();
@@ -53,18 +55,40 @@ impl Column {
     }
 
     /// How closely the changes of `state` follow this column's level or its changes, from 0 to 1.
-    pub fn bearing_on(&self, state: &Self) -> f64 {
+    pub fn correlation_with(&self, state: &Self) -> f64 {
         let by_level = correlation(self.values.iter().copied(), state.changes(1));
         by_level.max(correlation(self.changes(1), state.changes(1)))
     }
 
     /// The median of the changes over `steps` rows, leaving out those of zero.
     pub fn typical_change(&self, steps: usize) -> Option<f64> {
-        let mut sizes: Vec<f64> =
-            self.changes(steps).flatten().map(f64::abs).filter(|&size| size > 0.0).collect();
-        sizes.sort_by(f64::total_cmp);
-        sizes.get(sizes.len() / 2).copied()
+        median(self.changes(steps).flatten().map(f64::abs).filter(|&size| size > 0.0))
     }
+
+    /// The roundest number among the readings, if they are too coarse in f32 for their own changes
+    /// or for the `tolerance`, and subtracting it helps. Medians keep stray values out of it.
+    pub fn origin(&self, tolerance: Option<f64>) -> Option<f64> {
+        let centre = median(self.readings())?;
+        let deviation = median(self.readings().map(|value| (value - centre).abs()))?;
+        let detail = self.typical_change(1).into_iter().chain(tolerance).reduce(f64::min)?;
+        let reach = deviation.max(detail);
+        let is_coarse = centre.abs() * f64::from(f32::EPSILON) > detail / F32_STEPS_IN_A_DETAIL;
+        (1..=17)
+            .map(|digits| rounded(centre, digits))
+            .find(|origin| (origin - centre).abs() <= reach)
+            .filter(|_| is_coarse && centre.abs() > 4.0 * reach)
+    }
+}
+
+/// To so many significant digits.
+pub fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> f64 {

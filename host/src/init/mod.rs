@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Outcome, Result};
-use crate::{atomic, console, log, model};
+use crate::{atomic, console, files, log, model};
 use survey::Survey;
 
 /// Only the start of a log is looked at.
@@ -39,6 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    files::spare([&args.log])?;
     if let Some(out) = args.out.as_ref().filter(|out| out.is_file()) {
         let out = out.display();
         return Err(Failure::input(format!(

@@ -22,8 +22,8 @@ pub struct Survey {
     pub spec: Spec,
     pub state: Column,
     pub inputs: Vec<Column>,
-    /// The headings of the other columns of numbers.
-    pub others: Vec<String>,
+    /// The other columns of numbers.
+    pub others: Vec<Column>,
 }
 
 impl Survey {
@@ -59,7 +59,7 @@ impl Survey {
                 Ok(column) if column.values.iter().all(Option::is_none) => {}
                 Ok(column) => columns.push(column),
                 // A column of text is no loss, but an open decimal mark is the user's to settle.
-                Err(failure) if is_open(&failure) => return Err(with_flags(failure)),
+                Err(failure) if is_ambiguous(&failure) => return Err(with_flags(failure)),
                 Err(failure) => refusal = refusal.or(Some(failure)),
             }
         }
@@ -73,17 +73,12 @@ impl Survey {
         // By values, since `--state` may spell a heading in its own way.
         columns.retain(|column| column.values != state.values);
         let inputs = take_inputs(&mut columns, &state);
-        Ok(Self {
-            spec,
-            state,
-            inputs,
-            others: columns.into_iter().map(|column| column.heading).collect(),
-        })
+        Ok(Self { spec, state, inputs, others: columns })
     }
 }
 
 fn best(columns: &[Column]) -> Option<Column> {
-    let ranked = columns.iter().map(|column| (column.promise(), column));
+    let ranked = columns.iter().map(|column| (column.rank_as_state(), column));
     ranked
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, column)| column.clone())
@@ -94,8 +89,8 @@ fn take_inputs(columns: &mut Vec<Column>, state: &Column) -> Vec<Column> {
     let chance = 4.0 / (state.values.len() as f64).sqrt();
     let mut ranked: Vec<(f64, Column)> = (columns.iter())
         .filter(|column| column.is_nearly_whole() && column.ever_falls())
-        .map(|column| (column.bearing_on(state), column.clone()))
-        .filter(|(bearing, _)| *bearing > chance)
+        .map(|column| (column.correlation_with(state), column.clone()))
+        .filter(|(correlation, _)| *correlation > chance)
         .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let inputs: Vec<Column> = ranked.into_iter().take(INPUTS).map(|(_, column)| column).collect();
@@ -144,11 +139,11 @@ impl Sample {
     }
 }
 
-fn is_open(failure: &Failure) -> bool {
+fn is_ambiguous(failure: &Failure) -> bool {
     failure.to_string().contains("set `decimal =")
 }
 
-/// The reader's cures are keys of a model file, and there is none yet.
+/// The reader's messages name keys of a model file, and there is none yet.
 fn with_flags(failure: Failure) -> Failure {
     match failure {
         Failure::Input(message) if message.contains("model file") => Failure::Input(format!(

@@ -1,6 +1,6 @@
 //! The text of a first model file.
 
-use super::column::Column;
+use super::column::{Column, rounded};
 use super::survey::Survey;
 
 /// Steps in a forecast, if the log has a hundred such windows.
@@ -8,29 +8,31 @@ const HORIZON: usize = 5;
 
 pub fn model_file(name: &str, survey: &Survey) -> String {
     let Survey { spec, state, inputs, others } = survey;
+    let horizon = (state.values.len() / 100).clamp(1, HORIZON);
+    let tolerance = rounded(state.typical_change(horizon).unwrap_or(1.0).clamp(1e-30, 1e30), 1);
+    let origin = state.origin(Some(tolerance));
     let mut names = Names::default();
     let x = names.declare(&state.heading);
-    let mut drift = format!("a - b*{}", centred(&x, state));
+    let mut drift = format!("a - b*{}", centred(&x, state, origin));
     let mut parameters = format!(
         "a = {{}}  # a steady trend\nb = {{ unit = \"1/s\" }}  # the pull of {x} towards its usual level\n"
     );
     let mut input_tables = String::new();
     for (index, input) in (1..).zip(inputs) {
-        let u = names.declare(&input.heading);
-        input_tables += &format!("\n[inputs.{}]\n{}", key(&u), column_keys(&input.heading));
-        drift += &format!(" + c{index}*{} + d{index}*rate({u})", centred(&u, input));
+        let (u, origin) = (names.declare(&input.heading), input.origin(None));
+        input_tables += &format!("\n[inputs.{}]\n{}", key(&u), column_keys(input, origin));
+        drift += &format!(" + c{index}*{} + d{index}*rate({u})", centred(&u, input, origin));
         parameters += &format!(
             "c{index} = {{}}  # the push of {u}\nd{index} = {{}}  # the step of {x} for a step of {u}\n"
         );
     }
-    for heading in others {
-        let table = format!("[inputs.{}]\n{}", key(&names.declare(heading)), column_keys(heading));
+    for other in others {
+        let name = key(&names.declare(&other.heading));
+        let table = format!("[inputs.{name}]\n{}", column_keys(other, other.origin(None)));
         input_tables +=
             &table.lines().fold("\n".to_owned(), |text, line| format!("{text}# {line}\n"));
     }
 
-    let horizon = (state.values.len() / 100).clamp(1, HORIZON);
-    let tolerance = rounded(state.typical_change(horizon).unwrap_or(1.0).clamp(1e-30, 1e30), 1);
     let unit = spec.unit.map(|unit| {
         format!("unit = \"{unit}\"  # of the stamps; if it is wrong, mend the period too\n")
     });
@@ -44,7 +46,7 @@ pub fn model_file(name: &str, survey: &Survey) -> String {
         time_keys = unit.unwrap_or_default() + &format.unwrap_or_default(),
         log_keys = decimal.unwrap_or_default(),
         state = key(&x),
-        state_keys = column_keys(&state.heading),
+        state_keys = column_keys(state, origin),
         x = x,
         drift = drift,
         tolerance = tolerance,
@@ -94,24 +96,30 @@ fn split_unit(heading: &str) -> (&str, Option<&str>) {
     split.map_or((heading, None), |(name, unit)| (name, Some(unit.trim()).filter(is_unit)))
 }
 
-fn column_keys(heading: &str) -> String {
-    let unit =
-        split_unit(heading).1.map_or(String::new(), |unit| format!("unit = {}\n", string(unit)));
-    format!("column = {}\n{unit}", string(heading))
+fn column_keys(Column { heading, .. }: &Column, origin: Option<f64>) -> String {
+    let unit = split_unit(heading).1.map(|unit| format!("unit = {}\n", string(unit)));
+    let origin = origin.map(|origin| {
+        format!(
+            "origin = {origin:?}  # f32 is too coarse here; firmware passes the reading less this\n"
+        )
+    });
+    format!(
+        "column = {}\n{}{}",
+        string(heading),
+        unit.unwrap_or_default(),
+        origin.unwrap_or_default()
+    )
 }
 
 /// The signal less its usual level, which keeps its term apart from the constant one in f32.
-fn centred(name: &str, column: &Column) -> String {
+fn centred(name: &str, column: &Column, origin: Option<f64>) -> String {
     let (mean, spread) = (column.mean(), column.spread());
-    if mean.abs() <= spread {
-        return name.to_owned();
-    }
-    let digits = (mean.abs() / spread).log10().min(6.0) as usize + 2;
-    format!("({name} {} {:?})", if mean < 0.0 { '+' } else { '-' }, rounded(mean.abs(), digits))
-}
-
-fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+    let level = match origin {
+        Some(origin) => origin,
+        None if mean.abs() <= spread => return name.to_owned(),
+        None => rounded(mean, (mean.abs() / spread).log10().min(6.0) as usize + 2),
+    };
+    format!("({name} {} {:?})", if level < 0.0 { '+' } else { '-' }, level.abs())
 }
 
 fn key(name: &str) -> String {
