@@ -27,6 +27,7 @@ use crate::sde::{Adjoint, Linearised, Moments, Sde, sandwich};
 pub(super) struct Sweep<'a, const D: usize> {
     sde: &'a dyn Sde<D>,
     problem: &'a Problem<'a>,
+    period: f32,
     origin: [f32; D],
     noise: [f32; D],
     /// The reciprocal of the noise, or 0 where there is none.
@@ -50,7 +51,8 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let noise = first(&problem.noise);
         let whiten = noise.map(|sd| if sd > 0.0 { 1.0 / sd } else { 0.0 });
         let origin = first(&problem.start.mean);
-        Self { sde, problem, origin, noise, whiten, point: Point::default(), time: 0.0 }
+        let period = problem.plan.shape.period;
+        Self { sde, problem, period, origin, noise, whiten, point: Point::default(), time: 0.0 }
     }
 
     /// Takes `pass` over `count` more instants. False if it fails, at the instant where it stops.
@@ -126,7 +128,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let mut law = Moments { mean, covariance };
         add_scaled(&mut law.mean, 1.0, &self.origin);
         let drift = self.sde.linearise(&law, &self.point, self.time);
-        let (period, mut slope) = (self.problem.plan.shape.period, identity());
+        let (period, mut slope) = (self.period, identity());
         add_scaled(&mut mean, period, &drift.mean);
         for i in 0..D {
             add_scaled(&mut slope[i], period, &drift.jacobian[i]);
@@ -138,14 +140,14 @@ impl<'a, const D: usize> Sweep<'a, D> {
     #[inline(always)]
     fn move_to(&mut self, step: usize) {
         let Problem { plan, forcing, seconds, .. } = self.problem;
-        self.time = seconds + step as f32 * plan.shape.period;
+        self.time = seconds + step as f32 * self.period;
         if plan.shape.inputs > 0 {
             let width = plan.shape.inputs + plan.lags().len();
             let (row, later) = forcing[step * width..].split_at(width);
             for i in 0..plan.shape.inputs {
                 self.point.inputs[i] = row[i];
                 self.point.rates[i] =
-                    later.get(i).map_or(0.0, |next| (next - row[i]) / plan.shape.period);
+                    later.get(i).map_or(0.0, |next| (next - row[i]) / self.period);
             }
             self.point.lag_gaps[..plan.lags().len()].copy_from_slice(&row[plan.shape.inputs..]);
         }
@@ -252,7 +254,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let back = transpose(&prior.step.slope);
         let (mut gradient, mut hessian) = (times(&back, &pull), product(&back, &slope));
         if curved {
-            let period = self.problem.plan.shape.period;
+            let period = self.period;
             let spread = product(&slope, &prior.law.covariance);
             let mut adjoint = Adjoint { pull: [0.0; D], spread: [[0.0; D]; D], weights: [0.0; D] };
             for i in 0..D {
@@ -314,8 +316,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
             }
             twice_kl += square(tilted.shift[i])
                 + dot(&tilted.gain[i], &times(&prior.law.covariance, &tilted.gain[i]))
-                + square(self.problem.plan.shape.period * self.whiten[i])
-                    * prior.drift.unexplained[i];
+                + square(self.period * self.whiten[i]) * prior.drift.unexplained[i];
         }
         (twice_kl.is_finite() && is_finite(&tilted.mean, &covariance)).then_some(())?;
         pack(&mut pass.moments, &tilted.mean, &covariance);
@@ -339,7 +340,7 @@ impl<'a, const D: usize> Sweep<'a, D> {
         let sizes = prior.law.mean.map(f32::abs);
         for i in 0..D {
             let terms = dot(&prior.drift.jacobian[i].map(f32::abs), &sizes);
-            let slip = f32::EPSILON * (to.mean[i].abs() + self.problem.plan.shape.period * terms);
+            let slip = f32::EPSILON * (to.mean[i].abs() + self.period * terms);
             sums.slips += if self.whiten[i] > 0.0 {
                 square(slip * self.whiten[i])
             } else {
