@@ -1,13 +1,8 @@
 //! The last whole reading, with its lags and the rates of its inputs.
 
 use super::Clock;
-use crate::math;
-use crate::model::{Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
+use crate::model::{Lag, Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor};
-
-/// A lag's gap outside this range is cleared. Left to decay it would end as a subnormal, which is
-/// slow on a host; and one that has overflowed would never recover.
-const GAP_BITS: core::ops::RangeInclusive<u32> = 1e-30f32.to_bits()..=f32::MAX.to_bits();
 
 #[derive(Debug, Clone)]
 pub(super) struct Trail {
@@ -17,7 +12,7 @@ pub(super) struct Trail {
     /// long as the one before, and `ticks` is 0 when these must be worked out anew.
     ticks: u32,
     pub seconds: f32,
-    keep: [f32; MAX_LAGS],
+    decay: [f32; MAX_LAGS],
 }
 
 impl Trail {
@@ -45,7 +40,7 @@ impl Trail {
     #[inline]
     pub fn arrive(&mut self, layout: &Layout, next: &Reading) {
         let Point { states, inputs, lag_gaps, .. } = &mut self.point;
-        for ((lag, gap), keep) in layout.lags().iter().zip(lag_gaps).zip(&self.keep) {
+        for ((lag, gap), decay) in layout.lags().iter().zip(lag_gaps).zip(&self.decay) {
             let moved = match lag.of {
                 Signal::State(index) => {
                     next.states[usize::from(index) % MAX_STATES]
@@ -56,8 +51,7 @@ impl Trail {
                         - inputs[usize::from(index) % MAX_INPUTS]
                 }
             };
-            let decayed = keep * (*gap - moved);
-            *gap = if GAP_BITS.contains(&decayed.abs().to_bits()) { decayed } else { 0.0 };
+            *gap = Lag::next_gap(*gap, moved, *decay);
         }
         (*states, *inputs) = (next.states, next.inputs);
     }
@@ -65,8 +59,8 @@ impl Trail {
     #[inline(never)]
     fn time(&mut self, layout: &Layout, clock: Clock, ticks: u32) {
         (self.ticks, self.seconds) = (ticks, clock.seconds(ticks));
-        for (keep, lag) in self.keep.iter_mut().zip(layout.lags()) {
-            *keep = math::exp(-self.seconds / lag.seconds);
+        for (decay, lag) in self.decay.iter_mut().zip(layout.lags()) {
+            *decay = lag.decay(self.seconds);
         }
     }
 }
@@ -81,7 +75,7 @@ impl Stored for Trail {
         },
         ticks: 0,
         seconds: 0.0,
-        keep: Stored::ZERO,
+        decay: Stored::ZERO,
     };
 
     /// The rest is worked out again at the next step.
