@@ -40,9 +40,9 @@ impl Lag {
     /// So is one that has overflowed, or it would never recover.
     #[inline(always)]
     pub(crate) fn next_gap(gap: f32, change: f32, decay: f32) -> f32 {
+        const KEPT: core::ops::RangeInclusive<u32> = 1e-30f32.to_bits()..=f32::MAX.to_bits();
         let next = decay * (gap - change);
-        let kept = 1e-30f32.to_bits()..=f32::MAX.to_bits();
-        if kept.contains(&next.abs().to_bits()) { next } else { 0.0 }
+        if KEPT.contains(&next.abs().to_bits()) { next } else { 0.0 }
     }
 }
 
