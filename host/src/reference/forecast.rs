@@ -1,4 +1,5 @@
 //! The forecast certificate, in the formulas of `docs/certify.md`.
+#![cfg(feature = "cli")]
 
 use nalgebra::{DMatrix, DVector};
 
