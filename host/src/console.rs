@@ -15,7 +15,6 @@ pub const JSON_FORMAT: u32 = 1;
 static CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Whether the reader of a [`Pipe`] has gone. Work that could go on for ever stops then.
-#[allow(dead_code)]
 pub fn is_closed() -> bool {
     CLOSED.load(Relaxed)
 }

@@ -78,3 +78,29 @@ fn an_altered_result_is_refused() {
     result["evidence"].take();
     assert_says(&scene.verify(2, &result), &["not a whole result"]);
 }
+
+/// Each of these lists of small items takes twenty times its text or more once it is parsed.
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_stays_within_ten_times_the_size_of_the_result() {
+    let scene = Scene::simulated(HEATER, 400);
+    let honest = json(0, &mut scene.reconstruct());
+    for (pointer, item, status) in [
+        ("/evidence/windows/0/inputs", "[0]", 2),
+        ("/evidence/windows/0/fit", "[0,[0]]", 2),
+        ("/evidence/windows", "[0,[[0,[0]]],[],[[0]]]", 1),
+        ("/windows", r#"[0,"",0,0,0,0,0,0,0,0,0,0,0]"#, 1),
+        ("/states", r#"["a","b",0,0]"#, 1),
+    ] {
+        let mut result = honest.clone();
+        *result.pointer_mut(pointer).unwrap() = value!("here");
+        let list = format!("[{}{item}]", format!("{item},").repeat((1 << 20) / item.len()));
+        let (result, file) =
+            (result.to_string().replace("\"here\"", &list), scene.path("big.json"));
+        std::fs::write(&file, &result).unwrap();
+        exits(
+            status,
+            &mut sdecert_tests::within_memory(10 * result.len(), sdecert!("verify", file)),
+        );
+    }
+}

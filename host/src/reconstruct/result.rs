@@ -62,7 +62,7 @@ pub struct Span {
 }
 
 /// A measured state.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Measured {
     pub name: String,
     pub unit: Option<String>,
@@ -108,7 +108,7 @@ pub struct Replay {
     pub values: Vec<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Evidence {
     /// The model file's text.
     pub model: String,

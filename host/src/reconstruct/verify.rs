@@ -8,10 +8,9 @@ use nalgebra::DMatrix;
 use sdecert_core::blob::Dynamics;
 use sdecert_core::random::Generator;
 use sdecert_core::reconstruct::{Certificate, Path, PathError, Purpose, Window};
-use sdecert_firmware::ARENA_FLOATS;
 use serde::Deserialize;
 
-use super::result::{Evidence, Family, Instants, Measured, Reading, Shown, Span, WindowFindings};
+use super::result::{Family, Instants, Measured, Reading, Shown, Span, WindowFindings};
 use super::session::measured;
 use super::setup::{Setup, mistake};
 use super::{rounding, sparse};
@@ -19,12 +18,16 @@ use crate::failure::{Failure, Result};
 use crate::model::{self, Signal, Values};
 use crate::reference::bounds::hold_out;
 use crate::reference::path::{Judge, Law, Prior};
+use crate::verify::{List, MAX_VALUES};
 
 /// Covers the reference's own rounding.
 const SLACK: f64 = 1e-9;
 
 /// Also the name of a model whose file gave it none.
 const UNNAMED: &str = "the model in the evidence";
+
+/// The answer lists the objections to no more windows than this.
+const MOST_WINDOWS_REFUSED: usize = 100;
 
 type Blob = Dynamics<Vec<u8>>;
 
@@ -44,14 +47,21 @@ struct Stated {
     steps: u32,
     confidence: f64,
     radius: Option<f64>,
-    states: Vec<Measured>,
-    windows: Vec<WindowFindings>,
+    states: List<Measured>,
+    windows: List<WindowFindings>,
     evidence: Evidence,
 }
 
 #[derive(Deserialize)]
 struct Rows {
     read: u64,
+}
+
+#[derive(Deserialize)]
+struct Evidence {
+    model: String,
+    largest: Option<heapless::Vec<f32, 16>>,
+    windows: List<Shown>,
 }
 
 /// The ways in which a result does not follow from its evidence.
@@ -65,18 +75,21 @@ pub fn verify(result: &str) -> Result<Vec<String>> {
 
     let shown = &stated.evidence.windows;
     let room = shown.iter().map(|window| window.fit.len().max(window.audit.len())).max();
-    // No device made a larger window, and none is allocated here.
-    let plan = setup.plan(room.unwrap_or(0).clamp(1, setup.room(ARENA_FLOATS)? as usize) as u32)?;
+    // A board may lend a larger arena than ours, but what is allocated here must have a limit.
+    let plan = setup.plan(room.unwrap_or(0).clamp(1, setup.room(MAX_VALUES)? as usize) as u32)?;
     let window =
         Window::from_blob(setup.dynamics.clone(), plan, vec![0.0; plan.floats()], stated.seed);
     let window = window.map_err(|error| mistake(&model, error))?;
     let largest = stated.evidence.largest.as_deref();
     let mut check =
         Check { setup: &setup, largest, window, elapsed: 0, last: None, forcing: Vec::new() };
-    for (index, (found, shown)) in stated.windows.iter().zip(shown).enumerate() {
-        let found = check.window(index, found, shown).unwrap_or_else(|why| vec![why]);
-        objections.extend(found.into_iter().map(|why| format!("window {}: {why}", index + 1)));
-    }
+    let windows = stated.windows.iter().zip(shown.iter()).enumerate();
+    let refused = windows.filter_map(|(index, (found, shown))| {
+        let found = check.window(index, &found, &shown).unwrap_or_else(|why| vec![why]);
+        let place = move |why| format!("window {}: {why}", index + 1);
+        (!found.is_empty()).then(|| found.into_iter().map(place))
+    });
+    objections.extend(refused.take(MOST_WINDOWS_REFUSED).flatten());
     Ok(objections)
 }
 
@@ -102,7 +115,7 @@ impl Stated {
         // Each window has a row, and one for each reading with a value: a dense one, for each instant.
         let mut next_row = Some(1);
         let mut used = 0;
-        for (found, shown) in self.windows.iter().zip(shown) {
+        for (found, shown) in self.windows.iter().zip(shown.iter()) {
             let read = shown.fit.iter().chain(&shown.audit);
             let read = read.filter(|(_, values)| values.iter().any(Option::is_some));
             let mut steps: Vec<_> = read.map(|(step, _)| *step).collect();
@@ -125,7 +138,7 @@ impl Stated {
             (self.confidence == settings.confidence, "`confidence` is not the model's"),
             (self.radius == settings.radius, "`radius` is not the model's"),
             (
-                self.states == states,
+                self.states.iter().eq(states.iter().cloned()),
                 "the states, their tolerances or roundings are not the evidence's",
             ),
             (largest.map_or(is_first_release, is_sized), "the evidence lacks the largest readings"),
@@ -136,11 +149,11 @@ impl Stated {
                 "the model belies `no_drawn_certificate_because`",
             ),
             (
-                !shown.is_empty() && self.windows.len() == shown.len(),
+                shown.count() > 0 && self.windows.count() == shown.count(),
                 "the windows are not those of the evidence",
             ),
             (
-                shown.first().is_none_or(|first| first.idle == 0),
+                shown.iter().next().is_none_or(|first| first.idle == 0),
                 "the first window follows an idle time",
             ),
             (is_counted, "the counts of rows do not leave room for the windows' readings"),

@@ -3,7 +3,7 @@
 //! A result may come from anywhere, so it is read straight into types that take a few times the
 //! room of their text at most, and never into a tree.
 
-mod rows;
+mod list;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 
 use crate::failure::{Failure, Outcome, Result};
 use crate::{console, files, reconstruct, watch};
-pub use rows::Rows;
+pub use list::{List, MAX_VALUES};
 
 /// A model file is the longest text in a result, and is far shorter even with every byte escaped.
 const MAX_TEXT_BYTES: usize = 1 << 19;

@@ -1,10 +1,10 @@
 //! One state's certificate, recomputed from its sample.
 
+use super::stated::Rows;
 use super::{Case, failed};
 use crate::model;
 use crate::reference::bounds;
 use crate::reference::forecast::{CAP, Losses, Posterior};
-use crate::verify::Rows;
 
 /// The reference's own rounding, relatively.
 pub const SLACK: f64 = 1e-12;
@@ -17,7 +17,7 @@ pub struct Proof {
     fit: Losses,
     miss: f64,
     drawn_miss: f64,
-    /// In tolerances.
+    /// In tolerances, on the rows as rounded to f32.
     pub error: f64,
 }
 
@@ -29,7 +29,7 @@ impl Case<'_> {
         first(self.scope())?;
         first(self.extent())?;
         let posterior = self.posterior().ok_or("the posterior is malformed")?;
-        let losses = |rows: &Rows<f64>| rows.iter().map(|row| posterior.losses(row)).collect();
+        let losses = |rows: &Rows| rows.iter().map(|row| posterior.losses(&row)).collect();
         let (fit, audit): (Losses, Losses) = (losses(&sample.fit), losses(&sample.audit));
         let (kl, delta, d) = (posterior.kl(), state.delta, subject.dimension());
         if ![kl, fit.drawn_miss, fit.error].iter().all(|x| x.is_finite()) {
@@ -51,8 +51,7 @@ impl Case<'_> {
             };
             (miss, drawn, posterior.error_bound(&fit, &evidence.gram, state.windows, delta))
         };
-        let error = error.map_or(f64::INFINITY, |error| (error + CAP * self.coarse()).min(CAP));
-        Ok(Proof { posterior, fit, miss, drawn_miss, error })
+        Ok(Proof { posterior, fit, miss, drawn_miss, error: error.unwrap_or(CAP) })
     }
 
     /// The stated bounds that are stronger than the proved ones.
@@ -80,7 +79,7 @@ impl Case<'_> {
             at_most(
                 "mean_error_at_most",
                 state.mean_error_at_most,
-                proof.error * subject.tolerance,
+                (proof.error + CAP * self.coarse()).min(CAP) * subject.tolerance,
             ),
             theorem_9,
         ];
@@ -88,7 +87,7 @@ impl Case<'_> {
     }
 
     /// How many of the rows are forecast to within the tolerance and a `margin`.
-    pub fn within(&self, posterior: &Posterior, rows: &Rows<f64>, margin: f64) -> usize {
+    pub fn within(&self, posterior: &Posterior, rows: &Rows, margin: f64) -> usize {
         let limit = self.state.tolerance + margin;
         let limit = limit + SLACK * limit.copysign(margin);
         rows.iter().filter(|row| posterior.error(row).abs() <= limit).count()
@@ -100,9 +99,11 @@ impl Case<'_> {
         let delta = model::delta(settings.confidence).into();
         let statements = 3 * self.run.states.len();
         let share = bounds::delta_schedule(delta, state.certificate.into()) / statements as f64;
-        let fills =
-            |rows: &Rows<f64>, slots: u32| rows.has_shape(state.windows.min(slots.into()), d + 1);
-        let holds_unforecast = |rows: &Rows<f64>| {
+        let fills = |rows: &Rows, slots: u32| {
+            rows.count() as u64 == state.windows.min(slots.into())
+                && rows.iter().all(|row| row.len() == d + 1)
+        };
+        let holds_unforecast = |rows: &Rows| {
             let found = rows.iter().filter(|row| row.last() == Some(&UNFORECAST)).count() as u64;
             let unsampled = state.windows.saturating_sub(rows.count() as u64);
             (found..=found.saturating_add(unsampled)).contains(&state.unforecast_windows)
@@ -179,11 +180,11 @@ impl Case<'_> {
     fn stream(&self, posterior: &Posterior) -> Vec<String> {
         let Self { state, evidence, sample, .. } = self;
         let mut columns = (0..evidence.peaks.len()).map(|j| (j, evidence.gram[j][j]));
-        let squares = |rows: &Rows<f64>, j| rows.iter().map(|row| row[j] * row[j]).sum::<f64>();
+        let squares = |rows: &Rows, j| rows.iter().map(|row| row[j] * row[j]).sum::<f64>();
         let is_below = |a: f64, b: f64| a <= (1.0 + 1e-4) * b + 1e-30;
         let spread = posterior.lipschitz(&evidence.gram, state.windows);
-        let within = |rows: &Rows<f64>| {
-            let whitened: f64 = rows.iter().map(|row| posterior.leverage(row)).sum();
+        let within = |rows: &Rows| {
+            let whitened: f64 = rows.iter().map(|row| posterior.leverage(&row)).sum();
             spread.is_some_and(|k| is_below(whitened, k.total.powi(2) * state.windows as f64))
                 && columns.clone().all(|(j, sum)| {
                     rows.iter().all(|row| row[j].abs() <= evidence.peaks[j])

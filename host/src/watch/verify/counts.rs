@@ -2,10 +2,9 @@
 //! are held to the sample, to the certificate and to their own guarantees.
 
 use super::certificate::{Proof, SLACK, at_most};
-use super::stated::Live;
+use super::stated::{Live, Rows};
 use super::{Case, failed};
 use crate::reference::forecast::CAP;
-use crate::verify::Rows;
 use crate::watch::SKILL;
 
 /// The band misses at most `α + BAND_EXCESS / T` of its first `T` windows: (ln 1000 + 0.3) / 0.3.
@@ -18,7 +17,7 @@ impl Case<'_> {
         let (windows, cap) = (state.windows as f64, CAP * state.tolerance * (1.0 + SLACK));
         // A sampled window is among the replayed ones, where only its rounding can change its fate.
         let margin = self.rounding() + f64::from(f32::EPSILON) * state.tolerance;
-        let holds = |rows: &Rows<f64>| {
+        let holds = |rows: &Rows| {
             let hits = self.within(posterior, rows, -margin) as f64 / windows;
             let misses = (rows.count() - self.within(posterior, rows, margin)) as f64 / windows;
             let doubt = self.coarse() + 1e-9;
@@ -58,14 +57,14 @@ impl Case<'_> {
     }
 
     pub fn watch(&self, proof: &Proof) -> Vec<String> {
-        let mut alarms = self.state.alarms.iter().flatten();
+        let alarms = || self.state.alarms.iter().flat_map(|alarms| alarms.iter());
         let mut objections = failed([
             (
-                alarms.clone().all(|alarm| !alarm.guarantee || &*alarm.kind == "degraded"),
+                alarms().all(|alarm| !alarm.guarantee || alarm.kind == "degraded"),
                 "an alarm other than `degraded` claims a `guarantee`",
             ),
             (
-                alarms.all(|alarm| (1..=self.run.rows.read).contains(&alarm.row)),
+                alarms().all(|alarm| (1..=self.run.rows.read).contains(&alarm.row)),
                 "an alarm's `row` is not in the log",
             ),
         ]);

@@ -5,6 +5,7 @@ use sdecert_core::random::Generator;
 use super::stated::{State, Stated, Tally};
 use super::{FILE, failed};
 use crate::model::{ForecastSettings, Model};
+use crate::verify::List;
 use crate::watch::Encoder;
 
 pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -> Vec<String> {
@@ -14,7 +15,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
     };
     let watched = |state: &State| state.live.as_ref().map(|live| live.windows);
     let scope = |s: &State| (s.certificate, s.first_window, s.windows, s.span, watched(s));
-    let adds_up = |tallies: &[Tally], sum: u64| {
+    let adds_up = |tallies: &List<Tally>, sum: u64| {
         tallies.iter().map(|tally| u128::from(tally.count)).sum::<u128>() == sum.into()
     };
 
@@ -28,7 +29,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
     let (horizon, by_time) = (u64::from(settings.horizon), proof.extent.is_some());
     let least_steps = if by_time { (2 * horizon - 1).div_ceil(3) } else { horizon };
     let begun_here = windows.complete.saturating_sub(u64::from(!fresh));
-    let unbroken = rows.dropped == 0 && rows.irregular.is_empty() && windows.dropped == 0;
+    let unbroken = rows.dropped == 0 && rows.irregular.count() == 0 && windows.dropped == 0;
 
     let kind = stated.kind.as_deref();
     failed([

@@ -1,11 +1,14 @@
-//! The keys of a result that are checked. Every list is bounded, or small beside its text.
+//! The keys of a result that are checked. Every list is bounded, or is kept as text.
 
 use serde::Deserialize;
 
-use crate::verify::Rows;
+use crate::verify::List;
 
 /// A list with an item for each state or parameter, and room to spare.
 pub type Few<T> = heapless::Vec<T, 16>;
+
+/// Each row is the features, then the change.
+pub type Rows = List<Few<f64>>;
 
 #[derive(Deserialize)]
 pub struct Stated {
@@ -24,15 +27,15 @@ pub struct Stated {
 pub struct RowCounts {
     pub read: u64,
     pub dropped: u64,
-    pub dropped_by_cause: Vec<Tally>,
-    pub irregular: Vec<Tally>,
+    pub dropped_by_cause: List<Tally>,
+    pub irregular: List<Tally>,
 }
 
 #[derive(Deserialize)]
 pub struct WindowCounts {
     pub complete: u64,
     pub dropped: u64,
-    pub dropped_by_cause: Vec<Tally>,
+    pub dropped_by_cause: List<Tally>,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +65,7 @@ pub struct State {
     pub span: Option<Span>,
     pub replay: Option<Replay>,
     pub live: Option<Live>,
-    pub alarms: Option<Vec<Raised>>,
+    pub alarms: Option<List<Raised>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -104,7 +107,7 @@ pub struct Trend {
 #[derive(Deserialize)]
 pub struct Raised {
     pub row: u64,
-    pub kind: Box<str>,
+    pub kind: String,
     pub guarantee: bool,
 }
 
@@ -128,8 +131,8 @@ pub struct StateEvidence {
 
 #[derive(Deserialize)]
 pub struct Sample {
-    pub fit: Rows<f64>,
-    pub audit: Rows<f64>,
+    pub fit: Rows,
+    pub audit: Rows,
 }
 
 #[derive(Deserialize)]
