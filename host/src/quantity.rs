@@ -1,5 +1,7 @@
 //! Numbers as people read them. A claim is rounded towards the weaker statement.
 
+use crate::reference::windows::Span;
+
 /// Units that take a decimal prefix without becoming ambiguous.
 const PREFIXED: [&str; 12] = ["V", "A", "W", "J", "N", "Pa", "Hz", "F", "H", "Ω", "m", "s"];
 
@@ -20,6 +22,16 @@ pub fn exactly(value: f64, unit: Option<&str>) -> String {
     with_unit(value, unit, |scaled| digits(scaled, 12, f64::round))
 }
 
+/// The shortest decimal that reads back as this f32.
+pub fn shortest(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}
+
+/// A value that the device holds, with the digits that tell it from every other.
+pub fn in_full(value: f64, unit: Option<&str>) -> String {
+    exactly(shortest(value as f32), unit)
+}
+
 pub fn about(value: f64, unit: Option<&str>) -> String {
     with_unit(value, unit, |scaled| digits(scaled, 3, f64::round))
 }
@@ -36,6 +48,23 @@ pub fn duration(seconds: f64) -> String {
     {
         Some((unit, name)) => exactly(seconds / unit, Some(name)),
         None => exactly(seconds, Some("s")),
+    }
+}
+
+/// How far ahead forecasts were: `nominal` seconds, unless any window's span differs from that.
+pub fn lead(nominal: f64, Span { shortest, longest }: Span) -> String {
+    // An f32 holds the device's spans.
+    let near = |a: f64, b: f64| (a - b).abs() <= 4.0 * f64::from(f32::EPSILON) * b;
+    let rounded = |seconds, round| duration(digits(seconds, 4, round).parse().unwrap_or(seconds));
+    match (near(shortest, nominal) && near(longest, nominal), shortest == longest) {
+        (true, _) => duration(nominal),
+        (_, true) => duration(shortest),
+        // Outwards, but not for a binary residue.
+        _ => format!(
+            "{} to {}",
+            rounded(shortest, |x| (x + 1e-9).floor()),
+            rounded(longest, |x| (x - 1e-9).ceil())
+        ),
     }
 }
 
@@ -75,6 +104,7 @@ mod tests {
         assert_eq!(at_most(0.001_501, Some("V")), "1.51 mV");
         assert_eq!(at_most(1.2301e-9, None), "1.24e-9");
         assert_eq!(percent(0.99999), "99.9%");
+        assert_eq!(lead(10.0, Span { shortest: 9.964_94, longest: 10.0613 }), "9.964 s to 10.07 s");
     }
 
     #[test]

@@ -108,6 +108,8 @@ impl Transcript {
         let counts = [c.number().into(), c.first_window(), c.windows(), c.unforecast_windows()];
         self.say(&[&counts.map(|n| n as f32), &[c.is_exact().into()]]);
         self.say(&[c.parameters()]);
+        let (span, rounding) = (monitor.span().unwrap(), monitor.rounding(state).unwrap());
+        self.say(&[&[span.shortest, span.longest, rounding.size, rounding.coarse_windows as f32]]);
     }
 
     fn watch(&mut self, monitor: &Watcher, state: usize) {

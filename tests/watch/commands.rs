@@ -28,16 +28,16 @@ fn certify_recovers_the_plant_and_repeats_from_its_recorded_seed() {
 }
 
 #[test]
-fn standard_input_gives_the_same_certificate_without_a_replay() {
+fn standard_input_gives_the_same_certificate_and_replay() {
     let scratch = Scratch::new();
     let (model, log) = scratch.heater(1000);
-    let mut from_file =
+    let from_file =
         json(0, &mut sdecert!("certify", &model, &log, "--seed", "3"))["states"][0].take();
     let piped = json(
         0,
         sdecert!("certify", &model, "-", "--seed", "3").stdin(std::fs::File::open(&log).unwrap()),
     );
-    assert!(from_file.as_object_mut().unwrap().shift_remove("replay").is_some());
+    assert!(from_file["replay"].is_object());
     assert_eq!(piped["states"][0], from_file);
 }
 
@@ -220,6 +220,7 @@ fn the_demo_certifies_its_plant_and_catches_the_fault() {
     for seed in ["1", "2", "3"] {
         let result = json(0, &mut sdecert!("demo", "--seed", seed));
         let state = &result["states"][0];
+        assert_eq!(result["kind"], "demo");
         assert!(number(&state["hit_rate_at_least"]) > 0.9 && state["replay"]["skill"] == true);
         assert_near(&state["parameters"]["heat"], 0.008, 0.0004);
         assert_near(&state["alarms"][0]["row"], 23_200.0, 200.0);

@@ -2,6 +2,7 @@
 
 mod alarms;
 mod chip;
+mod claims;
 mod commands;
 mod endurance;
 mod life;

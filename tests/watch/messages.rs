@@ -28,6 +28,8 @@ fn requests() {
         (Request::Certificate(3), &[5, 3]),
         (Request::Save(128), &[6, 0x80, 1]),
         (Request::Restore(4), &[7, 4]),
+        (Request::Windows, &[8]),
+        (Request::Extent(2), &[9, 2]),
     ] {
         assert_eq!(postcard::to_stdvec(&request).unwrap(), bytes);
     }
@@ -62,6 +64,14 @@ fn short_notices() {
     assert_eq!(notice(&[3, 0, 4]), Notice::Event(0, Event::NotCertified));
     assert_eq!(notice(&[5, 100]), Notice::Taken(100));
     assert_eq!(notice(&[6, 2, 8, 9]), Notice::Bytes(&[8, 9]));
+    assert_eq!(notice(&[8, 5]), Notice::Windows(5));
+    assert_eq!(notice(&[9, 0]), Notice::Extent(None));
+    let bytes = [vec![9, 1], floats(1..=3), vec![4]].concat();
+    let Notice::Extent(Some((span, rounding))) = notice(&bytes) else { panic!("another notice") };
+    assert_eq!(
+        (span.shortest, span.longest, rounding.size, rounding.coarse_windows),
+        (1.0, 2.0, 3.0, 4)
+    );
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use sdecert_core::forecast::{Clock, Optimiser};
 use sdecert_core::model::{Layout, Reading, Signal};
 use sdecert_core::monitor::{Event, Learner, Monitor, MonitorError, Phase, Restored};
+use sdecert_tests::{exits, json, sdecert};
 
 use crate::plant::{TWO_INPUTS, Watcher, certify, feed, readings, saved, two_inputs, watcher};
+use crate::scratch::{HEATER, Scratch};
 
 const LAYOUT: Layout = TWO_INPUTS.with_slots(20, 10).with_lag(Signal::Input(0), 3.0);
 
@@ -106,7 +108,7 @@ fn state_is_bound_to_its_model_and_its_format() {
         watcher::<2>(two_inputs(LAYOUT.with_delta(0.01)), 0).restore(&bytes),
         Err(MonitorError::OtherModel)
     );
-    bytes[4] = 2;
+    bytes[4] = 3;
     assert_eq!(fresh(0).restore(&bytes), Err(MonitorError::NewerFormat));
 }
 
@@ -137,7 +139,15 @@ fn states_of_format_1_open_whole() {
         let path = sdecert_tests::root().join(format!("tests/fixtures/state/{stage}-1.bin"));
         let (bytes, mut monitor) = (std::fs::read(path).unwrap(), fresh(0));
         monitor.restore(&bytes).unwrap();
-        assert_eq!(saved(&mut monitor), bytes);
+        assert_eq!((monitor.span(), monitor.rounding(0)), (None, None));
+        let migrated = saved(&mut monitor);
+        assert_migrated(&bytes, &migrated);
+        monitor = fresh(0);
+        for (index, part) in bytes.chunks(24).enumerate() {
+            let _ = monitor.restore_part(24 * index, part).unwrap();
+        }
+        assert_eq!(saved(&mut monitor), migrated, "in parts");
+        monitor.restore(&migrated).unwrap();
         assert_eq!(
             monitor.certificate(0).map(|first| (first.number(), first.windows())),
             Some((1, 59))
@@ -151,5 +161,38 @@ fn states_of_format_1_open_whole() {
             second.number() == 2 && (second.parameters()[0] - 2.0).abs() < 0.2,
             "{stage}: {second:?}"
         );
+        assert_eq!(monitor.span(), None, "its sample began in version 1");
+        certify(&mut monitor);
+        assert_eq!(monitor.span().map(|span| (span.shortest, span.longest)), Some((1.0, 1.0)));
     }
+}
+
+/// Version 2 holds every word of version 1 after the header, with four more among them.
+fn assert_migrated(old: &[u8], new: &[u8]) {
+    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 16));
+    let [old, new] = [old, new].map(|bytes| &bytes[12..bytes.len() - 4]);
+    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    assert_eq!(old[same..], new[same + 16..]);
+}
+
+/// The first release certified the first 43 rows with `--seed 1 --save`, and so left a
+/// window open after two of its four steps.
+#[test]
+fn a_window_that_format_1_left_open_ends_on_time_with_an_unknown_span() {
+    let scratch = Scratch::new();
+    let model = scratch.file("model.toml", HEATER.replace("horizon = 2", "horizon = 4"));
+    let old = std::fs::read(sdecert_tests::root().join("tests/fixtures/state/open-window-1.bin"));
+    let state = scratch.file("state", old.unwrap());
+    let go_on = |command: &str, rows: std::ops::Range<u32>| {
+        let rows: String = rows.map(|t| format!("{t},{},{}\n", t % 2, t / 2)).collect();
+        let log = scratch.file("log.csv", format!("t,P,T\n{rows}"));
+        sdecert!(command, &model, log, "--state", &state, "--save", &state)
+    };
+    let text = exits(0, &mut go_on("monitor", 43..44)).0;
+    assert!(text.contains("nominally 4 s") && text.contains("0 windows complete"), "{text}");
+    assert_eq!(json(0, &mut go_on("monitor", 44..45))["windows"]["complete"], 1);
+    let second = json(0, &mut go_on("certify", 45..141))["states"][0].take();
+    assert!(second["windows"] == 25 && second["span"].is_null() && second["rounding"].is_null());
+    let third = json(0, &mut go_on("certify", 141..241))["states"][0].take();
+    assert!(third["span"]["longest"] == 4.0 && third["rounding"].is_f64(), "{third}");
 }

@@ -28,7 +28,9 @@ stored!(Scope { number, first_window, windows, delta });
 /// All statements of all certificates of a device hold at once, except with the probability set by
 /// [`Layout::with_delta`](crate::model::Layout::with_delta). That probability is over the device's
 /// random sample: nothing is assumed of the plant or its noise. They say nothing of dropped or
-/// future windows, nor of the true parameters.
+/// future windows, nor of the true parameters. They are about the readings as given, in f32: see
+/// [`Monitor::rounding`](crate::monitor::Monitor::rounding), and for the windows' lengths
+/// [`Monitor::span`](crate::monitor::Monitor::span).
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Certificate {
@@ -86,7 +88,8 @@ impl Certificate {
     }
 
     /// Whether every window fitted in the sample. The figures are then counts on the very windows
-    /// that the parameters were fitted to, and involve no probability.
+    /// that the parameters were fitted to, and involve no probability. A forecast whose error is
+    /// within rounding of the tolerance counts as a miss.
     pub fn is_exact(&self) -> bool {
         self.exact
     }

@@ -21,6 +21,13 @@ impl Clock {
         ticks as f32 / self.hertz as f32
     }
 
+    /// The fewest ticks that last so many periods, however `period` was rounded.
+    #[inline(never)]
+    pub(super) fn ticks(self, periods: f32, period: f32) -> u64 {
+        let ticks = periods * period * self.hertz as f32 * (1.0 - 2.0 * f32::EPSILON);
+        (ticks as u64).saturating_add(1)
+    }
+
     /// The shortest gap, 1.5 periods, if this clock can tell it from a period and from a step back.
     pub(super) fn gap(self, period: f32) -> Option<u32> {
         // Shaved so that a step of exactly 1.5 periods is a gap however `period` was rounded.

@@ -8,6 +8,7 @@ mod claims;
 mod clock;
 mod descent;
 mod evidence;
+mod extent;
 mod factor;
 mod fit;
 mod frame;
@@ -26,10 +27,12 @@ pub use clock::Clock;
 pub use descent::Optimiser;
 #[doc(hidden)]
 pub use evidence::Evidence;
+pub use extent::{Rounding, Span};
 pub use window::{Cut, DropCause, Window};
 pub use windows::{SetupError, Windows};
 
 pub(crate) use certificate::Scope;
+pub(crate) use extent::Extent;
 pub(crate) use factor::Factor;
 pub(crate) use fit::{Fitted, Sealed, Stage};
 pub(crate) use posterior::{KNEE, Posterior};

@@ -29,7 +29,8 @@ impl fmt::Display for SetupError {
 
 impl core::error::Error for SetupError {}
 
-/// Cuts readings into disjoint windows of `horizon` steps.
+/// Cuts readings into disjoint windows of `horizon` periods. A window ends at the first reading
+/// that is at least `horizon` − ½ periods after its start, however many steps that takes.
 ///
 /// Inside a window no state's reading is used, since that would leak the answer: a state whose
 /// drift has no parameter advances by Euler steps, and the others and all states' lags stay where
@@ -38,8 +39,14 @@ impl core::error::Error for SetupError {}
 pub struct Windows {
     clock: Clock,
     gap: u32,
+    /// The fewest ticks that complete a window.
+    reach: u64,
     whole: u16,
     stream: Stream,
+    /// The ticks since the open window began.
+    elapsed: u64,
+    /// Those of the window just completed, or 0 if they are unknown.
+    span: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -53,17 +60,24 @@ struct Stream {
     started: bool,
     /// Whether the last reading was whole, and so a window is open.
     open: bool,
-    /// Taken in the open window.
-    steps: u32,
+    /// The open window's steps from saved state of version 1, which did not keep their length.
+    untimed: u32,
     start_gaps: [f32; MAX_LAGS],
     windows: [Window; MAX_STATES],
 }
-stored!(Stream { trail, stamp, idle, interrupted, started, open, steps, start_gaps, windows });
+stored!(Stream { trail, stamp, idle, interrupted, started, open, untimed, start_gaps, windows });
 
 impl Windows {
     /// Belongs to no layout, and takes every step for a gap.
-    pub(crate) const IDLE: Self =
-        Self { clock: Clock::hertz(1), gap: 0, whole: 0, stream: Stream::ZERO };
+    pub(crate) const IDLE: Self = Self {
+        clock: Clock::hertz(1),
+        gap: 0,
+        reach: 0,
+        whole: 0,
+        stream: Stream::ZERO,
+        elapsed: 0,
+        span: 0,
+    };
 
     /// A cutter that has seen no reading.
     pub fn new(layout: &Layout, clock: Clock) -> Result<Self, SetupError> {
@@ -72,7 +86,8 @@ impl Windows {
         }
         let gap = clock.gap(layout.period).ok_or(SetupError::Clock)?;
         let whole = Reading::whole(layout.states().len(), layout.inputs);
-        Ok(Self { clock, gap, whole, stream: Stream::ZERO })
+        let reach = clock.ticks(layout.horizon as f32 - 0.5, layout.period);
+        Ok(Self { clock, gap, reach, whole, ..Self::IDLE })
     }
 
     /// Takes the next reading.
@@ -84,6 +99,18 @@ impl Windows {
     #[inline]
     pub fn window(&self, state: usize) -> Option<&Window> {
         self.stream.windows.get(state)
+    }
+
+    /// The window's length in seconds, right after [`Cut::Complete`], if it is known.
+    #[inline]
+    pub(crate) fn span(&self) -> Option<f32> {
+        (self.span > 0).then(|| self.span as f32 / self.clock.hertz as f32)
+    }
+
+    /// Those of the last whole reading.
+    #[inline]
+    pub(super) fn inputs(&self) -> &[f32] {
+        &self.stream.trail.point.inputs
     }
 
     /// Declares that an unknown time passes before the next reading, as over a reset.
@@ -108,13 +135,14 @@ impl Windows {
             return self.restart(layout, reading, ticks, whole);
         }
         stream.trail.approach(layout, reading, self.clock, ticks);
-        stream.step(model, reading, on_step);
+        stream.step(model, reading, self.elapsed == 0, on_step);
         stream.trail.arrive(layout, reading);
-        stream.steps = stream.steps.saturating_add(1);
-        if stream.steps < layout.horizon {
+        self.elapsed = self.elapsed.wrapping_add(ticks.into());
+        if self.elapsed < self.reach {
             return Cut::Open;
         }
-        stream.steps = 0;
+        self.span = if stream.untimed == 0 { self.elapsed } else { 0 };
+        (self.elapsed, stream.untimed) = (0, 0);
         Cut::Complete
     }
 
@@ -138,7 +166,7 @@ impl Windows {
             stream.trail.approach(layout, reading, self.clock, core::mem::take(&mut stream.idle));
             stream.trail.arrive(layout, reading);
         }
-        stream.steps = 0;
+        (self.elapsed, stream.untimed) = (0, 0);
         if core::mem::replace(&mut stream.open, whole) { Cut::Dropped(cause) } else { Cut::Open }
     }
 
@@ -147,11 +175,22 @@ impl Windows {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.stream = Stream::ZERO;
+        (self.stream, self.elapsed) = (Stream::ZERO, 0);
     }
 
     pub(crate) fn walk(&mut self, visit: Visitor) {
         self.stream.walk(visit);
+    }
+
+    pub(crate) fn walk_elapsed(&mut self, visit: Visitor) {
+        self.elapsed.walk(visit);
+    }
+
+    /// Takes each step of a window that version 1 left open for a period.
+    pub(crate) fn migrate(&mut self, layout: &Layout) {
+        if self.stream.untimed > 0 {
+            self.elapsed = self.clock.ticks(self.stream.untimed as f32, layout.period);
+        }
     }
 }
 
@@ -162,10 +201,11 @@ impl Stream {
         &mut self,
         model: &impl Model,
         reading: &Reading,
+        first: bool,
         mut on_step: Option<impl FnMut(usize, &Step)>,
     ) {
         let (layout, last) = (model.layout(), &self.trail.point);
-        let held = if self.steps == 0 {
+        let held = if first {
             self.start_gaps = last.lag_gaps;
             for (window, start) in
                 self.windows.iter_mut().zip(last.states).take(layout.states().len())

@@ -126,8 +126,9 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
         let life = &mut self.life;
         if certified {
-            life.certified = Some(scope);
+            (life.certified, self.extents.certified) = (Some(scope), self.extents.sampled);
         }
+        self.extents.sampled = None;
         (life.fitting, life.unsampled, life.sampled) = (None, life.windows, 0);
         certified
     }

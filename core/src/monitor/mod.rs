@@ -68,7 +68,7 @@ pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
 pub use saved::Restored;
 
-use crate::forecast::{Clock, Cut, Reservoirs, Scope, Step, Windows};
+use crate::forecast::{Clock, Cut, Extent, Reservoirs, Scope, Step, Windows};
 use crate::model::{Layout, MAX_STATES, Model, Reading};
 use crate::random::Generator;
 use crate::stored::{Stored, stored};
@@ -95,6 +95,7 @@ pub struct Monitor<M, L, S> {
     channels: heapless::Vec<Channel, MAX_STATES>,
     generator: Generator,
     life: Life,
+    extents: Extents,
     /// Set while saved state is half restored.
     restoring: Option<saved::Progress>,
 }
@@ -122,6 +123,15 @@ struct Life {
     certified: Option<Scope>,
 }
 stored!(Life { seed, spent, windows, unsampled, sampled, fitting, certified });
+
+/// Of the windows being sampled, and of those certified. `None` if there are none, or if any came
+/// from saved state of version 1.
+#[derive(Debug, Clone, Copy)]
+struct Extents {
+    sampled: Option<Extent>,
+    certified: Option<Extent>,
+}
+stored!(Extents { sampled, certified });
 
 impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// A monitor that starts commissioning. `slots` holds at least [`slot_floats`] floats, and
@@ -152,6 +162,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             channels: heapless::Vec::new(),
             generator: Generator::new(0),
             life: Life::ZERO,
+            extents: Extents::ZERO,
             restoring: None,
         }
     }
@@ -229,6 +240,13 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         if sampling {
             self.life.sampled += 1;
             picks = self.reservoirs.draw(self.life.sampled, &mut self.generator);
+            if self.life.sampled == 1 {
+                self.extents.sampled = Some(Extent::EMPTY);
+            }
+            match (&mut self.extents.sampled, self.windows.span()) {
+                (Some(extent), Some(span)) => extent.add(&self.windows, span, self.model.layout()),
+                (unknown, _) => *unknown = None,
+            }
         }
         for (index, channel) in self.channels.iter().enumerate() {
             let (Some(engine), Some(window)) =
@@ -259,6 +277,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         self.windows.clear();
         self.generator = Generator::new(seed);
         self.life = Life { seed, spent, ..Life::ZERO };
+        (self.extents.sampled, self.extents.certified) = (None, None);
         self.restoring = None;
     }
 }

@@ -4,7 +4,7 @@
 use core::ops::DerefMut;
 
 use super::{Channel, Drift, Engine, Forecast, Learners, Monitor, Tally, Trend, Witness};
-use crate::forecast::{Certificate, Evidence};
+use crate::forecast::{Certificate, Evidence, Rounding, Span};
 use crate::model::Model;
 
 /// Where a monitor is in its life.
@@ -47,6 +47,24 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// How many windows a certificate would cover if the sample were sealed now.
     pub fn sampled_windows(&self) -> u64 {
         self.life.sampled
+    }
+
+    /// How many windows it has completed in its life.
+    pub fn complete_windows(&self) -> u64 {
+        self.life.windows
+    }
+
+    /// How far ahead the latest certificates' forecasts really were. `None` also if any of their
+    /// windows came from saved state of version 1, which did not keep this.
+    pub fn span(&self) -> Option<Span> {
+        self.extents.certified.filter(|_| self.restoring.is_none()).map(|extent| extent.span)
+    }
+
+    /// What rounding the readings to f32 takes from a state's latest certificate. It is computed
+    /// only when asked for, and is `None` whenever [`span`](Self::span) is.
+    pub fn rounding(&self, state: usize) -> Option<Rounding> {
+        let (extent, certificate) = (self.extents.certified.as_ref()?, self.certificate(state)?);
+        Some(extent.rounding(&self.model, state, certificate.parameters()))
     }
 
     /// The latest certificate of a state.

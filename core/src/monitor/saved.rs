@@ -1,6 +1,9 @@
 //! Saved state: a header, the words of the monitor, and a CRC-32 of both, all little-endian.
 //!
 //! It is read and written in parts, so that no device needs a second copy in RAM.
+//!
+//! Each version only adds words, which `walk` skips for an older one. So what an older state lacks
+//! stays as `start_afresh` left it, and `migrate` fills in whatever needs more than that.
 
 use core::ops::DerefMut;
 
@@ -9,7 +12,7 @@ use crate::model::Model;
 use crate::stored::{CHECKSUM, Stored, Visitor, walk_all, walk_generator};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"SDCS");
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const WORD: usize = 4;
 
 /// Whether more of a saved state is expected.
@@ -25,6 +28,7 @@ pub enum Restored {
 
 #[derive(Debug, Clone, Copy)]
 struct Header {
+    version: u32,
     /// Of everything, in bytes.
     length: u32,
     hertz: u32,
@@ -44,7 +48,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// The length of the saved state in bytes, a multiple of 4. It grows as the sample fills.
     pub fn saved_len(&mut self) -> usize {
         let mut words = 1;
-        self.walk(Header { length: 0, hertz: 0 }, &mut |_| words += 1);
+        self.walk(Header { version: VERSION, length: 0, hertz: 0 }, &mut |_| words += 1);
         words * WORD
     }
 
@@ -55,7 +59,8 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         if self.restoring.is_some() {
             return 0;
         }
-        let header = Header { length: self.saved_len() as u32, hertz: self.windows.clock().hertz };
+        let (length, hertz) = (self.saved_len() as u32, self.windows.clock().hertz);
+        let header = Header { version: VERSION, length, hertz };
         let (mut position, mut written) = (0, 0);
         let mut emit = |word: u32| {
             for byte in word.to_le_bytes() {
@@ -127,6 +132,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             return Err(MonitorError::Damaged);
         }
         self.restoring = None;
+        self.migrate(header.version);
         self.spend_certificates(spent);
         if header.hertz != self.windows.clock().hertz {
             self.interrupt();
@@ -134,15 +140,21 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         Ok(Restored::Wholly)
     }
 
+    fn migrate(&mut self, version: u32) {
+        if version < 2 {
+            self.windows.migrate(self.model.layout());
+        }
+    }
+
     fn read_header(&self, saved: &[u8]) -> Result<Header, MonitorError> {
         let words = saved.as_chunks::<WORD>().0.first_chunk().ok_or(MonitorError::Damaged)?;
         let [magic, version, length, fingerprint, layout, hertz] = words.map(u32::from_le_bytes);
         match (magic, version) {
-            (MAGIC, VERSION) if [fingerprint, layout] != self.identity() => {
+            (MAGIC, 1..=VERSION) if [fingerprint, layout] != self.identity() => {
                 Err(MonitorError::OtherModel)
             }
-            (MAGIC, VERSION) if (length as usize).is_multiple_of(WORD) => {
-                Ok(Header { length, hertz })
+            (MAGIC, 1..=VERSION) if (length as usize).is_multiple_of(WORD) => {
+                Ok(Header { version, length, hertz })
             }
             (MAGIC, version) if version > VERSION => Err(MonitorError::NewerFormat),
             _ => Err(MonitorError::Damaged),
@@ -164,7 +176,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     fn walk(&mut self, header: Header, visit: Visitor) {
         let [fingerprint, layout] = self.identity();
-        [MAGIC, VERSION, header.length, fingerprint, layout, header.hertz].walk(visit);
+        [MAGIC, header.version, header.length, fingerprint, layout, header.hertz].walk(visit);
         self.life.walk(visit);
         walk_generator(&mut self.generator, visit);
         self.windows.walk(visit);
@@ -172,6 +184,10 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             if let Some(engine) = self.learners.engine_mut(index) {
                 Engine::walk(engine, visit);
             }
+        }
+        if header.version >= 2 {
+            self.windows.walk_elapsed(visit);
+            self.extents.walk(visit);
         }
         for filled in self.reservoirs.filled(self.life.sampled) {
             walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);

@@ -326,6 +326,31 @@ typedef struct sdecert_certificate {
 } sdecert_certificate;
 
 /**
+ * From the first to the last reading of a certificate's windows, in seconds.
+ */
+typedef struct sdecert_span {
+    float shortest;
+    float longest;
+} sdecert_span;
+
+/**
+ * What a certificate loses if its readings were finer numbers before they became floats. The cure
+ * for a large figure is to subtract a constant from a reading before it is rounded.
+ */
+typedef struct sdecert_rounding {
+    /**
+     * By how much the tolerance and the mean error widen. The state's own share is a bound, and
+     * that of the inputs an estimate. Infinite if the drift is undefined at the largest readings.
+     */
+    float size;
+    /**
+     * So many windows are left out of `size`, since their own two readings may be off by more
+     * than a quarter of the tolerance. Count them as misses.
+     */
+    uint64_t coarse_windows;
+} sdecert_rounding;
+
+/**
  * A number that may be absent.
  */
 typedef struct sdecert_optional {
@@ -565,6 +590,21 @@ sdecert_status sdecert_monitor_progress(const struct sdecert_monitor *monitor,
 sdecert_status sdecert_monitor_certificate(const struct sdecert_monitor *monitor,
                                            size_t state,
                                            struct sdecert_certificate *certificate);
+
+/**
+ * How far ahead the latest certificates' forecasts really were. SDECERT_STATUS_NO_RESULT also if
+ * any of their windows came from saved state of version 1, which did not keep this.
+ */
+sdecert_status sdecert_monitor_span(const struct sdecert_monitor *monitor,
+                                    struct sdecert_span *span);
+
+/**
+ * What rounding the readings to floats takes from a state's latest certificate. It is computed
+ * only when asked for, and is known whenever the span is.
+ */
+sdecert_status sdecert_monitor_rounding(const struct sdecert_monitor *monitor,
+                                        size_t state,
+                                        struct sdecert_rounding *rounding);
 
 /**
  * The last watched window of a state.

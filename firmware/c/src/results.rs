@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use sdecert_core::monitor;
+use sdecert_core::{forecast, monitor};
 
 use crate::SDECERT_MAX_PARAMETERS;
 use crate::boundary::{Optional, answer, given};
@@ -60,6 +60,25 @@ pub struct Certificate {
     pub parameter_count: usize,
     /// The deployed parameters.
     pub parameters: [f32; SDECERT_MAX_PARAMETERS],
+}
+
+/// From the first to the last reading of a certificate's windows, in seconds.
+#[repr(C)]
+pub struct Span {
+    pub shortest: f32,
+    pub longest: f32,
+}
+
+/// What a certificate loses if its readings were finer numbers before they became floats. The cure
+/// for a large figure is to subtract a constant from a reading before it is rounded.
+#[repr(C)]
+pub struct Rounding {
+    /// By how much the tolerance and the mean error widen. The state's own share is a bound, and
+    /// that of the inputs an estimate. Infinite if the drift is undefined at the largest readings.
+    pub size: f32,
+    /// So many windows are left out of `size`, since their own two readings may be off by more
+    /// than a quarter of the tolerance. Count them as misses.
+    pub coarse_windows: u64,
 }
 
 /// One watched window of one state, in its unit.
@@ -168,6 +187,33 @@ pub extern "C" fn sdecert_monitor_certificate(
             parameter_count: parameters.len(),
             parameters: core::array::from_fn(|i| parameters.get(i).copied().unwrap_or(0.0)),
         })
+    })
+}
+
+/// How far ahead the latest certificates' forecasts really were. SDECERT_STATUS_NO_RESULT also if
+/// any of their windows came from saved state of version 1, which did not keep this.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_span(
+    monitor: Option<&Monitor>,
+    span: Option<&mut MaybeUninit<Span>>,
+) -> Status {
+    ask(monitor, span, |monitor| {
+        let forecast::Span { shortest, longest, .. } = monitor.span()?;
+        Some(Span { shortest, longest })
+    })
+}
+
+/// What rounding the readings to floats takes from a state's latest certificate. It is computed
+/// only when asked for, and is known whenever the span is.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_rounding(
+    monitor: Option<&Monitor>,
+    state: usize,
+    rounding: Option<&mut MaybeUninit<Rounding>>,
+) -> Status {
+    ask(monitor, rounding, |monitor| {
+        let forecast::Rounding { size, coarse_windows, .. } = monitor.rounding(state)?;
+        Some(Rounding { size, coarse_windows })
     })
 }
 

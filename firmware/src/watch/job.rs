@@ -59,6 +59,8 @@ impl<L: Lease> Job<L> for WatchJob<L> {
                 let restored = self.monitor.restore_part(offset as usize, bulk);
                 self.conclude(restored.map(drop), &mut reply)
             }
+            Request::Windows => reply.add(&Notice::Windows(self.monitor.complete_windows())),
+            Request::Extent(state) => self.extent(state.into(), &mut reply),
         }?;
         Ok(reply.length)
     }
@@ -185,6 +187,11 @@ impl<L: Lease> WatchJob<L> {
         let claims =
             Claims::new(&certificate, monitor.theorem_9(state), core::array::from_fn(identified));
         reply.add(&Notice::Certificate(claims, evidence))
+    }
+
+    #[inline(never)]
+    fn extent(&self, state: usize, reply: &mut Reply) -> postcard::Result<()> {
+        reply.add(&Notice::Extent(self.monitor.span().zip(self.monitor.rounding(state))))
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! The job's requests, and the notices that answer them. Variants are only ever appended.
 
-use sdecert_core::forecast::{Certificate, Evidence, Optimiser};
+use sdecert_core::forecast::{Certificate, Evidence, Optimiser, Rounding, Span};
 use sdecert_core::model::MAX_PARAMETERS;
 use sdecert_core::monitor::{Drift, Event, Forecast, Phase, Trend};
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,10 @@ pub enum Request {
     Save(u32),
     /// Gives saved state from this byte on. Answered by a [`Status`].
     Restore(u32),
+    /// Asks how many windows the device has completed. Answered by [`Notice::Windows`].
+    Windows,
+    /// Asks for the spans and the rounding of a state's certificate.
+    Extent(u8),
 }
 
 /// A reply is any number of these, one after the other.
@@ -63,6 +67,10 @@ pub enum Notice<'a> {
     Bytes(&'a [u8]),
     /// A state's certificate.
     Certificate(Claims, Evidence),
+    /// The complete windows of the device's life.
+    Windows(u64),
+    /// The spans and the rounding of a state's certificate, if the device knows them.
+    Extent(Option<(Span, Rounding)>),
 }
 
 /// Where the monitor stands.

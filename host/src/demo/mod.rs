@@ -46,7 +46,7 @@ pub fn run(Args { seed, device, output }: Args) -> Result<Outcome> {
         ))?;
     }
     watch.commission(&mut session, &mut reader, COMMISSIONED, Optimiser::default())?;
-    let findings = watch.run(&mut session, &mut reader, injector)?;
+    let findings = watch.run("demo", &mut session, &mut reader, injector)?;
     let objections = verify::objections(&serde_json::to_string(&findings).map_err(Failure::io)?)?;
     if !objections.is_empty() {
         return Err(Failure::io(format!(

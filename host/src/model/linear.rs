@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Model;
-use super::expr::{Expr, Kind, Operator};
+use super::expr::{Expr, Kind, Operator, Signal};
 use super::mistake::{Checked, Mistake, quoted};
 
 /// One state's drift, split by parameter. No part of it has a parameter left.
@@ -14,6 +14,16 @@ pub struct LinearDrift {
     /// The factor of each of them.
     pub features: Vec<Expr>,
     pub offset: Expr,
+}
+
+impl LinearDrift {
+    /// Whether it reads this state, or a lag of it.
+    pub fn reads_state(&self, index: usize) -> bool {
+        let wanted = Signal::State(index);
+        let reads =
+            |kind: &Kind| matches!(kind, Kind::Signal(of) | Kind::Lag { of, .. } if *of == wanted);
+        self.features.iter().chain([&self.offset]).any(|term| term.find(&reads).is_some())
+    }
 }
 
 /// The factor of each parameter, and under `None` the part that has none.

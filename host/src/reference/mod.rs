@@ -6,6 +6,8 @@ pub mod bures;
 pub(crate) mod forecast;
 pub mod gaussian;
 pub mod path;
+#[cfg(feature = "cli")]
+pub(crate) mod windows;
 
 /// `P(Z > z)` for a standard normal `Z`.
 fn tail(z: f64) -> f64 {

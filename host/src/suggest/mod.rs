@@ -13,7 +13,7 @@ use crate::failure::{Failure, Outcome, Result};
 use crate::model::{self, Model};
 use crate::seed::SeedOption;
 use crate::watch::Encoder;
-use crate::{console, log};
+use crate::{console, files, log};
 use score::{LEAST_WINDOWS, Score};
 use trial::Trial;
 
@@ -41,6 +41,7 @@ pub struct Args {
 #[derive(Debug, Serialize)]
 struct Suggestion {
     format: u32,
+    kind: &'static str,
     seed: u64,
     rows: log::Summary,
     states: Vec<Advice>,
@@ -61,6 +62,7 @@ struct Advice {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    files::spare(args.logs.iter().chain([&args.model]))?;
     let (model, seed) = (model::load(&args.model)?, args.seed.resolve()?);
     let own = model.forecast.map(|forecast| forecast.horizon);
     let mut horizons: Vec<u32> = HORIZONS.into_iter().chain(own).collect();
@@ -68,7 +70,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     horizons.dedup();
 
     let (subjects, mut encoder) = (subjects(&model)?, Encoder::new(&model));
-    let start = |&horizon: &u32| Trial::new(&model, &subjects, horizon, encoder.clock(), seed);
+    let start = |&horizon: &u32| Trial::new(&model, &subjects, horizon, &encoder, seed);
     let mut trials: Vec<Trial> = horizons.iter().map(start).collect::<Result<_>>()?;
     let mut reader =
         log::Reader::open(&model.log_spec(), &args.logs)?.announcing("trying horizons");
@@ -78,14 +80,13 @@ pub fn run(args: Args) -> Result<Outcome> {
         bytes.clear();
         let encoded = encoder.append(&mut bytes, &row, |index| row.value(index));
         if let Some((reading, interrupted)) = readings::decode(encoded, model.states.len()) {
-            trials.iter_mut().for_each(|trial| trial.push(&reading, interrupted));
+            trials.iter_mut().for_each(|trial| trial.push(&row, &reading, interrupted));
         }
     }
 
     let rows = reader.summary();
     let advise = |(position, &state): (usize, &usize)| {
-        let scores =
-            trials.iter().filter_map(|trial| Score::of(trial, position, model.time.period));
+        let scores = trials.iter().filter_map(|trial| Score::of(trial, position, &model));
         Advice::new(&model.states[state], scores.collect(), own).ok_or_else(|| {
             Failure::input(format!(
                 "the log has fewer than {LEAST_WINDOWS} whole steps, too few to judge by\n{rows}"
@@ -93,8 +94,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         })
     };
     let states = subjects.iter().enumerate().map(advise).collect::<Result<_>>()?;
-    let suggestion =
-        Suggestion { format: console::JSON_FORMAT, seed, rows, states, caveat: CAVEAT };
+    let suggestion = Suggestion {
+        format: console::JSON_FORMAT,
+        kind: "suggest",
+        seed,
+        rows,
+        states,
+        caveat: CAVEAT,
+    };
     if args.json {
         console::say_json(&suggestion)?
     } else {

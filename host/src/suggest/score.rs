@@ -4,9 +4,11 @@ use nalgebra::{DMatrix, DVector};
 use sdecert_core::model::MAX_PARAMETERS;
 use serde::Serialize;
 
-use super::trial::{Case, Trial};
+use super::trial::Trial;
+use crate::model::Model;
 use crate::reference::forecast::CAP;
-use crate::watch::{SKILL, persistence};
+use crate::reference::windows::{Span, Window};
+use crate::watch::{COARSE, SKILL};
 
 /// Fewer windows say little about a 90th percentile.
 pub const LEAST_WINDOWS: usize = 20;
@@ -22,9 +24,12 @@ const REWEIGHTINGS: usize = 5;
 pub struct Score {
     pub horizon: u32,
     pub seconds: f64,
+    pub span: Span,
     pub windows: u64,
     /// Holds nine forecasts in ten.
     pub tolerance: f64,
+    /// Whether it was widened to what f32 can resolve, which an `origin` would spare.
+    pub coarse: bool,
     /// What repeating the last reading would need for as many.
     pub persistence_tolerance: f64,
     /// By what share the mean capped error is below that of repeating the last reading.
@@ -34,31 +39,30 @@ pub struct Score {
 
 impl Score {
     /// For the subject at `position`. None with too few windows.
-    pub fn of(trial: &Trial, position: usize, period: f64) -> Option<Self> {
-        let cases = &trial.samples[position].1;
+    pub fn of(trial: &Trial, position: usize, model: &Model) -> Option<Self> {
+        let (state, cases) = &trial.samples[position];
         if cases.len() < LEAST_WINDOWS {
             return None;
         }
         let errors = held_out_errors(cases);
-        let movements = || cases.iter().map(|(window, _)| f64::from(window.movement()).abs());
-        // Below the resolution of an f32 a tolerance would measure only rounding.
-        let largest = cases.iter().map(|case| case.1.abs()).fold(1e-20, f32::max);
-        let tolerance_for = |errors| {
-            rounded_up(percentile(errors).clamp(4.0 * f64::from(largest * f32::EPSILON), 1e39))
-        };
-        let tolerance = tolerance_for(errors.clone());
-        let capped: f64 = errors.iter().map(|error| (error / tolerance).min(CAP)).sum();
-        let rival = |(window, reading): &Case| {
-            persistence(window.movement().into(), (*reading).into(), tolerance).error
-        };
-        let rival: f64 = cases.iter().map(rival).sum();
+        let movements = || cases.iter().map(|window| window.movement().abs());
+        // Rounding moves an error by up to ε times a reading, and must not make a window coarse.
+        let sizes = cases.iter().map(|window| (window.end - model.states[*state].origin).abs());
+        let finest = f64::from(f32::EPSILON) * percentile(sizes.collect()) / COARSE;
+        let needed = percentile(errors.clone());
+        let tolerance = rounded_up(needed.max(finest).clamp(1e-20, 1e39));
+        let capped = |error: f64| (error / tolerance).min(CAP);
+        let rival: f64 = movements().map(capped).sum();
+        let capped: f64 = errors.into_iter().map(capped).sum();
         let share = if rival > 0.0 { capped / rival } else { 1.0 };
         Some(Self {
             horizon: trial.horizon,
-            seconds: f64::from(trial.horizon) * period,
+            seconds: f64::from(trial.horizon) * model.time.period,
+            span: trial.span()?,
             windows: trial.count,
             tolerance,
-            persistence_tolerance: tolerance_for(movements().collect()),
+            coarse: needed < finest,
+            persistence_tolerance: rounded_up(percentile(movements().collect()).max(1e-20)),
             gain: 1.0 - share,
             skill: share <= SKILL,
         })
@@ -66,16 +70,14 @@ impl Score {
 }
 
 /// The size of each window's error; infinite where the drift is not a number.
-fn held_out_errors(cases: &[Case]) -> Vec<f64> {
-    let is_finite = |(window, _): &&Case| {
-        window.features().iter().chain([&window.change()]).all(|value| value.is_finite())
+fn held_out_errors(cases: &[Window]) -> Vec<f64> {
+    let is_finite = |window: &&Window| {
+        window.features.iter().chain([&window.change()]).all(|&value| (value as f32).is_finite())
     };
-    let usable: Vec<&Case> = cases.iter().filter(is_finite).collect();
-    let table = |cases: Vec<&Case>| {
-        let features = DMatrix::from_fn(cases.len(), MAX_PARAMETERS, |i, j| {
-            f64::from(cases[i].0.features()[j])
-        });
-        (features, DVector::from_fn(cases.len(), |i, _| f64::from(cases[i].0.change())))
+    let usable: Vec<&Window> = cases.iter().filter(is_finite).collect();
+    let table = |cases: Vec<&Window>| {
+        let features = DMatrix::from_fn(cases.len(), MAX_PARAMETERS, |i, j| cases[i].features[j]);
+        (features, DVector::from_fn(cases.len(), |i, _| cases[i].change()))
     };
     let mut errors = vec![f64::INFINITY; cases.len() - usable.len()];
     for fold in 0..FOLDS {
@@ -126,5 +128,6 @@ fn percentile(mut sizes: Vec<f64>) -> f64 {
 /// To two significant digits.
 fn rounded_up(size: f64) -> f64 {
     let exponent = size.log10().floor() as i32 - 1;
-    format!("{}e{exponent}", (size / 10f64.powi(exponent)).ceil()).parse().unwrap_or(size)
+    // The binary residue of a step of 0.1 must not make it 0.11.
+    format!("{}e{exponent}", (size / 10f64.powi(exponent) - 1e-9).ceil()).parse().unwrap_or(size)
 }

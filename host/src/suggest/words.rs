@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::score::Score;
 use super::{Advice, Suggestion};
-use crate::quantity::{duration, exactly};
+use crate::quantity::{exactly, lead};
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -17,14 +17,24 @@ impl fmt::Display for Advice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: the tolerance that holds nine forecasts in ten\n", self.name)?;
         let head = ["horizon", "ahead", "windows", "model", "last reading", "mean error"];
-        line(f, head.map(str::to_owned), "")?;
+        let ahead = self.horizons.iter().map(|score| self.cells(score)[1].chars().count());
+        let widths = [7, ahead.fold(8, usize::max), 8, 13, 13, 10];
+        line(f, head.map(str::to_owned), widths, "")?;
         for score in &self.horizons {
-            line(f, self.cells(score), if score.skill { "  skill" } else { "  no skill" })?;
+            line(f, self.cells(score), widths, if score.skill { "  skill" } else { "  no skill" })?;
         }
         writeln!(
             f,
             "\nThe mean error is the model's, capped, against that of repeating the last reading."
         )?;
+        if self.horizons.iter().any(|score| score.coarse) {
+            writeln!(
+                f,
+                "A tolerance is wider than the model needs where f32 cannot resolve the readings;\n\
+                 an `origin` near them, under [states.{}], allows a finer one.",
+                self.name
+            )?;
+        }
         match self.horizons.iter().find(|score| Some(score.horizon) == self.best_horizon) {
             Some(Score { horizon, tolerance, .. }) => writeln!(
                 f,
@@ -48,7 +58,7 @@ impl Advice {
         let within = |tolerance| format!("±{}", exactly(tolerance, self.unit.as_deref()));
         [
             score.horizon.to_string(),
-            duration(score.seconds),
+            lead(score.seconds, score.span),
             score.windows.to_string(),
             within(score.tolerance),
             within(score.persistence_tolerance),
@@ -57,8 +67,13 @@ impl Advice {
     }
 }
 
-fn line(f: &mut fmt::Formatter<'_>, cells: [String; 6], remark: &str) -> fmt::Result {
-    let mut columns = cells.iter().zip([7, 8, 8, 13, 13, 10]);
+fn line(
+    f: &mut fmt::Formatter<'_>,
+    cells: [String; 6],
+    widths: [usize; 6],
+    remark: &str,
+) -> fmt::Result {
+    let mut columns = cells.iter().zip(widths);
     columns.try_for_each(|(cell, width)| write!(f, "  {cell:>width$}"))?;
     writeln!(f, "{remark}")
 }

@@ -28,14 +28,13 @@ pub fn run(Args { common }: Args) -> Result<Outcome> {
         let mut unread = Journal::new(&session.subjects);
         session.follow(&mut reader, Injector::new(None, &model, 0)?, &mut unread)?;
     } else {
-        let replay = reader.rereadable();
-        session.commission(&mut reader, u64::MAX, replay, &mut report.traces)?;
+        session.commission(&mut reader, u64::MAX, &mut report.traces)?;
     }
     session.certify(common.optimiser(), &reader)?;
+    let mut findings = session.findings("certify", &reader, &mut report.traces)?;
     // The spent share of δ is on the disk before anyone sees what it bought.
     save.map_or(Ok(()), |save| save.commit(&session.save()?))?;
 
-    let mut findings = session.findings(&reader, &mut report.traces)?;
     session.conclude(&mut findings, &reader);
     common.output.show(&session, &findings, &reader, report, &[])?;
     Ok(Outcome::Done)

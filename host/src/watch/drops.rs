@@ -20,9 +20,22 @@ pub struct Drops {
     pub complete: u64,
     pub dropped: u64,
     pub dropped_by_cause: Vec<Dropped>,
+    /// How many periods the rows could have filled: one for each step, or less for a short one.
+    #[serde(skip)]
+    periods: f64,
+    #[serde(skip)]
+    previous: Option<i128>,
 }
 
 impl Drops {
+    pub fn note(&mut self, row: &Row, period: f64) {
+        let Some(previous) = self.previous.replace(row.nanoseconds) else { return };
+        self.periods += match i64::try_from(row.nanoseconds - previous) {
+            Ok(step @ 1..) => (step as f64 / (1e9 * period)).min(1.0),
+            _ => 1.0,
+        };
+    }
+
     pub fn add(&mut self, cause: DropCause, row: &Row, reader: &Reader) {
         let cause = match cause {
             DropCause::MissingValue => "missing_value",
@@ -42,7 +55,7 @@ impl Drops {
 
     /// Says so if fewer than half of the windows that so many rows could hold were completed.
     pub fn warning(&self, rows: u64, horizon: u32) -> Option<String> {
-        let possible = rows.saturating_sub(1) / u64::from(horizon);
+        let possible = self.periods.round() as u64 / u64::from(horizon);
         (2 * self.complete < possible).then(|| {
             format!(
                 "most windows were lost, and no figure covers them: {} are complete of the {possible} that {rows} rows \

@@ -1,4 +1,5 @@
-//! Turns a log's rows into the device's readings: f32 values on a wrapping 32-bit clock.
+//! Turns a log's rows into the device's readings: f32 values less their origins, on a wrapping
+//! 32-bit clock.
 
 use sdecert_core::forecast::Clock;
 use sdecert_firmware::watch::readings;
@@ -7,7 +8,8 @@ use crate::log::Row;
 use crate::model::Model;
 
 pub struct Encoder {
-    values: usize,
+    /// Of each state, then of each input.
+    origins: Vec<f64>,
     nanoseconds_a_tick: u32,
     /// The previous row's time, in ticks that do not wrap.
     previous: Option<i128>,
@@ -19,8 +21,9 @@ impl Encoder {
         let coarse_enough = |tick: &u32| model.time.period * 1e9 / f64::from(*tick) <= 1e6;
         let tick =
             (0..9).map(|power| 10u32.pow(power)).find(coarse_enough).unwrap_or(1_000_000_000);
+        let states = model.states.iter().map(|state| state.origin);
         Self {
-            values: model.states.len() + model.inputs.len(),
+            origins: states.chain(model.inputs.iter().map(|input| input.origin)).collect(),
             nanoseconds_a_tick: tick,
             previous: None,
         }
@@ -34,9 +37,14 @@ impl Encoder {
         Clock::hertz(self.hertz())
     }
 
+    /// In nanoseconds. The device takes a longer step for a reset of its clock.
+    pub fn longest_step(&self) -> i128 {
+        i128::from(i32::MAX) * i128::from(self.nanoseconds_a_tick)
+    }
+
     /// The bytes of one reading.
     pub fn length(&self) -> usize {
-        readings::length(self.values)
+        readings::length(self.origins.len())
     }
 
     /// Appends the reading of a row whose `i`-th value is `value(i)`, and returns its bytes.
@@ -59,7 +67,8 @@ impl Encoder {
         let interrupted = self.previous.replace(ticks).is_some_and(aliases);
         let start = out.len();
         out.resize(start + self.length(), 0);
-        let values = (0..self.values).map(|index| value(index).map(|x| x as f32));
+        let origins = self.origins.iter().enumerate();
+        let values = origins.map(|(index, origin)| value(index).map(|x| (x - origin) as f32));
         readings::encode(&mut out[start..], ticks as u32, interrupted, values);
         &out[start..]
     }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use sdecert_core::monitor::Alarm;
 use sdecert_firmware::watch::Live as Report;
 
-use super::replay::persistence;
-use super::result::{Live, Raised, Trend};
+use super::replay::COARSE;
+use super::result::{Live, Raised, StateFindings, Trend};
 use super::subject::Subject;
 use super::table::Table;
 use super::words;
 use crate::failure::Result;
 use crate::log::{Reader, Row};
+use crate::reference::forecast::CAP;
+use crate::reference::windows::Window;
 use crate::report::Series;
 
 /// The watched stretch of one state, for the page.
@@ -28,10 +30,23 @@ pub struct Pictures {
     pub alarms: BTreeMap<&'static str, Series>,
 }
 
+/// How much of a watched window the host knows in the log's own numbers.
+pub enum Seen<'a> {
+    /// It began before this run.
+    Nothing,
+    /// Its lags did.
+    Readings(&'a Window),
+    Everything(&'a Window),
+}
+
 #[derive(Default)]
 struct Entry {
     name: String,
     tolerance: f64,
+    origin: f64,
+    /// What the certified windows that are coarse add to a mean capped error.
+    penalty: f64,
+    coarse: u64,
     windows: u64,
     hits: u64,
     tracked_hits: u64,
@@ -58,7 +73,8 @@ impl Journal {
     pub fn new(subjects: &[Subject]) -> Self {
         let entry = |subject: &Subject| Entry {
             name: subject.state.name.clone(),
-            tolerance: subject.tolerance,
+            tolerance: subject.declared_tolerance(),
+            origin: subject.state.origin,
             ..Entry::default()
         };
         Self {
@@ -69,24 +85,45 @@ impl Journal {
         }
     }
 
+    /// Has the transferred errors count coarse windows as the certificates do.
+    pub fn allow_for(&mut self, states: &[StateFindings]) {
+        for (entry, state) in self.entries.iter_mut().zip(states) {
+            entry.penalty =
+                CAP * state.tolerance * state.coarse_windows as f64 / state.windows as f64;
+        }
+    }
+
     pub fn window(
         &mut self,
         index: usize,
-        report: Report,
+        mut report: Report,
+        seen: Seen,
         row: &Row,
         reader: &Reader,
     ) -> Result<()> {
         let (entry, forecast) = (&mut self.entries[index], report.forecast);
-        let hit = |error: Option<f32>| {
-            u64::from(error.is_some_and(|e| f64::from(e).abs() <= entry.tolerance))
+        if let Some(drift) = report.drift.as_mut().filter(|_| entry.penalty > 0.0) {
+            let bound = f64::from(drift.mean_error_at_most) + entry.penalty;
+            drift.mean_error_at_most = (bound.min(CAP * entry.tolerance) as f32).next_up();
+        }
+        let (error, movement) = (wide(forecast.error), wide(forecast.persistence_error));
+        let certified = report.trends.iter().map(|trend| Some(trend.as_ref()?.certified.into()));
+        // By how much the log's error exceeds the device's.
+        let (window, rounding) = match (seen, certified.collect::<Option<Vec<f64>>>()) {
+            (Seen::Nothing, _) => (Window { end: movement, ..Window::default() }, 0.0),
+            (Seen::Everything(window), Some(deployed)) => {
+                (*window, window.error(&deployed) - error)
+            }
+            (Seen::Everything(window) | Seen::Readings(window), _) => {
+                (*window, window.movement() - movement)
+            }
         };
-        let repeats = |movement: f32| {
-            persistence(movement.into(), forecast.reading.into(), entry.tolerance).miss == 0.0
-        };
+        let hit = |error: f64| u64::from(window.is_hit(error, entry.tolerance));
         entry.windows += 1;
-        entry.hits += hit(forecast.error);
-        entry.tracked_hits += hit(forecast.tracked_error);
-        entry.persistence_hits += u64::from(forecast.persistence_error.is_some_and(repeats));
+        entry.hits += hit(error + rounding);
+        entry.tracked_hits += hit(wide(forecast.tracked_error) + rounding);
+        entry.persistence_hits += hit(window.movement());
+        entry.coarse += u64::from(rounding.abs() > COARSE * entry.tolerance);
         entry.covered += u64::from(forecast.covered);
         entry.outside_envelope += u64::from(forecast.outside_envelope);
         *entry
@@ -97,7 +134,7 @@ impl Journal {
             table.window(index, &report, row, reader)?;
         }
         if let Some(pictures) = self.pictures.get_mut(index) {
-            pictures.add(row.seconds(), &report);
+            pictures.add(row.seconds(), entry.origin, &report);
         }
         entry.last = Some(report);
         Ok(())
@@ -157,6 +194,7 @@ impl Journal {
                 .map(|(&bits, _)| f64::from(f32::from_bits(bits)))
                 .filter(|x| x.is_finite()),
             outside_envelope: share(entry.outside_envelope),
+            coarse_windows: entry.coarse,
             drift: drift.map(|drift| drift.distance.into()),
             tracked_mean_error_at_most: drift.map(|drift| drift.mean_error_at_most.into()),
             trends: trends.collect(),
@@ -166,11 +204,10 @@ impl Journal {
 }
 
 impl Pictures {
-    fn add(&mut self, time: f64, report: &Report) {
-        // A series leaves a gap where it is given NaN.
-        let wide = |value: Option<f32>| value.map_or(f64::NAN, f64::from);
+    fn add(&mut self, time: f64, origin: f64, report: &Report) {
         let forecast = &report.forecast;
-        let (reading, half_width) = (f64::from(forecast.reading), wide(forecast.half_width));
+        let (reading, half_width) =
+            (origin + f64::from(forecast.reading), wide(forecast.half_width));
         let tracked = reading - wide(forecast.tracked_error);
 
         self.tracked.push(time, tracked);
@@ -184,4 +221,9 @@ impl Pictures {
             series.push(time, wide(trend.map(|trend| trend.tracked)));
         }
     }
+}
+
+/// NaN is no hit, and leaves a gap in a series.
+fn wide(value: Option<f32>) -> f64 {
+    value.map_or(f64::NAN, f64::from)
 }

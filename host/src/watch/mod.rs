@@ -5,6 +5,7 @@
 //! `words`, or as a `page`.
 
 pub mod certify;
+mod doubts;
 mod drops;
 mod encoder;
 mod fault;
@@ -25,6 +26,6 @@ mod words;
 pub use encoder::Encoder;
 pub use fault::Injector;
 pub use options::{Output, Pending};
-pub(crate) use replay::{SKILL, persistence};
+pub(crate) use replay::{COARSE, SKILL};
 pub use session::Session;
 pub use verify::verify;

@@ -60,7 +60,7 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
             watch.commission(&mut session, &mut reader, commissioned, common.optimiser())?;
         }
     }
-    let findings = watch.run(&mut session, &mut reader, injector)?;
+    let findings = watch.run("monitor", &mut session, &mut reader, injector)?;
     save.map_or(Ok(()), |save| save.commit(&session.save()?))?;
     watch.show(&session, &findings, &reader)?;
     let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);
@@ -108,27 +108,29 @@ impl<'a> Watch<'a> {
         rows: u64,
         optimiser: Optimiser,
     ) -> Result<()> {
-        session.commission(reader, rows, true, &mut self.report.traces)?;
+        session.commission(reader, rows, &mut self.report.traces)?;
         session.certify(optimiser, reader)
     }
 
     /// Watches the remaining rows.
     pub fn run(
         &mut self,
+        kind: &'static str,
         session: &mut Session,
         reader: &mut Reader,
         injector: Injector,
     ) -> Result<Findings> {
         let (mut findings, fault) =
-            (session.findings(reader, &mut self.report.traces)?, injector.fault);
+            (session.findings(kind, reader, &mut self.report.traces)?, injector.fault);
+        self.journal.allow_for(&findings.states);
         session.follow(reader, injector, &mut self.journal)?;
-        session.conclude(&mut findings, reader);
         for (index, (state, subject)) in
             findings.states.iter_mut().zip(&session.subjects).enumerate()
         {
             let (live, alarms) = self.journal.summary(index, subject);
             (state.live, state.alarms) = (Some(live), Some(alarms));
         }
+        session.conclude(&mut findings, reader);
         match fault {
             Some(fault) if fault.row > findings.rows.read => {
                 findings.warnings.push(format!(

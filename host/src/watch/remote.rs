@@ -1,6 +1,6 @@
 //! The device's monitor, as seen over the link.
 
-use sdecert_core::forecast::{Evidence, Optimiser};
+use sdecert_core::forecast::{Evidence, Optimiser, Rounding, Span};
 use sdecert_core::monitor::{Event, Phase};
 use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
 use sdecert_firmware::watch::{Claims, Notice, Request, Status};
@@ -108,14 +108,26 @@ impl Remote {
     }
 
     pub fn certificate(&mut self, state: usize) -> Result<(Claims, Evidence)> {
-        let mut found = None;
-        self.ask(Request::Certificate(state as u8), &[], |notice| {
-            if let Notice::Certificate(claims, evidence) = notice {
-                found = Some((claims, evidence));
-            }
-            Ok(())
-        })?;
-        found.ok_or_else(confused)
+        self.find(Request::Certificate(state as u8), &[], |notice| match notice {
+            Notice::Certificate(claims, evidence) => Some((claims, evidence)),
+            _ => None,
+        })
+    }
+
+    /// Of a state's certificate, if the device knows them.
+    pub fn extent(&mut self, state: usize) -> Result<Option<(Span, Rounding)>> {
+        self.find(Request::Extent(state as u8), &[], |notice| match notice {
+            Notice::Extent(extent) => Some(extent),
+            _ => None,
+        })
+    }
+
+    /// The complete windows of the device's life.
+    pub fn windows(&mut self) -> Result<u64> {
+        self.find(Request::Windows, &[], |notice| match notice {
+            Notice::Windows(count) => Some(count),
+            _ => None,
+        })
     }
 
     pub fn save(&mut self) -> Result<Vec<u8>> {
@@ -151,11 +163,22 @@ impl Remote {
     }
 
     fn status(&mut self, request: Request, bulk: &[u8]) -> Result<Status> {
+        self.find(request, bulk, |notice| match notice {
+            Notice::Status(status) => Some(status),
+            _ => None,
+        })
+    }
+
+    /// The answer to a request, among its notices.
+    fn find<T>(
+        &mut self,
+        request: Request,
+        bulk: &[u8],
+        answer: impl Fn(Notice) -> Option<T>,
+    ) -> Result<T> {
         let mut found = None;
         self.ask(request, bulk, |notice| {
-            if let Notice::Status(status) = notice {
-                found = Some(status);
-            }
+            found = answer(notice).or(found.take());
             Ok(())
         })?;
         found.ok_or_else(confused)

@@ -1,23 +1,30 @@
-//! The host's own count over all the certified windows, which the device could not hold.
+//! The host's own count over all the certified windows, which the device could not hold. It is made
+//! on the log's numbers, and so also measures what rounding them to f32 did.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
-use sdecert_core::forecast::Windows;
+use sdecert_core::forecast;
 
-use super::result::Replay;
+use super::result::{Replay, StateFindings};
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
 use crate::log::{Row, Step};
-use crate::reference::forecast::{CAP, Losses, Posterior};
+use crate::quantity::shortest;
+use crate::reference::forecast::{CAP, Posterior};
+use crate::reference::windows::{Window, Windows};
 use crate::report::Series;
 
 /// The model has skill if its mean capped error is at most this share of the last reading's.
 pub const SKILL: f64 = 0.8;
+/// A window is coarse if rounding moved its error by more than this share of the tolerance.
+pub const COARSE: f64 = 0.25;
+/// The device counts a row of a greater size as a miss.
+const LARGEST_ROW: f64 = 1e13;
 
 /// The windows, kept in a temporary file until the posterior is known so that memory stays flat.
 ///
-/// A record is the time, then for each state its reading, its movement and its row.
+/// A record is the time, then for each state its two readings, the log's row and the device's.
 pub struct Spool {
     file: BufWriter<File>,
     record: Vec<u8>,
@@ -32,6 +39,31 @@ pub struct Traces {
     pub errors: Series,
 }
 
+/// Sums over the windows of one forecaster.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Score {
+    pub hits: u64,
+    capped: f64,
+    squares: f64,
+}
+
+/// Sums over the windows of one state.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Count {
+    pub windows: u64,
+    pub model: Score,
+    pub persistence: Score,
+    drawn_misses: f64,
+    /// The hits on which the reading moved by no more than the tolerance.
+    pub resting_hits: u64,
+    /// The hits that the device could forecast, and that are not coarse.
+    pub sure_hits: u64,
+    pub coarse: u64,
+    /// The most that rounding moved the error of any other window.
+    pub rounding: f64,
+    pub last_reading: f64,
+}
+
 impl Spool {
     pub fn new() -> Result<Self> {
         let file = BufWriter::with_capacity(1 << 16, tempfile::tempfile().map_err(no_room)?);
@@ -39,16 +71,24 @@ impl Spool {
     }
 
     /// Adds the window that `row` has just completed.
-    pub fn add(&mut self, windows: &Windows, row: &Row, subjects: &[Subject]) -> Result<()> {
+    pub fn add(
+        &mut self,
+        logged: &Windows,
+        rounded: &forecast::Windows,
+        row: &Row,
+        subjects: &[Subject],
+    ) -> Result<()> {
         self.record.clear();
-        self.record.extend(row.seconds().to_le_bytes());
+        let mut put = |value: f64| self.record.extend(value.to_le_bytes());
+        put(row.seconds());
         for subject in subjects {
-            let Some(window) = windows.window(subject.index) else { continue };
-            let mut put = |value: f32| self.record.extend(value.to_le_bytes());
-            put(row.value(subject.index).unwrap_or(0.0) as f32);
-            put(window.movement());
-            window.features()[..subject.dimension()].iter().copied().for_each(&mut put);
-            put(window.change());
+            let (logged, size) = (logged.window(subject.index), subject.dimension());
+            let Some(rounded) = rounded.window(subject.index) else { continue };
+            [logged.start, logged.end].into_iter().for_each(&mut put);
+            logged.features[..size].iter().copied().for_each(&mut put);
+            put(logged.change());
+            rounded.features()[..size].iter().for_each(|&feature| put(feature.into()));
+            put(rounded.change().into());
         }
         self.windows += 1;
         self.file.write_all(&self.record).map_err(no_room)
@@ -58,55 +98,95 @@ impl Spool {
     pub fn replay(
         self,
         subjects: &[Subject],
+        states: &[StateFindings],
         posteriors: &[Posterior],
         traces: &mut [Traces],
-    ) -> Result<Vec<Replay>> {
+    ) -> Result<Vec<Count>> {
         let Self { file, mut record, windows } = self;
         let mut file = file.into_inner().map_err(|error| no_room(error.into_error()))?;
         file.rewind().map_err(no_room)?;
         let mut file = BufReader::with_capacity(1 << 16, file);
-        let mut means = vec![(Losses::default(), Losses::default()); subjects.len()];
-        let mut values = Vec::new();
+        let misprints = |state: &StateFindings| {
+            let values = state.parameters.values().filter_map(|value| value.as_f64());
+            values.map(|value| shortest(value as f32) - value).collect()
+        };
+        let misprints: Vec<Vec<f64>> = states.iter().map(misprints).collect();
+        let (mut counts, mut values) = (vec![Count::default(); subjects.len()], Vec::new());
         for _ in 0..windows {
             file.read_exact(&mut record).map_err(no_room)?;
-            let Some((&time, floats)) = record.split_first_chunk() else { continue };
             values.clear();
-            values.extend(
-                floats.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_le_bytes(bytes))),
-            );
-            let mut rest = &values[..];
+            values.extend(record.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)));
+            let (time, mut rest) = (values[0], &values[1..]);
             for (index, (subject, posterior)) in subjects.iter().zip(posteriors).enumerate() {
-                let (reading, movement, row) =
-                    (rest[0], rest[1], &rest[2..subject.dimension() + 3]);
-                rest = &rest[subject.dimension() + 3..];
-                means[index].0.add(posterior.losses(row));
-                means[index].1.add(persistence(movement, reading, subject.tolerance));
-                if let Some(traces) = traces.get_mut(index) {
-                    let (time, error) = (f64::from_le_bytes(time), posterior.error(row));
+                let window = Window { start: rest[0], end: rest[1], ..Window::default() };
+                let (logged, rounded);
+                (logged, rest) = rest[2..].split_at(subject.dimension() + 1);
+                (rounded, rest) = rest.split_at(subject.dimension() + 1);
 
-                    traces.forecasts.push(time, reading - error);
+                let (error, tolerance) = (posterior.error(logged), subject.declared_tolerance());
+                let printing = misprints[index].iter().zip(logged).map(|(a, b)| (a * b).abs());
+                let rounding = (error - posterior.error(rounded)).abs()
+                    + printing.sum::<f64>()
+                    + window.resolution(tolerance);
+                let forecast = rounded.iter().map(|x| x.abs()).sum::<f64>() <= LARGEST_ROW;
+                counts[index].add(&window, error, forecast.then_some(rounding), tolerance);
+                counts[index].drawn_misses += match subject.parameters.is_empty() {
+                    true => f64::from(!window.is_hit(error, tolerance)),
+                    false => posterior.losses(logged).drawn_miss,
+                };
+                if let Some(traces) = traces.get_mut(index) {
+                    traces.forecasts.push(time, window.end - error);
                     traces.errors.push(time, error);
                 }
             }
         }
-        let summarise = |((model, last), subject): ((Losses, Losses), &Subject)| Replay {
-            hit_rate: 1.0 - model.miss,
-            drawn_hit_rate: 1.0 - model.drawn_miss,
-            mean_error: model.error * subject.tolerance,
-            persistence_hit_rate: 1.0 - last.miss,
-            persistence_mean_error: last.error * subject.tolerance,
-            skill: last.error > 0.0 && model.error <= SKILL * last.error,
-        };
-        Ok(means.into_iter().zip(subjects).map(summarise).collect())
+        Ok(counts)
     }
 }
 
-/// The losses of repeating the last reading. A quantised sensor often moves by exactly the
-/// tolerance, and the benefit of that doubt goes to this rival, not to the model.
-pub fn persistence(movement: f64, reading: f64, tolerance: f64) -> Losses {
-    let rounding = f64::from(f32::EPSILON) * (reading.abs() + 2.0 * tolerance);
-    let miss = if movement.abs() <= tolerance + rounding { 0.0 } else { 1.0 };
-    Losses { miss, error: (movement.abs() / tolerance).min(CAP), ..Losses::default() }
+impl Score {
+    /// Tells whether it was a hit.
+    fn add(&mut self, window: &Window, error: f64, tolerance: f64) -> bool {
+        let hit = window.is_hit(error, tolerance);
+        self.hits += u64::from(hit);
+        self.capped += error.abs().min(CAP * tolerance);
+        self.squares += error * error;
+        hit
+    }
+}
+
+impl Count {
+    /// There is no `rounding` where the device made no forecast.
+    fn add(&mut self, window: &Window, error: f64, rounding: Option<f64>, tolerance: f64) {
+        let hit = self.model.add(window, error, tolerance);
+        let at_rest = self.persistence.add(window, window.movement(), tolerance);
+        self.windows += 1;
+        self.resting_hits += u64::from(hit && at_rest);
+        self.last_reading = window.end;
+        match rounding {
+            Some(rounding) if rounding <= COARSE * tolerance => {
+                self.sure_hits += u64::from(hit);
+                self.rounding = self.rounding.max(rounding);
+            }
+            Some(_) => self.coarse += 1,
+            None => {}
+        }
+    }
+
+    pub fn replay(&self) -> Replay {
+        let (Self { model, persistence, .. }, windows) = (self, self.windows as f64);
+        let rms = |score: &Score| Some((score.squares / windows).sqrt()).filter(|x| x.is_finite());
+        Replay {
+            hit_rate: model.hits as f64 / windows,
+            drawn_hit_rate: 1.0 - self.drawn_misses / windows,
+            mean_error: model.capped / windows,
+            rms_error: rms(model),
+            persistence_hit_rate: persistence.hits as f64 / windows,
+            persistence_mean_error: persistence.capped / windows,
+            persistence_rms_error: rms(persistence),
+            skill: persistence.capped > 0.0 && model.capped <= SKILL * persistence.capped,
+        }
+    }
 }
 
 fn no_room(error: io::Error) -> Failure {

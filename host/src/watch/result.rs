@@ -4,17 +4,22 @@
 //! the model's favour.
 
 use sdecert_core::forecast;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::drops::Drops;
+use super::replay::Count;
 use super::subject::Subject;
 use crate::log;
-use crate::reference::forecast::Posterior;
+use crate::quantity::shortest;
+use crate::reference::forecast::{CAP, Posterior};
+use crate::reference::windows::Span;
 
 #[derive(Debug, Serialize)]
 pub struct Findings {
     pub format: u32,
+    /// The command's name.
+    pub kind: &'static str,
     pub model: String,
     pub seed: u64,
     pub generator: &'static str,
@@ -30,7 +35,7 @@ pub struct Findings {
     pub evidence: Evidence,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct StateFindings {
     pub name: String,
     pub unit: Option<String>,
@@ -50,11 +55,17 @@ pub struct StateFindings {
     pub mean_error_at_most: f64,
     /// For comparison, and outside the joint confidence.
     pub theorem_9_drawn_mean_error_at_most: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    /// These three are as in [`Extent`].
+    pub rounding: Option<f64>,
+    pub coarse_windows: u64,
+    pub span: Option<Span>,
+    #[serde(skip)]
+    pub count: Option<Count>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Live>,
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub alarms: Option<Vec<Raised>>,
 }
 
@@ -62,9 +73,13 @@ pub struct StateFindings {
 pub struct Replay {
     pub hit_rate: f64,
     pub drawn_hit_rate: f64,
+    /// Capped, as the certificate's is.
     pub mean_error: f64,
+    /// Uncapped, and null if any forecast was undefined.
+    pub rms_error: Option<f64>,
     pub persistence_hit_rate: f64,
     pub persistence_mean_error: f64,
+    pub persistence_rms_error: Option<f64>,
     pub skill: bool,
 }
 
@@ -80,6 +95,8 @@ pub struct Live {
     /// Null too where most bands were infinite.
     pub median_half_width: Option<f64>,
     pub outside_envelope: Option<f64>,
+    /// Those whose error rounding moved by more than a quarter of the tolerance.
+    pub coarse_windows: u64,
     /// These three are as of the last window.
     pub drift: Option<f64>,
     pub tracked_mean_error_at_most: Option<f64>,
@@ -103,14 +120,14 @@ pub struct Raised {
     pub guarantee: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Evidence {
     /// The model file, which fixes the tolerances, the sample sizes and the confidence.
     pub model: String,
     pub states: Vec<StateEvidence>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct StateEvidence {
     pub centre: Vec<f64>,
     pub basis: Vec<Vec<f64>>,
@@ -119,10 +136,39 @@ pub struct StateEvidence {
     pub peaks: Vec<f64>,
     /// Absent for a certificate that came from saved state.
     pub sample: Option<Sample>,
+    pub extent: Extent,
+}
+
+/// What the horizon and the tolerance of a certificate come to on the log. The options are null
+/// where saved state does not tell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Extent {
+    /// Whether the host measured this on every window. If not, it is the device's estimate.
+    pub replayed: bool,
+    /// By how much the tolerance and the mean error widen.
+    pub rounding: Option<f64>,
+    /// Those that `rounding` does not cover. The claims count them as misses.
+    pub coarse_windows: u64,
+    pub span: Option<Span>,
+}
+
+impl Extent {
+    pub fn replayed(count: &Count, span: Option<Span>) -> Self {
+        Self { replayed: true, rounding: Some(count.rounding), coarse_windows: count.coarse, span }
+    }
+
+    pub fn estimated((span, rounding): (forecast::Span, forecast::Rounding)) -> Self {
+        Self {
+            replayed: false,
+            rounding: rounding.size.is_finite().then_some(rounding.size.into()),
+            coarse_windows: rounding.coarse_windows,
+            span: Some(Span { shortest: shortest(span.shortest), longest: shortest(span.longest) }),
+        }
+    }
 }
 
 /// Each row is the features, then the change.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Sample {
     pub fit: Vec<Vec<f64>>,
     pub audit: Vec<Vec<f64>>,
@@ -138,7 +184,7 @@ impl StateFindings {
         Self {
             name: subject.state.name.clone(),
             unit: subject.state.unit.clone(),
-            tolerance: subject.state.tolerance.unwrap_or(subject.tolerance),
+            tolerance: subject.declared_tolerance(),
             certificate: claims.number,
             first_window: claims.first_window,
             windows: claims.windows,
@@ -158,10 +204,41 @@ impl StateFindings {
             drawn_hit_rate_at_least: claims.drawn_hit_rate_at_least.into(),
             mean_error_at_most: claims.mean_error_at_most.into(),
             theorem_9_drawn_mean_error_at_most: claims.theorem_9.map(f64::from),
+            rounding: None,
+            coarse_windows: 0,
+            span: None,
+            count: None,
             replay: None,
             live: None,
             alarms: None,
         }
+    }
+
+    /// Makes the device's claims about its f32 rows into claims about the log.
+    pub fn allow_for(&mut self, extent: Extent, count: Option<Count>) {
+        Extent {
+            rounding: self.rounding,
+            coarse_windows: self.coarse_windows,
+            span: self.span,
+            ..
+        } = extent;
+        let windows = self.windows as f64;
+        if self.coarse_windows > 0 {
+            let (share, cap) = (self.coarse_windows as f64 / windows, CAP * self.tolerance);
+            self.hit_rate_at_least = (self.hit_rate_at_least - share).max(0.0);
+            self.drawn_hit_rate_at_least = (self.drawn_hit_rate_at_least - share).max(0.0);
+            self.mean_error_at_most = (self.mean_error_at_most + cap * share).min(cap);
+            self.theorem_9_drawn_mean_error_at_most.iter_mut().for_each(|x| *x += cap * share);
+        }
+        let Some(count) = count else { return };
+        // The device must take a tie for a miss. Where it counted the same, its bits are kept.
+        if self.exact && (self.hit_rate_at_least * windows).round() != count.sure_hits as f64 {
+            self.hit_rate_at_least = count.sure_hits as f64 / windows;
+        }
+        let replay = count.replay();
+        self.hit_rate_at_least = self.hit_rate_at_least.min(replay.hit_rate);
+        self.drawn_hit_rate_at_least = self.drawn_hit_rate_at_least.min(replay.drawn_hit_rate);
+        (self.count, self.replay) = (Some(count), Some(replay));
     }
 
     /// The posterior about the printed parameters, if they and the evidence fit the subject.
@@ -195,6 +272,7 @@ impl StateEvidence {
             gram: matrix(&evidence.gram),
             peaks: vector(&evidence.peaks),
             sample,
+            extent: Extent::default(),
         }
     }
 

@@ -11,19 +11,21 @@ use sdecert_core::monitor::{self, Event, Phase};
 use sdecert_core::random::Generator;
 use sdecert_firmware::watch::{Notice, readings};
 
+use super::doubts;
 use super::drops::Drops;
 use super::encoder::Encoder;
 use super::fault::Injector;
-use super::journal::Journal;
+use super::journal::{Journal, Seen};
 use super::remote::{Remote, confused};
 use super::replay::{Spool, Traces, draw_reading};
-use super::result::{Evidence, Findings, Sample, StateEvidence, StateFindings};
+use super::result::{Evidence, Extent, Findings, Sample, StateEvidence, StateFindings};
 use super::subject::Subject;
 use crate::console;
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
 use crate::log::{Reader, Row};
 use crate::model::{ForecastSettings, Model};
+use crate::reference;
 
 /// Rows handed to the device at a time.
 const BATCH: usize = 4096;
@@ -37,6 +39,10 @@ pub struct Session<'m> {
     device_model: blob::Forecast<Vec<u8>>,
     remote: Remote,
     encoder: Encoder,
+    /// The device's windows, on the log's own numbers.
+    logged: reference::windows::Windows<'m>,
+    /// How many windows a restored device had completed before this run.
+    restored: Option<u64>,
     seed: u64,
     drops: Drops,
     /// How many windows the host cut for the sample, if it saw them all.
@@ -70,6 +76,8 @@ impl<'m> Session<'m> {
             settings,
             device_model,
             remote: Remote::start(connection, &compiled.blob, encoder.hertz(), seed)?,
+            logged: reference::windows::Windows::new(model, compiled, encoder.longest_step()),
+            restored: None,
             encoder,
             seed,
             drops: Drops::default(),
@@ -96,25 +104,24 @@ impl<'m> Session<'m> {
                     other => other,
                 }
             })?;
-        self.seed = status.seed;
+        (self.seed, self.restored) = (status.seed, Some(self.remote.windows()?));
         Ok(status.phase == Phase::Watching
             || status.phase == Phase::Certifying && self.remote.finish()?)
     }
 
     /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
-    /// keeps them for the `replay` if asked to.
+    /// keeps them for the replay.
     pub fn commission(
         &mut self,
         reader: &mut Reader,
         rows: u64,
-        replay: bool,
         traces: &mut [Traces],
     ) -> Result<()> {
-        let Self { device_model, remote, encoder, drops, subjects, .. } = self;
+        let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
         let mut windows =
             Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
-        let mut spool = replay.then(Spool::new).transpose()?;
-        let (length, states) = (encoder.length(), self.model.states.len());
+        let mut spool = Spool::new()?;
+        let (length, states) = (encoder.length(), model.states.len());
         let (batches, queue) = mpsc::sync_channel::<Vec<u8>>(4);
         thread::scope(|scope| {
             let device = scope.spawn(|| {
@@ -134,12 +141,13 @@ impl<'m> Session<'m> {
                 if interrupted {
                     windows.interrupt();
                 }
-                match windows.push(device_model, &reading) {
+                let cut = windows.push(device_model, &reading);
+                logged.push(row.nanoseconds, |index| row.value(index), cut);
+                drops.note(row, model.time.period);
+                match cut {
                     Cut::Complete => {
                         drops.complete += 1;
-                        spool
-                            .iter_mut()
-                            .try_for_each(|spool| spool.add(&windows, row, subjects))?;
+                        spool.add(logged, &windows, row, subjects)?;
                     }
                     Cut::Dropped(cause) => {
                         let row = *row;
@@ -159,7 +167,7 @@ impl<'m> Session<'m> {
             drop(batches);
             device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        (self.counted, self.spool) = (Some(self.drops.complete), spool);
+        (self.counted, self.spool) = (Some(self.drops.complete), Some(spool));
         Ok(())
     }
 
@@ -170,43 +178,83 @@ impl<'m> Session<'m> {
         mut injector: Injector,
         journal: &mut Journal,
     ) -> Result<()> {
-        let Self { remote, encoder, drops, subjects, .. } = self;
+        let Self { model, remote, encoder, logged, drops, subjects, .. } = self;
         // A live stream is answered row by row.
         let at_a_time = if reader.rereadable() { BATCH } else { 1 };
         let (mut rows, mut batch, mut state) = (Vec::<Row>::new(), Vec::new(), 0);
+        // Saved state brings an open window and lags, whose readings the host never saw.
+        let (mut whole, lags_known) =
+            (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
+        let (width, mut values) = (model.states.len() + model.inputs.len(), Vec::new());
         loop {
             rows.clear();
             batch.clear();
+            values.clear();
             for row in reader.by_ref().take(at_a_time) {
                 let row = row?;
-                encoder.append(&mut batch, &row, |index| injector.value(&row, index));
+                values.extend((0..width).map(|index| injector.value(&row, index)));
+                let own = &values[rows.len() * width..];
+                encoder.append(&mut batch, &row, |index| own[index]);
                 for (pictures, subject) in journal.pictures.iter_mut().zip(&*subjects) {
-                    draw_reading(&mut pictures.readings, &row, injector.value(&row, subject.index));
+                    draw_reading(&mut pictures.readings, &row, own[subject.index]);
                 }
+                drops.note(&row, model.time.period);
                 rows.push(row);
             }
             if rows.is_empty() {
-                return Ok(());
+                break;
             }
             let place = |state| {
                 subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
             };
+            // Gives the host's windows the rows up to one that the device has spoken of.
+            let mut fed = 0;
+            let mut feed = |logged: &mut reference::windows::Windows, last: usize, cut: Cut| {
+                for at in std::mem::replace(&mut fed, last + 1)..=last {
+                    let cut = if at == last { cut } else { Cut::Open };
+                    logged.push(rows[at].nanoseconds, |index| values[at * width + index], cut);
+                }
+            };
             remote.push(&batch, encoder.length(), |at, notice| {
                 match notice {
-                    Notice::Event(_, Event::Dropped(cause)) => drops.add(cause, &rows[at], reader),
+                    Notice::Event(_, Event::Dropped(cause)) => {
+                        feed(logged, at, Cut::Dropped(cause));
+                        drops.add(cause, &rows[at], reader);
+                        whole = true;
+                    }
                     Notice::Event(_, Event::Alarm { state, alarm }) => {
                         journal.alarm(place(state)?, alarm, &rows[at], reader)?
                     }
                     Notice::Event(_, Event::Forecast { state: index }) => {
+                        feed(logged, at, Cut::Complete);
                         state = place(index)?;
                         drops.complete += u64::from(state == 0);
                     }
-                    Notice::Live(live) => journal.window(state, live, &rows[at], reader)?,
+                    Notice::Live(live) => {
+                        let window = logged.window(subjects[state].index);
+                        let seen = match (whole, lags_known) {
+                            (false, _) => Seen::Nothing,
+                            (true, false) => Seen::Readings(window),
+                            (true, true) => Seen::Everything(window),
+                        };
+                        journal.window(state, live, seen, &rows[at], reader)?;
+                        whole |= state + 1 == subjects.len();
+                    }
                     _ => {}
                 }
                 Ok(())
             })?;
+            feed(logged, rows.len() - 1, Cut::Open);
+            // A stream watched by saved state need never end, and nobody is left to tell.
+            if console::is_closed() && self.restored.is_some() && !reader.rereadable() {
+                break;
+            }
         }
+        // A device that has no certificate yet says nothing of its windows.
+        if let Some(before) = self.restored {
+            drops.complete = remote.windows()?.checked_sub(before).ok_or_else(confused)?;
+        }
+        Ok(())
     }
 
     /// Seals the sample, fetches it as evidence, and has the device fit and certify.
@@ -215,7 +263,7 @@ impl<'m> Session<'m> {
             let (rows, horizon) = (reader.summary(), self.settings.horizon);
             let cure = self.drops.warning(rows.read, horizon).unwrap_or_else(|| {
                 format!(
-                    "give at least {} rows, or shorten `horizon` under [forecast]",
+                    "give at least {} rows a `period` apart, or shorten `horizon` under [forecast]",
                     needed * u64::from(horizon) + 1
                 )
             });
@@ -241,7 +289,12 @@ impl<'m> Session<'m> {
     }
 
     /// The device's latest certificates, with the replay. `traces` is empty, or has one for each subject.
-    pub fn findings(&mut self, reader: &Reader, traces: &mut [Traces]) -> Result<Findings> {
+    pub fn findings(
+        &mut self,
+        kind: &'static str,
+        reader: &Reader,
+        traces: &mut [Traces],
+    ) -> Result<Findings> {
         let mut samples = std::mem::take(&mut self.samples).into_iter();
         let (mut states, mut evidence, mut posteriors) = (Vec::new(), Vec::new(), Vec::new());
         for subject in &self.subjects {
@@ -257,12 +310,26 @@ impl<'m> Session<'m> {
             states.push(state);
             evidence.push(proof);
         }
-        if let Some(spool) = self.spool.take() {
-            let replays = spool.replay(&self.subjects, &posteriors, traces)?;
-            states.iter_mut().zip(replays).for_each(|(state, replay)| state.replay = Some(replay));
+        let replay = |spool: Spool| spool.replay(&self.subjects, &states, &posteriors, traces);
+        let mut counts = self.spool.take().map(replay).transpose()?.into_iter().flatten();
+        for ((subject, state), proof) in self.subjects.iter().zip(&mut states).zip(&mut evidence) {
+            let count = counts.next();
+            let extent = match &count {
+                Some(count) => Extent::replayed(count, self.logged.span()),
+                None => {
+                    self.remote.extent(subject.index)?.map(Extent::estimated).unwrap_or_default()
+                }
+            };
+            state.allow_for(extent, count);
+            proof.extent = extent;
+            // A certificate from saved state has been issued already, and gets a warning.
+            if let Some(why) = doubts::refusal(subject, state).filter(|_| proof.sample.is_some()) {
+                return Err(Failure::input(format!("{}: {why}", self.model.file)));
+            }
         }
         Ok(Findings {
             format: console::JSON_FORMAT,
+            kind,
             model: self.model.name.clone(),
             seed: self.seed,
             generator: Generator::NAME,
@@ -283,7 +350,7 @@ impl<'m> Session<'m> {
         findings.warnings.extend(self.drops.warning(findings.rows.read, self.settings.horizon));
         let doubts = self.subjects.iter().zip(&findings.states).zip(&findings.evidence.states);
         let doubts: Vec<_> = doubts
-            .flat_map(|((subject, state), proof)| super::words::doubts(subject, state, proof))
+            .flat_map(|((subject, state), proof)| doubts::doubts(subject, state, proof))
             .collect();
         findings.warnings.extend(doubts);
     }

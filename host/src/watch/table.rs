@@ -12,6 +12,7 @@ use super::subject::Subject;
 use crate::atomic;
 use crate::failure::Result;
 use crate::log::{Reader, Row};
+use crate::quantity::shortest;
 
 const WINDOW_COLUMNS: [&str; 10] = [
     "reading",
@@ -29,6 +30,7 @@ const WINDOW_COLUMNS: [&str; 10] = [
 /// One subject's part of the table.
 struct Columns {
     state: String,
+    origin: f64,
     parameters: Vec<String>,
     /// How many parameter columns stand before its own.
     before: usize,
@@ -50,6 +52,7 @@ impl Table {
             let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
             table.subjects.push(Columns {
                 state: state.name.clone(),
+                origin: state.origin,
                 parameters: names,
                 before: table.parameters,
             });
@@ -70,7 +73,7 @@ impl Table {
         let edge = |side: f32| Some(tracked? + side * forecast.half_width?);
         for value in [Some(forecast.reading), from(forecast.error), tracked, edge(-1.0), edge(1.0)]
         {
-            self.cell(value);
+            self.cell(value.map(|value| self.subjects[index].origin + shortest(value)));
         }
         self.cell(Some(u8::from(forecast.covered)));
         self.cell(Some(u8::from(forecast.outside_envelope)));
@@ -101,8 +104,11 @@ impl Table {
     }
 
     fn start_line(&mut self, index: usize, alarm: &str, row: &Row, reader: &Reader) {
-        let stamp = reader.stamp(row.nanoseconds);
-        let time = stamp.strip_suffix(" s").unwrap_or(&stamp);
+        let time = if reader.calendar() {
+            reader.stamp(row.nanoseconds)
+        } else {
+            row.seconds().to_string()
+        };
         self.line = format!("{},{time},{},{alarm}", row.number, self.subjects[index].state);
     }
 

@@ -2,10 +2,10 @@
 
 use sdecert_core::monitor::Alarm;
 
-use super::result::{Findings, Live, Raised, StateEvidence, StateFindings};
+use super::result::{Findings, Live, Raised, StateFindings};
 use super::session::Session;
 use super::subject::Subject;
-use crate::quantity::{about, at_least, at_most, duration, exactly, percent};
+use crate::quantity::{about, at_least, at_most, duration, exactly, in_full, lead, percent};
 use crate::reference::forecast::CAP;
 
 pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
@@ -22,31 +22,6 @@ pub fn alarm(alarm: Alarm) -> (&'static str, &'static str) {
         Alarm::FlatLine => ("flat_line", "has stood still for too long (a heuristic)"),
         _ => ("unknown", "raised an alarm that this release does not know"),
     }
-}
-
-/// What should make the user doubt one state's figures.
-pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence) -> Vec<String> {
-    let mut doubts = Vec::new();
-    if state.unforecast_windows > 0 {
-        doubts.push(format!(
-            "on {} of {} windows the drift of {} was undefined or beyond 1e13; they count as misses",
-            state.unforecast_windows, state.windows, state.name
-        ));
-    }
-    let terms = subject
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(|&(term, _)| evidence.is_redundant(term, state.windows));
-    let redundant: Vec<_> = terms.map(|(_, parameter)| parameter.name.as_str()).collect();
-    if !redundant.is_empty() {
-        doubts.push(format!(
-            "the terms of {} nearly repeat one another, so the fit cannot tell them apart; if one holds a quantity P that \
-             stays near a value P0, write (P - P0)",
-            redundant.join(", ")
-        ));
-    }
-    doubts
 }
 
 /// One state's findings.
@@ -78,7 +53,11 @@ impl<'a> Words<'a> {
     /// The main claim, whole.
     pub fn headline(&self) -> String {
         let Self { session, state, .. } = self;
-        let ahead = duration(session.model.time.period * f64::from(session.settings.horizon));
+        let nominal = session.model.time.period * f64::from(session.settings.horizon);
+        let ahead = match state.span {
+            Some(span) => lead(nominal, span),
+            None => format!("nominally {}", duration(nominal)),
+        };
         let which = match state.first_window {
             0 if state.live.is_some() => {
                 format!("the device's first {} complete windows", state.windows)
@@ -90,8 +69,14 @@ impl<'a> Words<'a> {
                 before + state.windows
             ),
         };
-        let basis = if state.exact {
+        let basis = if state.count.is_some_and(|count| count.sure_hits == count.model.hits)
+            && state.exact
+        {
             "That is an exact count, on the very windows that the model was fitted to".to_owned()
+        } else if state.exact {
+            "That is a count on the very windows that the model was fitted to, in which any that f32 leaves in doubt is \
+             a miss"
+                .to_owned()
         } else {
             format!(
                 "That holds with {}% confidence",
@@ -99,10 +84,29 @@ impl<'a> Words<'a> {
             )
         };
         format!(
-            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}.",
+            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}. {}",
             state.name,
             self.tolerance(),
             at_least(state.hit_rate_at_least),
+            self.rounding(),
+        )
+    }
+
+    fn rounding(&self) -> String {
+        let state = self.state;
+        let Some(rounding) = state.rounding else {
+            let unknown = match state.span {
+                Some(_) => "what rounding to f32 adds to the tolerance",
+                None => {
+                    "how long those windows really were, nor what rounding to f32 adds to the tolerance"
+                }
+            };
+            return format!("The saved state does not tell {unknown}.");
+        };
+        format!(
+            "{} to f32 adds up to {} to the tolerance and the mean error.",
+            if state.count.is_some() { "Rounding" } else { "By the device's estimate, rounding" },
+            at_most(rounding, self.subject.unit())
         )
     }
 
@@ -111,12 +115,12 @@ impl<'a> Words<'a> {
         let theorem_9 = state.theorem_9_drawn_mean_error_at_most.map_or(String::new(), |bound| {
             let vacuous = if bound >= CAP * state.tolerance { ", which says nothing" } else { "" };
             format!(
-                " (for its error, Theorem 9 of Haddouche and Guedj gives {}{vacuous})",
+                " (for its capped error, Theorem 9 of Haddouche and Guedj gives {}{vacuous})",
                 at_most(bound, unit)
             )
         });
         format!(
-            "Their mean error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
+            "Their mean capped error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
              least {}{theorem_9}.{}",
             self.error_bound(state.mean_error_at_most),
             exactly(CAP * state.tolerance, unit),
@@ -129,7 +133,7 @@ impl<'a> Words<'a> {
     pub fn parameters(&self) -> impl Iterator<Item = (&str, String, bool)> {
         self.subject.parameters.iter().zip(self.state.parameters.values()).map(
             |(parameter, value)| {
-                let value = about(value.as_f64().unwrap_or(f64::NAN), parameter.unit.as_deref());
+                let value = in_full(value.as_f64().unwrap_or(f64::NAN), parameter.unit.as_deref());
                 (parameter.name.as_str(), value, !self.state.unidentified.contains(&parameter.name))
             },
         )
@@ -140,17 +144,22 @@ impl<'a> Words<'a> {
             return "These windows cannot be replayed, so the model is not compared with repeating the last reading.".to_owned();
         };
         let unit = self.subject.unit();
+        let rms =
+            |error: Option<f64>| error.map_or("no finite size".to_owned(), |x| about(x, unit));
         format!(
-            "{} Replayed over those windows, it hit {} with a mean error of {}; repeating the last reading hit {} with {}.",
+            "{} Replayed over those windows, it hit {}, with a mean capped error of {} and an uncapped RMS error of {}; \
+             repeating the last reading hit {}, with {} and {}.",
             if replay.skill {
-                "The model has skill."
+                "The model has skill, by its capped error."
             } else {
-                "The model has no skill: it is not clearly better than the last reading."
+                "The model has no skill: its capped error is not clearly below the last reading's."
             },
             percent(replay.hit_rate),
             about(replay.mean_error, unit),
+            rms(replay.rms_error),
             percent(replay.persistence_hit_rate),
             about(replay.persistence_mean_error, unit),
+            rms(replay.persistence_rms_error),
         )
     }
 
@@ -180,8 +189,8 @@ impl<'a> Words<'a> {
 
     pub fn drift(&self, live: &Live) -> Option<String> {
         Some(format!(
-            "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows its mean error would \
-             be at most {}.",
+            "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows, as rounded to \
+             f32, its mean capped error would be at most {}.",
             about(live.drift?, None),
             self.error_bound(live.tracked_mean_error_at_most?),
         ))
@@ -191,7 +200,11 @@ impl<'a> Words<'a> {
     pub fn trends(&self, live: &'a Live) -> impl Iterator<Item = (&str, String, bool)> {
         let trends = live.trends.iter().zip(&self.subject.parameters);
         trends.map(|(trend, parameter)| {
-            (trend.name.as_str(), about(trend.tracked, parameter.unit.as_deref()), trend.identified)
+            (
+                trend.name.as_str(),
+                in_full(trend.tracked, parameter.unit.as_deref()),
+                trend.identified,
+            )
         })
     }
 

@@ -29,6 +29,11 @@ static void say_certificate(const sdecert_monitor *monitor, size_t state) {
     SAY(c.hit_rate_at_least, c.drawn_hit_rate_at_least, c.mean_error_at_most, c.delta, c.kl);
     SAY(c.number, c.first_window, c.windows, c.unforecast_windows, c.exact);
     say(c.parameters, c.parameter_count);
+    sdecert_span span;
+    sdecert_rounding rounding;
+    OK(sdecert_monitor_span(monitor, &span));
+    OK(sdecert_monitor_rounding(monitor, state, &rounding));
+    SAY(span.shortest, span.longest, rounding.size, rounding.coarse_windows);
 }
 
 static void say_watch(const sdecert_monitor *monitor, size_t state) {

@@ -148,7 +148,9 @@ impl Case<'_> {
         let (horizon, period) = (f64::from(settings.horizon), model.time.period);
         // The device's clock and its period are rounded.
         let slack = 1e-5 * period + 1e-6 * (horizon + 1.0) * period;
-        let allowed = (horizon - 0.5) * period - slack..(horizon + 1.0) * period + slack;
+        // Its own f32 spans may round up to a limit that no window reaches.
+        let beyond = if extent.replayed { 0.0 } else { slack };
+        let allowed = (horizon - 0.5) * period - slack..(horizon + 1.0) * period + beyond;
         let (rounding, coarse) = if extent.replayed {
             (state.tolerance / 4.0 * (1.0 + 1e-6), 0.5)
         } else {
