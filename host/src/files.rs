@@ -71,3 +71,8 @@ pub fn keep_apart(
 pub fn spare(inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
     keep_apart(inputs, None::<&Path>)
 }
+
+/// Whether an input is a pipe, a terminal or a port, and so may have no end.
+pub fn is_stream(input: &Path) -> bool {
+    if input == "-" { Identity::redirected(Handle::stdin()).is_none() } else { !input.is_file() }
+}

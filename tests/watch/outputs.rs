@@ -75,6 +75,9 @@ fn an_output_that_is_an_input_or_another_output_is_refused_under_any_spelling() 
         "simulate m --steps 9 --out here/m",
         "export m --format c --out ./m",
         "export m --format c >> m",
+        "simulate m --steps 9 >> m",
+        "suggest m log >> log",
+        "init - < log >> log",
         "verify - < result >> result",
     ] {
         let error = exits(2, &mut shell(&scratch, line)).1;
@@ -101,6 +104,7 @@ fn a_closed_pipe_changes_neither_the_status_nor_the_files_and_nothing_is_said_of
     for (status, line) in [
         (0, "certify m log --seed 1 --save a --report b"),
         (1, "monitor m log --state state --inject stuck@100 --out a --report b"),
+        (1, "monitor m - --state state --inject stuck@100 --out a < log"),
         (0, "monitor m log --state state --out /dev/stdout --save a"),
         (0, "reconstruct p path --seed 1 --out a --report b"),
         (0, "simulate m --steps 9 --seed 1 --out a"),
@@ -128,7 +132,6 @@ fn a_closed_pipe_changes_neither_the_status_nor_the_files_and_nothing_is_said_of
 }
 
 #[test]
-#[ignore = "WIP"]
 fn work_without_an_end_stops_at_a_closed_pipe_and_saves_what_it_has() {
     let scratch = folder();
     for line in

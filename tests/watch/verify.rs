@@ -257,3 +257,23 @@ fn claims_follow_at_any_scale_and_offset() {
         );
     }
 }
+
+#[test]
+fn the_rounding_and_the_spans_are_held_to_the_evidence_and_to_the_model() {
+    let honest = heater(2000);
+    for (key, value) in [
+        ("rounding", json!(0.03)),
+        ("rounding", json!(null)),
+        ("coarse_windows", json!(100)),
+        ("span", json!({ "shortest": 1.0, "longest": 2.0 })),
+    ] {
+        let mut altered = honest.clone();
+        altered["states"][0][key] = value.clone();
+        assert!(verdict(1, &altered).contains("not that of the evidence"), "{key}");
+        altered["evidence"]["states"][0]["extent"][key] = value;
+        assert!(verdict(1, &altered).contains("Refused"), "{key}");
+    }
+    let mut altered = honest;
+    altered["evidence"]["states"][0]["extent"].take();
+    assert!(verdict(1, &altered).contains("extent"));
+}

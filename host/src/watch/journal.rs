@@ -65,6 +65,8 @@ pub struct Journal {
     /// Empty unless there is to be a page.
     pub pictures: Vec<Pictures>,
     pub table: Option<Table>,
+    /// Whether the log may never end, so that it is left once nobody hears the alarms.
+    pub endless: bool,
     /// Is told of each alarm at once.
     pub announce: fn(&str) -> Result<()>,
 }
@@ -81,6 +83,7 @@ impl Journal {
             entries: subjects.iter().map(entry).collect(),
             pictures: Vec::new(),
             table: None,
+            endless: false,
             announce: |_| Ok(()),
         }
     }

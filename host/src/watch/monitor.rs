@@ -46,6 +46,7 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
     let mut reader = common.open(&model)?.announcing("monitoring");
     let mut session = common.start(&model)?;
     let mut watch = Watch::prepare(&session, &common.output)?;
+    watch.journal.endless = common.is_endless();
     watch.journal.table = out.map(|path| Table::create(&path, &session.subjects)).transpose()?;
 
     match &common.state {

@@ -67,6 +67,10 @@ impl Common {
         model::load(&self.model)
     }
 
+    pub fn is_endless(&self) -> bool {
+        self.logs.iter().any(|log| files::is_stream(log))
+    }
+
     /// Locks the state files of a run that saves.
     pub fn lock(&self, certifies: bool) -> Result<Option<Save>> {
         let prepare = |path| Save::prepare(path, self.state.as_deref(), certifies);

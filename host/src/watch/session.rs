@@ -245,8 +245,7 @@ impl<'m> Session<'m> {
                 Ok(())
             })?;
             feed(logged, rows.len() - 1, Cut::Open);
-            // A stream watched by saved state need never end, and nobody is left to tell.
-            if console::is_closed() && self.restored.is_some() && !reader.rereadable() {
+            if journal.endless && console::is_closed() {
                 break;
             }
         }

@@ -17,7 +17,7 @@ pub struct Proof {
     fit: Losses,
     miss: f64,
     drawn_miss: f64,
-    /// In tolerances, on the rows as rounded to f32.
+    /// In tolerances, with each coarse window at the cap.
     pub error: f64,
 }
 
@@ -51,7 +51,8 @@ impl Case<'_> {
             };
             (miss, drawn, posterior.error_bound(&fit, &evidence.gram, state.windows, delta))
         };
-        Ok(Proof { posterior, fit, miss, drawn_miss, error: error.unwrap_or(CAP) })
+        let error = error.map_or(CAP, |error| (error + CAP * self.coarse()).min(CAP));
+        Ok(Proof { posterior, fit, miss, drawn_miss, error })
     }
 
     /// The stated bounds that are stronger than the proved ones.
@@ -79,7 +80,7 @@ impl Case<'_> {
             at_most(
                 "mean_error_at_most",
                 state.mean_error_at_most,
-                (proof.error + CAP * self.coarse()).min(CAP) * subject.tolerance,
+                proof.error * subject.tolerance,
             ),
             theorem_9,
         ];
