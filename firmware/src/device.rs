@@ -2,11 +2,11 @@
 
 use embedded_io::{Read, Write};
 
-use crate::echo::EchoJob;
-use crate::job::{Job, Lease};
+use crate::jobs::echo::EchoJob;
+use crate::jobs::monitor::MonitorJob;
+use crate::jobs::reconstruct::ReconstructJob;
+use crate::jobs::{Job, Lease};
 use crate::link::{Decoder, Frame, FrameError, JobKind, Kind, MAX_PAYLOAD, NO_SESSION, Refusal};
-use crate::path::PathJob;
-use crate::watch::WatchJob;
 
 /// The arena of the STM32F405 firmware, and of the host when it stands in for that chip.
 pub const ARENA_FLOATS: usize = 20 * 1024;
@@ -103,8 +103,8 @@ enum Running<L> {
     /// Before the first session, and after a job has failed.
     Nothing,
     Echo(EchoJob),
-    Watch(WatchJob<L>),
-    Path(PathJob<L>),
+    Monitor(MonitorJob<L>),
+    Reconstruct(ReconstructJob<L>),
 }
 
 struct Server<L, A> {
@@ -160,8 +160,8 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
         memory.fill(0.0);
         self.job = match kind {
             JobKind::Echo => Running::Echo(EchoJob::default()),
-            JobKind::Watch => Running::Watch(WatchJob::new(memory)),
-            JobKind::Path => Running::Path(PathJob::new(memory)),
+            JobKind::Watch => Running::Monitor(MonitorJob::new(memory)),
+            JobKind::Path => Running::Reconstruct(ReconstructJob::new(memory)),
         };
         (self.session, self.sequence, self.reply_length) = (session, 0, 0);
     }
@@ -170,8 +170,8 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
         self.sequence += 1;
         let outcome = match &mut self.job {
             Running::Echo(job) => job.handle(request, &mut self.reply),
-            Running::Watch(job) => handle(job, request, &mut self.reply),
-            Running::Path(job) => handle(job, request, &mut self.reply),
+            Running::Monitor(job) => handle(job, request, &mut self.reply),
+            Running::Reconstruct(job) => handle(job, request, &mut self.reply),
             Running::Nothing => return,
         };
         match outcome {

@@ -13,15 +13,22 @@ pub mod storage;
 // The host shares these with the device. Their messages are part of the protocol; their Rust
 // names are not part of the API.
 #[doc(hidden)]
-pub mod job;
+pub mod jobs;
+
+// The names of release 0.1.0.
 #[doc(hidden)]
-pub mod path;
+pub use jobs as job;
 #[doc(hidden)]
-pub mod watch;
+pub mod path {
+    pub use crate::jobs::reconstruct::{ReconstructJob as PathJob, *};
+}
+#[doc(hidden)]
+pub mod watch {
+    pub use crate::jobs::monitor::{MonitorJob as WatchJob, *};
+}
 
 mod checksum;
 mod device;
-mod echo;
 
 pub use device::{ARENA_FLOATS, Device};
-pub use job::Lease;
+pub use jobs::Lease;

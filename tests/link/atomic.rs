@@ -4,8 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use sdecert::internals::atomic::{self, File};
 use sdecert::internals::failure::Failure;
+use sdecert::internals::output::{self, File};
 
 pub fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
@@ -19,7 +19,7 @@ pub fn names(folder: &Path) -> Vec<String> {
 fn the_old_file_stands_alone_until_the_new_one_is_committed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rows.csv");
-    atomic::write(&path, "old").unwrap();
+    output::write(&path, "old").unwrap();
     for (commit, expected) in [(false, b"old".to_vec()), (true, vec![b'x'; 200_000])] {
         let mut file = File::create(&path).unwrap();
         file.write_all(&[b'x'; 200_000]).unwrap();
@@ -56,12 +56,12 @@ fn links_and_permissions_are_kept_and_a_new_file_gets_the_usual_ones() {
     let [real, link, new] = ["real", "link", "new"].map(|name| folder.path().join(name));
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     fs::write(&real, "old").unwrap();
-    atomic::write(&new, "new").unwrap();
+    output::write(&new, "new").unwrap();
     assert_eq!(mode(&new), mode(&real));
 
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&real, &link).unwrap();
-    atomic::write(&link, "new").unwrap();
+    output::write(&link, "new").unwrap();
     assert!(link.is_symlink());
     assert_eq!((fs::read(&real).unwrap(), mode(&real)), (b"new".to_vec(), 0o640));
 }
@@ -73,7 +73,7 @@ fn a_pipe_is_written_into_and_not_replaced() {
     let pipe = folder.path().join("pipe");
     sdecert_tests::exits(0, std::process::Command::new("mkfifo").arg(&pipe));
     std::thread::scope(|scope| {
-        scope.spawn(|| atomic::write(&pipe, "rows").unwrap());
+        scope.spawn(|| output::write(&pipe, "rows").unwrap());
         assert_eq!(fs::read(&pipe).unwrap(), b"rows");
     });
     assert!(!pipe.is_file());

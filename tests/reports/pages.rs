@@ -1,6 +1,6 @@
 //! What every page promises, whichever command fills it.
 
-use sdecert::internals::report::{Axis, Chart, Page, Series, Share, Tone};
+use sdecert::internals::output::{Axis, Chart, Page, Series, Share, Tone};
 
 use crate::{assert_self_contained, labels, lines};
 

@@ -8,8 +8,8 @@ use sdecert_firmware::link::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Local, Port, logs::Logs};
-use crate::console;
 use crate::failure::{Failure, Result};
+use crate::output::console;
 
 /// How long a device may take to greet, and to answer a request.
 const GREETING_LIMIT: Duration = Duration::from_secs(5);

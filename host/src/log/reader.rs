@@ -8,8 +8,8 @@ use super::feed::{Backlog, Feed, Input};
 use super::rows::{Row, Rows};
 use super::summary::{Place, Summary, Tallies};
 use super::{MAX_WANTED, Spec, TimeUnit, clock, quoted, stamp};
-use crate::console;
 use crate::failure::{Failure, Result};
+use crate::output::console;
 
 /// After this many rows, what is wrong with most of them is worth a warning.
 const ROWS_TO_JUDGE: u64 = 64;

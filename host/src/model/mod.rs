@@ -31,7 +31,8 @@ pub use rounding::{delta, round_down};
 pub use settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time};
 
 use crate::failure::{Failure, Result};
-use crate::{console, log};
+use crate::log;
+use crate::output::console;
 
 /// A model file, read and checked. Time in its equations is in seconds.
 #[derive(Debug, Clone)]

@@ -6,6 +6,7 @@ use sdecert_core::forecast::Cut;
 use sdecert_core::model::{MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
 
 use crate::model::{ForecastModel, Model, Signal, Values};
+use crate::output::quantity::Span;
 
 /// One state over one window. The forecast of its change is `features · θ`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,13 +42,6 @@ impl Window {
     pub fn is_hit(&self, error: f64, tolerance: f64) -> bool {
         error.abs() <= tolerance + self.resolution(tolerance)
     }
-}
-
-/// The least and the most time from a window's first reading to its last, in seconds.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct Span {
-    pub shortest: f64,
-    pub longest: f64,
 }
 
 pub struct Windows<'m> {

@@ -1,0 +1,66 @@
+//! The `monitor` command.
+
+use std::path::PathBuf;
+
+use super::options::Common;
+use crate::failure::{Failure, Outcome, Result};
+use crate::jobs::monitor::{Fault, Injector};
+use crate::log::Reader;
+
+#[derive(Debug, clap::Args)]
+#[command(group(clap::ArgGroup::new("start").required(true).args(["commission", "state"])))]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// Certify on this share of the rows, and watch the rest
+    #[arg(long, value_name = "FRACTION", value_parser = fraction)]
+    commission: Option<f64>,
+    /// Try a fault from a row on: gain (inputs ÷ 1.5), bias (+ 4 tolerances) or stuck
+    #[arg(long, value_name = "KIND@ROW", conflicts_with = "save")]
+    inject: Option<Fault>,
+    /// Write each window's forecast, band and signals
+    #[arg(long, value_name = "CSV")]
+    out: Option<PathBuf>,
+}
+
+fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&share| 0.0 < share && share < 1.0)
+        .ok_or("give a number between 0 and 1, such as 0.5")
+}
+
+pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
+    let (model, files) = (common.load(out.as_ref())?, common.state_files(false)?);
+    let commissioned =
+        commission.map_or(Ok(0), |share| share_of_rows(common.open(&model)?, share))?;
+    let injector = Injector::new(inject, &model, commissioned)?;
+    let reader = common.open(&model)?.announcing("monitoring");
+    let mut watch = common.start("monitor", &model, reader, out.as_ref())?;
+    match &files.saved {
+        Some(saved) if watch.session.restore(saved)? => {}
+        Some(saved) => {
+            let state = saved.path.display();
+            return Err(Failure::input(format!(
+                "{state} holds no certificate yet; `certify --state` issues one"
+            )));
+        }
+        None => watch.commission(commissioned, common.optimiser())?,
+    }
+    let findings = watch.run(injector, common.is_endless())?;
+    files.save(|| watch.session.save())?;
+    watch.show(&findings)?;
+    let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);
+    Ok(if quiet { Outcome::Done } else { Outcome::Flagged })
+}
+
+fn share_of_rows(mut reader: Reader, share: f64) -> Result<u64> {
+    if !reader.rereadable() {
+        return Err(Failure::input(
+            "--commission needs the log's length, which a stream does not tell; run `certify --save STATE` on a stretch \
+             of it, then pass --state STATE",
+        ));
+    }
+    let rows = reader.try_fold(0u64, |rows, row| row.map(|_| rows + 1))?;
+    Ok((rows as f64 * share) as u64)
+}

@@ -1,0 +1,127 @@
+//! The `simulate` command: a log drawn from a model.
+
+mod growth;
+mod plant;
+mod table;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use sdecert_core::random::Generator;
+use serde_json::json;
+
+use crate::commands::seed::SeedOption;
+use crate::failure::{Failure, Outcome, Result};
+use crate::model::{self, Model};
+use crate::output::{self, Run, console};
+use growth::Growth;
+use plant::{Breakdown, MOST_STEPS_A_ROW, Plant};
+use table::Table;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+    /// The rows to write, one period apart
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    steps: u64,
+    /// Write the log here, not to standard output
+    #[arg(long, value_name = "CSV")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    seed: SeedOption,
+    /// Print one JSON object about the log, which then needs --out
+    #[arg(long, requires = "out")]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    output::keep_apart([&args.model], &args.out)?;
+    let (model, seed, steps) = (model::load(&args.model)?, args.seed.resolve()?, args.steps);
+    let warning = match &args.out {
+        Some(path) => {
+            let mut file = output::File::create(path)?;
+            let warning = draw(&model, steps, seed, &mut file, path)?;
+            file.commit().map(|()| warning)?
+        }
+        None => draw(&model, steps, seed, &mut console::stdout(), "standard output".as_ref())?,
+    };
+    warning.iter().for_each(console::warn);
+    match &args.out {
+        _ if console::is_closed() => {}
+        // Standard output is the log, and a fresh seed must be told somewhere.
+        None => console::remark(format_args!("Simulated {steps} rows with seed {seed}.")),
+        Some(_) if args.json => {
+            let rows = json!({ "read": 0, "dropped": 0, "written": steps });
+            let run = Run::new(&model.name, seed, Vec::from_iter(warning), rows);
+            output::say_json("simulate", &run)?;
+        }
+        Some(path) => {
+            console::say(format!("Wrote {steps} rows to {} with seed {seed}.", path.display()))?
+        }
+    }
+    Ok(Outcome::Done)
+}
+
+/// Writes a log of `steps` rows that the same model reads: the time, the measured states with
+/// their noise, and the inputs. Returns a warning if the path runs away.
+pub fn draw(
+    model: &Model,
+    steps: u64,
+    seed: u64,
+    out: &mut dyn Write,
+    name: &Path,
+) -> Result<Option<String>> {
+    // The log is for a device, so the model must be whole and within a device's limits.
+    model.compile_simulation()?;
+    // Not the seed's own stream, from which a device with the same seed draws its sample. And
+    // apart, so that a seed gives the same path whatever the sensors are.
+    let mut seeds = Generator::new(seed);
+    let [rows, mut sensors, bridges] = [(); 3].map(|()| Generator::new(seeds.next_u64()));
+    let (mut plant, mut table) = (Plant::new(model, rows, bridges), Table::new(model, out, name)?);
+    let mut growth = Growth::new(plant.states(), steps);
+    let (mut values, time) = (Vec::new(), |step| step as f64 * model.time.period);
+    for step in (0..steps).take_while(|_| !console::is_closed()) {
+        let inputs = &plant.inputs(time(step))[..model.inputs.len()];
+        if let Some(index) = inputs.iter().position(|&u| !(u as f32).is_finite()) {
+            return Err(Failure::input(format!(
+                "{}: the `value` of the input `{}` is not finite at t = {} s; mend its expression",
+                model.file,
+                model.inputs[index].name,
+                time(step)
+            )));
+        }
+        if step > 0 {
+            plant.advance(time(step - 1)).map_err(|why| explain(why, model, &plant, step))?;
+        }
+        growth.add(step, plant.states());
+        values.clear();
+        for (state, x) in model.states.iter().zip(plant.states()).filter(|(s, _)| s.measured) {
+            values.push(x + state.noise.unwrap_or(0.0) * f64::from(sensors.normal()));
+        }
+        if !values.iter().all(|&value| (value as f32).is_finite()) {
+            return Err(explain(Breakdown::Diverged, model, &plant, step));
+        }
+        values.extend(inputs);
+        table.row(step, &values)?;
+    }
+    table.finish()?;
+    Ok(growth.warning(model))
+}
+
+fn explain(why: Breakdown, model: &Model, plant: &Plant, step: u64) -> Failure {
+    let states = model.states.iter().zip(plant.states());
+    let last: Vec<_> = states.map(|(state, x)| format!("{} = {x:.3e}", state.name)).collect();
+    let (file, row, last) = (&model.file, step + 1, last.join(", "));
+    Failure::input(match why {
+        Breakdown::Diverged => format!(
+            "{file}: the simulation diverged at row {row}, after {last}. A drift is unstable or \
+             undefined there; check its signs and `initial`"
+        ),
+        Breakdown::TooStiff => format!(
+            "{file}: `period` is too long for the drift, which {MOST_STEPS_A_ROW} steps cannot \
+             follow through row {row}, after {last}. Shorten it, or replace the fastest state or \
+             lag by the value at which it settles"
+        ),
+    })
+}

@@ -1,0 +1,39 @@
+//! The host's end of each of the device's jobs. Each has a `session` that drives the `remote` job,
+//! a `result` to give as JSON, in `words` or as a `page`, and a `check` of that result.
+
+mod list;
+pub mod monitor;
+pub mod reconstruct;
+
+use crate::log;
+use crate::output::report::Page;
+
+/// What a check calls the model in the evidence, and so its name if it gives none.
+const UNNAMED: &str = "the model in the evidence";
+
+/// The objections whose condition does not hold.
+fn failed<const N: usize>(checks: [(bool, &str); N]) -> Vec<String> {
+    checks.iter().filter(|(holds, _)| !holds).map(|(_, why)| (*why).to_owned()).collect()
+}
+
+/// Adds a section on what the log held.
+fn describe_log(page: &mut Page, summary: &log::Summary) {
+    page.warnings(&summary.warnings);
+    page.heading("The log");
+    page.paragraph(&format!("{} rows were read and {} dropped.", summary.read, summary.dropped));
+    let row = |(fate, tally): (&str, &log::Tally)| {
+        let detail = tally.detail.clone().unwrap_or_default();
+        vec![
+            tally.cause.to_string(),
+            tally.count.to_string(),
+            fate.to_owned(),
+            tally.first.to_string(),
+            detail,
+        ]
+    };
+    let rows: Vec<_> = summary.tallies().map(row).collect();
+    if !rows.is_empty() {
+        page.table(&["Cause", "Lines", "They were", "First at", "Seen there"], rows);
+    }
+    summary.notes.iter().for_each(|note| page.paragraph(&format!("Note: {note}.")));
+}

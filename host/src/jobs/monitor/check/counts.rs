@@ -1,0 +1,128 @@
+//! The host's replay and the figures of the watch. Their windows are not in the result, so they
+//! are held to the sample, to the certificate and to their own guarantees.
+
+use super::Case;
+use super::certificate::{Proof, SLACK, at_most};
+use super::stated::{Live, Rows};
+use crate::jobs::failed;
+use crate::jobs::monitor::SKILL;
+use crate::reference::forecast::CAP;
+
+/// The band misses at most `α + BAND_EXCESS / T` of its first `T` windows: (ln 1000 + 0.3) / 0.3.
+const BAND_EXCESS: f64 = 24.03;
+
+impl Case<'_> {
+    pub fn replay(&self, Proof { posterior, .. }: &Proof) -> Vec<String> {
+        let Self { state, sample, .. } = self;
+        let Some(replay) = &state.replay else { return Vec::new() };
+        let (windows, cap) = (state.windows as f64, CAP * state.tolerance * (1.0 + SLACK));
+        // A sampled window is among the replayed ones, where only its rounding can change its fate.
+        let margin = self.rounding() + f64::from(f32::EPSILON) * state.tolerance;
+        let holds = |rows: &Rows| {
+            let hits = self.within(posterior, rows, -margin) as f64 / windows;
+            let misses = (rows.count() - self.within(posterior, rows, margin)) as f64 / windows;
+            let doubt = self.coarse() + 1e-9;
+            (hits - doubt..=1.0 - misses + doubt).contains(&replay.hit_rate)
+        };
+        let unforecast = state.unforecast_windows as f64 / windows;
+        // The first release printed a certificate even where its replay showed it to be false.
+        let bounded = self.evidence.extent.is_none()
+            || state.hit_rate_at_least <= replay.hit_rate + 1e-9
+                && state.drawn_hit_rate_at_least <= replay.drawn_hit_rate + 1e-9;
+        failed([
+            (
+                [replay.hit_rate, replay.persistence_hit_rate]
+                    .iter()
+                    .all(|&share| is_count(share, state.windows)),
+                "a rate of `replay` is no count of the certified windows",
+            ),
+            (
+                [replay.mean_error, replay.persistence_mean_error]
+                    .iter()
+                    .all(|error| (0.0..=cap).contains(error)),
+                "a mean error of `replay` is out of range",
+            ),
+            (
+                holds(&sample.fit)
+                    && holds(&sample.audit)
+                    && replay.hit_rate <= 1.0 - unforecast + 1e-9,
+                "`replay` disagrees with the sample, or with `unforecast_windows`",
+            ),
+            (bounded, "a certified hit rate is above that of `replay`"),
+            (
+                !replay.skill
+                    || replay.mean_error <= SKILL * replay.persistence_mean_error * (1.0 + SLACK),
+                "`skill` does not follow from the replayed errors",
+            ),
+        ])
+    }
+
+    pub fn watch(&self, proof: &Proof) -> Vec<String> {
+        let alarms = || self.state.alarms.iter().flat_map(|alarms| alarms.iter());
+        let mut objections = failed([
+            (
+                alarms().all(|alarm| !alarm.guarantee || alarm.kind == "degraded"),
+                "an alarm other than `degraded` claims a `guarantee`",
+            ),
+            (
+                alarms().all(|alarm| (1..=self.run.rows.read).contains(&alarm.row)),
+                "an alarm's `row` is not in the log",
+            ),
+        ]);
+        if let Some(live) = &self.state.live {
+            objections.extend(self.shares(live));
+            objections.extend(self.transferred_error(live, proof));
+        }
+        objections
+    }
+
+    fn shares(&self, live: &Live) -> Vec<String> {
+        let shares = [
+            live.hit_rate,
+            live.tracked_hit_rate,
+            live.persistence_hit_rate,
+            live.band_coverage,
+            live.no_forecast,
+            live.outside_envelope,
+        ];
+        let counted = |share: &Option<f64>| match *share {
+            Some(share) => live.windows > 0 && is_count(share, live.windows),
+            None => live.windows == 0,
+        };
+        // A result with a sample is of the run that issued the certificate, so its band was new.
+        let promised = self.model.monitor.coverage - BAND_EXCESS / live.windows as f64;
+        failed([
+            (shares.iter().all(counted), "a share of `live` is no count of the watched windows"),
+            (
+                live.band_coverage.is_none_or(|held| held >= promised),
+                "`band_coverage` is less than a band of the model's `coverage` always holds",
+            ),
+            (
+                live.no_forecast <= live.band_coverage,
+                "`no_forecast` is more than `band_coverage`, which includes it",
+            ),
+        ])
+    }
+
+    /// The certified error, and K₁ for each unit from the certified to the tracked parameters.
+    fn transferred_error(&self, live: &Live, proof: &Proof) -> Option<String> {
+        let Self { subject, state, evidence, .. } = self;
+        let certified = subject.parameters.iter().map(|p| (&p.name, state.parameters.get(&p.name)));
+        let trends = live.trends.iter().map(|trend| (&trend.name, Some(&trend.certified)));
+        if live.windows > 0 && !trends.eq(certified) {
+            return Some("`trends` do not start from the certified parameters".into());
+        }
+        let stated = live.tracked_mean_error_at_most?;
+        let mut tracked: Vec<f64> = live.trends.iter().map(|trend| trend.tracked).collect();
+        tracked.resize(subject.dimension(), 0.0);
+        let growth = proof.posterior.lipschitz(&evidence.gram, state.windows)?.directional;
+        let error = proof.error + growth * proof.posterior.distance_at_least(&tracked);
+        at_most("tracked_mean_error_at_most", stated, error.min(CAP) * subject.tolerance)
+    }
+}
+
+/// Whether `share` is some number of the `windows`, but for the rounding of a running mean.
+fn is_count(share: f64, windows: u64) -> bool {
+    let count = (share * windows as f64).round();
+    (0.0..=windows as f64).contains(&count) && (share - count / windows as f64).abs() <= 1e-9
+}

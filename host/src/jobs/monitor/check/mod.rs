@@ -1,0 +1,76 @@
+//! Checks a result of `certify` or `monitor` against its evidence, with the f64 reference.
+//!
+//! The `run` as a whole must agree with its model. Then each state's `certificate` is recomputed,
+//! and the host's `counts` are held against it.
+
+mod certificate;
+mod counts;
+mod run;
+mod stated;
+
+use super::subject::Subject;
+use crate::failure::{Failure, Result};
+use crate::jobs::UNNAMED;
+use crate::model::{self, ForecastSettings, Model};
+use stated::{Sample, State, StateEvidence, Stated};
+
+/// Every claim of a result that does not follow from its evidence.
+pub fn check(result: &str) -> Result<Vec<String>> {
+    let stated: Stated = serde_json::from_str(result).map_err(|error| {
+        Failure::input(format!("this is not a whole result ({error}); pass what --json printed"))
+    })?;
+    let model = model::parse(UNNAMED, &stated.evidence.model)?;
+    let subjects = Subject::all(&model, &model.compile_forecast()?);
+    let settings = model.forecast.filter(|settings| settings.confidence == stated.confidence);
+    let Some(settings) = settings else {
+        return Ok(vec!["the confidence is not the model's".to_owned()]);
+    };
+    if stated.states.len() != subjects.len() || stated.evidence.states.len() != subjects.len() {
+        return Ok(vec!["the states are not those that the model certifies".to_owned()]);
+    }
+
+    let mut objections = run::objections(&stated, &model, &settings);
+    let states = subjects.iter().zip(&stated.states).zip(&stated.evidence.states);
+    for ((subject, state), evidence) in states {
+        let sample = evidence.sample.as_ref().ok_or_else(|| {
+            Failure::input(
+                "this certificate came from saved state, which keeps no sample; verify the result \
+                 of the run that issued it",
+            )
+        })?;
+        let case = Case { run: &stated, model: &model, settings, subject, state, evidence, sample };
+        let name = &subject.state.name;
+        objections.extend(case.objections().iter().map(|why| format!("{name}: {why}")));
+    }
+    Ok(objections)
+}
+
+/// One state's part of a result.
+struct Case<'a> {
+    run: &'a Stated,
+    model: &'a Model,
+    settings: ForecastSettings,
+    subject: &'a Subject<'a>,
+    state: &'a State,
+    evidence: &'a StateEvidence,
+    sample: &'a Sample,
+}
+
+impl Case<'_> {
+    fn objections(&self) -> Vec<String> {
+        match self.prove() {
+            Ok(proof) => [self.claims(&proof), self.replay(&proof), self.watch(&proof)].concat(),
+            Err(broken) => vec![broken],
+        }
+    }
+
+    /// What f32 adds to the tolerance, as far as it is known.
+    fn rounding(&self) -> f64 {
+        self.state.rounding.unwrap_or(0.0)
+    }
+
+    /// The share of the windows that count as misses for their own rounding.
+    fn coarse(&self) -> f64 {
+        self.state.coarse_windows.unwrap_or(0) as f64 / self.state.windows as f64
+    }
+}

@@ -1,0 +1,101 @@
+//! What should make the user doubt one state's figures.
+
+use super::replay::COARSE;
+use super::result::{StateEvidence, StateFindings};
+use super::subject::Subject;
+use crate::output::quantity::percent;
+
+pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence) -> Vec<String> {
+    let (name, windows) = (&state.name, state.windows);
+    let mut doubts = Vec::new();
+    if state.unforecast_windows > 0 {
+        doubts.push(format!(
+            "on {} of {windows} windows the drift of {name} was undefined or beyond 1e13; they count as misses",
+            state.unforecast_windows
+        ));
+    }
+    if state.coarse_windows > 0 {
+        doubts.push(format!(
+            "{}, so they count as misses; {}",
+            coarse(state),
+            help(subject, state)
+        ));
+    } else if state.rounding.is_some_and(|rounding| rounding > COARSE * state.tolerance) {
+        doubts.push(format!(
+            "rounding to f32 may move the error of {name} by more than a quarter of its tolerance; {}",
+            help(subject, state)
+        ));
+    }
+    if let Some(live) = state.live.as_ref().filter(|live| live.coarse_windows > 0) {
+        doubts.push(format!(
+            "on {} watched windows rounding to f32 moved the error of {name} by more than a quarter of its tolerance, \
+             and the band and the alarms saw only the rounded readings; {}",
+            live.coarse_windows,
+            help(subject, state)
+        ));
+    }
+    let terms = subject.parameters.iter().enumerate();
+    let terms = terms.filter(|&(term, _)| evidence.is_redundant(term, windows));
+    let redundant: Vec<_> = terms.map(|(_, parameter)| parameter.name.as_str()).collect();
+    if !redundant.is_empty() {
+        doubts.push(format!(
+            "the terms of {} nearly repeat one another, so the fit cannot tell them apart; if one holds a quantity P that \
+             stays near a value P0, write (P - P0)",
+            redundant.join(", ")
+        ));
+    }
+    doubts.extend(subject.frozen.iter().map(|other| {
+        format!(
+            "the forecast of {name} reads {other}, which is frozen at the start of each window because its drift has \
+             parameters, so it ignores the physics of {other}; move those to [constants], or shorten `horizon`"
+        )
+    }));
+    if let Some(count) = state.count.filter(|count| 2 * count.resting_hits > count.model.hits) {
+        let others = match count.windows - count.persistence.hits {
+            0 => "it never moved more".to_owned(),
+            moving => format!(
+                "on the {moving} windows where it moved more, the model hit {}",
+                percent((count.model.hits - count.resting_hits) as f64 / moving as f64)
+            ),
+        };
+        doubts.push(format!(
+            "most hits come from a plant at rest: in {} of the {}, {name} moved by no more than the tolerance; {others}",
+            count.resting_hits, count.model.hits
+        ));
+    }
+    doubts
+}
+
+/// Why there is no certificate, if most windows are coarse.
+pub fn refusal(subject: &Subject, state: &StateFindings) -> Option<String> {
+    (2 * state.coarse_windows > state.windows).then(|| {
+        format!(
+            "the readings are too coarse to certify: {}; {}",
+            coarse(state),
+            help(subject, state)
+        )
+    })
+}
+
+fn coarse(state: &StateFindings) -> String {
+    format!(
+        "on {} of {} windows rounding to f32 {} the error of {} by more than a quarter of its tolerance",
+        state.coarse_windows,
+        state.windows,
+        if state.count.is_some() { "moved" } else { "may have moved" },
+        state.name
+    )
+}
+
+fn help(subject: &Subject, state: &StateFindings) -> String {
+    let far = |reading: &f64| {
+        f64::from(f32::EPSILON) * (reading - subject.state.origin).abs() > COARSE * state.tolerance
+    };
+    let example = match state.count.map(|count| count.last_reading).filter(far) {
+        Some(reading) => format!(", such as `origin = {reading:?}` under [states.{}]", state.name),
+        None => String::new(),
+    };
+    format!(
+        "give each state or input that stays far from zero an `origin` near its values{example}, or widen `tolerance`"
+    )
+}

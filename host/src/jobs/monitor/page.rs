@@ -1,0 +1,193 @@
+//! The findings as a page with pictures.
+
+use super::journal::Pictures;
+use super::replay::Traces;
+use super::result::{Findings, Live};
+use super::subject::Subject;
+use super::words::{LIMITS, Words};
+use crate::jobs::describe_log;
+use crate::model::Model;
+use crate::output::quantity::at_least;
+use crate::output::report::{Axis, Chart, Page, Share, Tone};
+
+/// `pictures` is empty where nothing was watched.
+pub fn page(
+    model: &Model,
+    subjects: &[Subject],
+    findings: &Findings,
+    calendar: bool,
+    traces: &[Traces],
+    pictures: &[Pictures],
+) -> Page {
+    let mut page = Page::new(&format!(
+        "{}: {}",
+        findings.run.model,
+        if pictures.is_empty() { "certificate" } else { "watch" }
+    ));
+    findings.run.warnings.iter().for_each(|warning| page.verdict(Tone::Caution, warning));
+    if let Some(fault) = &findings.injected {
+        page.verdict(Tone::Caution, &format!("The fault {fault} was injected."));
+    }
+    for (index, words) in Words::all(model, subjects, findings).enumerate() {
+        let section = Section { words, calendar };
+        section.verdicts(&mut page);
+        if let Some((live, pictures)) = section.words.state.live.as_ref().zip(pictures.get(index)) {
+            section.watch(&mut page, live, pictures);
+        }
+        section
+            .certificate(&mut page, traces.get(index).filter(|traces| !traces.readings.is_empty()));
+    }
+    describe_log(&mut page, &findings.run.rows);
+    findings.windows.to_string().lines().for_each(|line| page.paragraph(line.trim()));
+    page.paragraph(&format!("Seed {}.", findings.run.seed));
+    page
+}
+
+struct Section<'a> {
+    words: Words<'a>,
+    calendar: bool,
+}
+
+impl Section<'_> {
+    fn chart(&self, title: &str, axis: &str, unit: Option<&str>) -> Chart {
+        Chart::new(title, Axis::time(self.calendar), Axis::new(axis, unit))
+    }
+
+    fn error_chart(&self, title: &str) -> Chart {
+        let tolerance = self.words.state.tolerance;
+        self.chart(title, "error", self.words.subject.unit())
+            .level("tolerance", tolerance)
+            .level("tolerance", -tolerance)
+    }
+
+    fn verdicts(&self, page: &mut Page) {
+        let (words, state) = (&self.words, self.words.state);
+        if let Some(alarms) = &state.alarms {
+            page.verdict(
+                if alarms.is_empty() { Tone::Good } else { Tone::Bad },
+                &words.alarms(alarms),
+            );
+        }
+        let skill = state.replay.is_some_and(|replay| replay.skill);
+        if !skill {
+            page.verdict(Tone::Caution, &words.comparison());
+        }
+        page.verdict(
+            if skill && state.hit_rate_at_least >= 0.5 { Tone::Good } else { Tone::Caution },
+            &words.headline(),
+        );
+    }
+
+    fn certificate(&self, page: &mut Page, traces: Option<&Traces>) {
+        let (words, state, unit) = (&self.words, self.words.state, self.words.subject.unit());
+        page.heading(&format!("Certificate {} for {}", state.certificate, state.name));
+        page.figures(&[
+            ("hit rate", format!("≥ {}", at_least(state.hit_rate_at_least))),
+            ("mean capped error", format!("≤ {}", words.error_bound(state.mean_error_at_most))),
+            ("windows covered", state.windows.to_string()),
+        ]);
+        page.paragraph(&format!("{} {}", words.headline(), words.other_claims()));
+        page.paragraph(LIMITS);
+        if let Some(replay) = state.replay {
+            let shares = [
+                ("certified, at least", Share::AtLeast(state.hit_rate_at_least)),
+                ("replayed", Share::Counted(replay.hit_rate)),
+                ("repeating the last reading", Share::Counted(replay.persistence_hit_rate)),
+            ];
+            page.shares(&format!("Forecasts within {}", words.tolerance()), &shares);
+            page.paragraph(&words.comparison());
+        }
+        if let Some(Traces { readings, forecasts, errors }) = traces {
+            let chart = self.chart("The certified windows", &state.name, unit);
+            page.chart(chart.readings("reading", readings).line("forecast", forecasts));
+            page.chart(
+                self.error_chart("Their forecast errors").line("reading − forecast", errors),
+            );
+        }
+        parameter_table(page, "certified value", words.parameters());
+    }
+
+    fn watch(&self, page: &mut Page, live: &Live, pictures: &Pictures) {
+        let (words, state, unit) = (&self.words, self.words.state, self.words.subject.unit());
+        page.heading(&format!("Watching {}", state.name));
+        page.paragraph(&words.watch(live));
+        if live.windows == 0 {
+            return;
+        }
+        let marked = |chart: Chart| {
+            pictures.alarms.iter().fold(chart, |chart, (kind, marks)| chart.marks(kind, marks))
+        };
+        let readings = self
+            .chart("Readings, forecasts and the live band", &state.name, unit)
+            .band("band", &pictures.band);
+        page.chart(marked(
+            readings
+                .readings("reading", &pictures.readings)
+                .line("tracked forecast", &pictures.tracked),
+        ));
+        let errors = self.error_chart("Forecast errors").band("band", &pictures.error_band);
+        page.chart(marked(
+            errors
+                .line("tracked model", &pictures.tracked_errors)
+                .line("certified model", &pictures.errors),
+        ));
+        if let Some(alarms) = state.alarms.as_ref().filter(|alarms| !alarms.is_empty()) {
+            // The charts mark them all.
+            let rows = alarms.iter().take(100).map(|alarm| {
+                let basis = if alarm.guarantee {
+                    "bounded, under its condition"
+                } else {
+                    "not bounded: a heuristic"
+                };
+                vec![
+                    alarm.kind.to_owned(),
+                    alarm.row.to_string(),
+                    alarm.time.clone(),
+                    basis.to_owned(),
+                ]
+            });
+            page.table(
+                &[
+                    if alarms.len() > 100 { "alarm (first 100)" } else { "alarm" },
+                    "row",
+                    "time",
+                    "false alarms",
+                ],
+                rows.collect(),
+            );
+        }
+
+        page.heading(&format!("Drift of {}", state.name));
+        words.drift(live).iter().for_each(|drift| page.paragraph(drift));
+        page.chart(
+            self.chart("Distance from the certified posterior", "W2", Some("tolerances"))
+                .line("drift", &pictures.drift)
+                .low(),
+        );
+        for ((trend, series), parameter) in
+            live.trends.iter().zip(&pictures.trends).zip(&words.subject.parameters)
+        {
+            let title = format!(
+                "Parameter {}{}",
+                trend.name,
+                if trend.identified { "" } else { " (not identified at the end)" }
+            );
+            let chart = self.chart(&title, &trend.name, parameter.unit.as_deref());
+            page.chart(chart.line("tracked", series).level("certified", trend.certified).low());
+        }
+    }
+}
+
+fn parameter_table<'a>(
+    page: &mut Page,
+    value: &str,
+    parameters: impl Iterator<Item = (&'a str, String, bool)>,
+) {
+    let row = |(name, value, identified): (&str, _, bool)| {
+        vec![name.to_owned(), value, if identified { "yes" } else { "no" }.to_owned()]
+    };
+    let rows: Vec<_> = parameters.map(row).collect();
+    if !rows.is_empty() {
+        page.table(&["parameter", value, "identified by the data (a heuristic)"], rows);
+    }
+}

@@ -1,0 +1,279 @@
+//! What `--json` prints and `verify` reads. Keys are only ever added.
+//!
+//! The device's f32s are widened, not shortened to their own digits: that could round a claim in
+//! the model's favour.
+
+use sdecert_core::forecast;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::drops::Drops;
+use super::replay::Count;
+use super::subject::Subject;
+use crate::log;
+use crate::output::Run;
+use crate::output::quantity::Span;
+use crate::output::quantity::shortest;
+use crate::reference::forecast::{CAP, Posterior};
+
+#[derive(Debug, Serialize)]
+pub struct Findings {
+    #[serde(flatten)]
+    pub run: Run<log::Summary>,
+    pub ticks_per_second: u32,
+    pub windows: Drops,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub injected: Option<String>,
+    pub confidence: f64,
+    pub states: Vec<StateFindings>,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StateFindings {
+    pub name: String,
+    pub unit: Option<String>,
+    pub tolerance: f64,
+    pub certificate: u32,
+    pub first_window: u64,
+    pub windows: u64,
+    pub unforecast_windows: u64,
+    pub exact: bool,
+    /// Of each of the three statements.
+    pub delta: f64,
+    pub kl: f64,
+    pub parameters: Map<String, Value>,
+    pub unidentified: Vec<String>,
+    pub hit_rate_at_least: f64,
+    pub drawn_hit_rate_at_least: f64,
+    pub mean_error_at_most: f64,
+    /// For comparison, and outside the joint confidence.
+    pub theorem_9_drawn_mean_error_at_most: Option<f64>,
+    /// These three are as in [`Extent`].
+    pub rounding: Option<f64>,
+    pub coarse_windows: u64,
+    pub span: Option<Span>,
+    #[serde(skip)]
+    pub count: Option<Count>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Replay>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live: Option<Live>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alarms: Option<Vec<Raised>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Replay {
+    pub hit_rate: f64,
+    pub drawn_hit_rate: f64,
+    /// Capped, as the certificate's is.
+    pub mean_error: f64,
+    /// Uncapped, and null if any forecast was undefined.
+    pub rms_error: Option<f64>,
+    pub persistence_hit_rate: f64,
+    pub persistence_mean_error: f64,
+    pub persistence_rms_error: Option<f64>,
+    pub skill: bool,
+}
+
+/// Shares are null where no window was watched.
+#[derive(Debug, Clone, Serialize)]
+pub struct Live {
+    pub windows: u64,
+    pub hit_rate: Option<f64>,
+    pub tracked_hit_rate: Option<f64>,
+    pub persistence_hit_rate: Option<f64>,
+    pub band_coverage: Option<f64>,
+    pub no_forecast: Option<f64>,
+    /// Null too where most bands were infinite.
+    pub median_half_width: Option<f64>,
+    pub outside_envelope: Option<f64>,
+    /// Those whose error rounding moved by more than a quarter of the tolerance.
+    pub coarse_windows: u64,
+    /// These three are as of the last window.
+    pub drift: Option<f64>,
+    pub tracked_mean_error_at_most: Option<f64>,
+    pub trends: Vec<Trend>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Trend {
+    pub name: String,
+    pub certified: f64,
+    pub tracked: f64,
+    pub identified: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Raised {
+    pub row: u64,
+    pub kind: &'static str,
+    pub time: String,
+    /// Whether false alarms of this kind are bounded, under the condition that the docs give.
+    pub guarantee: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Evidence {
+    /// The model file, which fixes the tolerances, the sample sizes and the confidence.
+    pub model: String,
+    pub states: Vec<StateEvidence>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StateEvidence {
+    pub centre: Vec<f64>,
+    pub basis: Vec<Vec<f64>>,
+    pub factor: Vec<Vec<f64>>,
+    pub gram: Vec<Vec<f64>>,
+    pub peaks: Vec<f64>,
+    /// Absent for a certificate that came from saved state.
+    pub sample: Option<Sample>,
+    pub extent: Extent,
+}
+
+/// What the horizon and the tolerance of a certificate come to on the log. The options are null
+/// where saved state does not tell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Extent {
+    /// Whether the host measured this on every window. If not, it is the device's estimate.
+    pub replayed: bool,
+    /// By how much the tolerance and the mean error widen.
+    pub rounding: Option<f64>,
+    /// Those that `rounding` does not cover. The claims count them as misses.
+    pub coarse_windows: u64,
+    pub span: Option<Span>,
+}
+
+impl Extent {
+    pub fn replayed(count: &Count, span: Option<Span>) -> Self {
+        Self { replayed: true, rounding: Some(count.rounding), coarse_windows: count.coarse, span }
+    }
+
+    pub fn estimated((span, rounding): (forecast::Span, forecast::Rounding)) -> Self {
+        Self {
+            replayed: false,
+            rounding: rounding.size.is_finite().then_some(rounding.size.into()),
+            coarse_windows: rounding.coarse_windows,
+            span: Some(Span { shortest: shortest(span.shortest), longest: shortest(span.longest) }),
+        }
+    }
+}
+
+/// Each row is the features, then the change.
+#[derive(Debug, Serialize)]
+pub struct Sample {
+    pub fit: Vec<Vec<f64>>,
+    pub audit: Vec<Vec<f64>>,
+}
+
+impl StateFindings {
+    pub fn new(
+        subject: &Subject,
+        claims: &sdecert_firmware::jobs::monitor::Claims,
+        evidence: &forecast::Evidence,
+    ) -> Self {
+        let names = || subject.parameters.iter().map(|parameter| parameter.name.clone());
+        Self {
+            name: subject.state.name.clone(),
+            unit: subject.state.unit.clone(),
+            tolerance: subject.declared_tolerance(),
+            certificate: claims.number,
+            first_window: claims.first_window,
+            windows: claims.windows,
+            unforecast_windows: claims.unforecast_windows,
+            exact: claims.exact,
+            delta: claims.delta.into(),
+            kl: claims.kl.into(),
+            parameters: names()
+                .zip(evidence.parameters.map(|value| f64::from(value).into()))
+                .collect(),
+            unidentified: names()
+                .zip(claims.identified)
+                .filter(|(_, known)| !known)
+                .map(|(name, _)| name)
+                .collect(),
+            hit_rate_at_least: claims.hit_rate_at_least.into(),
+            drawn_hit_rate_at_least: claims.drawn_hit_rate_at_least.into(),
+            mean_error_at_most: claims.mean_error_at_most.into(),
+            theorem_9_drawn_mean_error_at_most: claims.theorem_9.map(f64::from),
+            rounding: None,
+            coarse_windows: 0,
+            span: None,
+            count: None,
+            replay: None,
+            live: None,
+            alarms: None,
+        }
+    }
+
+    /// Makes the device's claims about its f32 rows into claims about the log.
+    pub fn allow_for(&mut self, extent: Extent, count: Option<Count>) {
+        Extent {
+            rounding: self.rounding,
+            coarse_windows: self.coarse_windows,
+            span: self.span,
+            ..
+        } = extent;
+        let windows = self.windows as f64;
+        if self.coarse_windows > 0 {
+            let (share, cap) = (self.coarse_windows as f64 / windows, CAP * self.tolerance);
+            self.hit_rate_at_least = (self.hit_rate_at_least - share).max(0.0);
+            self.drawn_hit_rate_at_least = (self.drawn_hit_rate_at_least - share).max(0.0);
+            self.mean_error_at_most = (self.mean_error_at_most + cap * share).min(cap);
+            self.theorem_9_drawn_mean_error_at_most.iter_mut().for_each(|x| *x += cap * share);
+        }
+        let Some(count) = count else { return };
+        // The device must take a tie for a miss. Where it counted the same, its bits are kept.
+        if self.exact && (self.hit_rate_at_least * windows).round() != count.sure_hits as f64 {
+            self.hit_rate_at_least = count.sure_hits as f64 / windows;
+        }
+        let replay = count.replay();
+        self.hit_rate_at_least = self.hit_rate_at_least.min(replay.hit_rate);
+        self.drawn_hit_rate_at_least = self.drawn_hit_rate_at_least.min(replay.drawn_hit_rate);
+        (self.count, self.replay) = (Some(count), Some(replay));
+    }
+
+    /// The posterior about the printed parameters, if they and the evidence fit the subject.
+    pub fn posterior(&self, subject: &Subject, evidence: &StateEvidence) -> Option<Posterior> {
+        let value =
+            |parameter: &&crate::model::Parameter| self.parameters.get(&parameter.name)?.as_f64();
+        let mut parameters: Vec<f64> =
+            subject.parameters.iter().map(value).collect::<Option<_>>()?;
+        parameters.resize(subject.dimension(), 0.0);
+        Posterior::new(
+            subject.tolerance,
+            &parameters,
+            &evidence.centre,
+            &evidence.basis,
+            &evidence.factor,
+        )
+    }
+}
+
+impl StateEvidence {
+    pub fn new(evidence: &forecast::Evidence, sample: Option<Sample>) -> Self {
+        let vector = |values: &[f32; 8]| {
+            values.iter().take(evidence.dimension).map(|&x| f64::from(x)).collect()
+        };
+        let matrix =
+            |rows: &[[f32; 8]; 8]| rows.iter().take(evidence.dimension).map(vector).collect();
+        Self {
+            centre: vector(&evidence.centre),
+            basis: matrix(&evidence.basis),
+            factor: matrix(&evidence.factor),
+            gram: matrix(&evidence.gram),
+            peaks: vector(&evidence.peaks),
+            sample,
+            extent: Extent::default(),
+        }
+    }
+
+    /// Whether the other terms explain this one so nearly that the ridge decides its parameter.
+    pub fn is_redundant(&self, term: usize, windows: u64) -> bool {
+        let reach: f64 = self.basis[term].iter().map(|x| x * x).sum();
+        // The ridge caps the product at 1000².
+        reach * self.gram[term][term] / windows as f64 > 500.0 * 500.0
+    }
+}

@@ -1,0 +1,357 @@
+//! One model on one device, from its first reading to its findings.
+
+use std::sync::mpsc;
+use std::thread;
+
+use sdecert_core::blob::{self, Blob};
+use sdecert_core::forecast::{Cut, Optimiser, Windows};
+use sdecert_core::model::Model as _;
+use sdecert_core::monitor::{self, Event, Phase};
+use sdecert_firmware::jobs::monitor::{Notice, readings};
+
+use super::doubts;
+use super::drops::Drops;
+use super::encoder::Encoder;
+use super::fault::Injector;
+use super::journal::{Journal, Seen};
+use super::remote::{Remote, confused};
+use super::replay::{Spool, Traces, draw_reading};
+use super::result::{Evidence, Extent, Findings, Sample, StateEvidence, StateFindings};
+use super::state::Saved;
+use super::subject::Subject;
+use crate::device::Connection;
+use crate::failure::{Failure, Result};
+use crate::log::{Reader, Row};
+use crate::model::{ForecastSettings, Model};
+use crate::output::{Run, console};
+use crate::reference;
+
+/// Rows handed to the device at a time.
+const BATCH: usize = 4096;
+
+pub struct Session<'m> {
+    pub model: &'m Model,
+    pub subjects: Vec<Subject<'m>>,
+    settings: ForecastSettings,
+    device_model: blob::Forecast<Vec<u8>>,
+    remote: Remote,
+    encoder: Encoder,
+    /// The device's windows, on the log's own numbers.
+    logged: reference::windows::Windows<'m>,
+    /// How many windows a restored device had completed before this run.
+    restored: Option<u64>,
+    seed: u64,
+    drops: Drops,
+    /// How many windows the host cut for the sample, if it saw them all.
+    counted: Option<u64>,
+    spool: Option<Spool>,
+    samples: Vec<Sample>,
+}
+
+impl<'m> Session<'m> {
+    /// Compiles the model, and only then spends time on `connect`.
+    pub fn start(
+        model: &'m Model,
+        seed: u64,
+        connect: impl FnOnce() -> Result<Connection>,
+    ) -> Result<Self> {
+        let compiled = model.compile_forecast()?;
+        let settings =
+            model.forecast.ok_or_else(|| Failure::input("the model has no [forecast]"))?;
+        let device_model =
+            Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).map_err(Failure::input)?;
+        let (connection, encoder) = (connect()?, Encoder::new(model));
+        check_room(
+            model,
+            &settings,
+            monitor::slot_floats(device_model.layout()),
+            connection.arena_floats(),
+        )?;
+        Ok(Self {
+            model,
+            subjects: Subject::all(model, &compiled),
+            settings,
+            device_model,
+            remote: Remote::start(connection, &compiled.blob, encoder.hertz(), seed)?,
+            logged: reference::windows::Windows::new(model, compiled, encoder.longest_step()),
+            restored: None,
+            encoder,
+            seed,
+            drops: Drops::default(),
+            counted: None,
+            spool: None,
+            samples: Vec::new(),
+        })
+    }
+
+    /// Goes on from a saved state, and tells whether it holds certificates. A fit that was under
+    /// way is finished first.
+    pub fn restore(&mut self, saved: &Saved) -> Result<bool> {
+        let status = self.remote.restore(&saved.bytes).map_err(|failure| match failure {
+            Failure::Input(why) => saved.refused(&why),
+            other => other,
+        })?;
+        (self.seed, self.restored) = (status.seed, Some(self.remote.windows()?));
+        Ok(status.phase == Phase::Watching
+            || status.phase == Phase::Certifying && self.remote.finish()?)
+    }
+
+    /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
+    /// keeps them for the replay.
+    pub fn commission(
+        &mut self,
+        reader: &mut Reader,
+        rows: u64,
+        traces: &mut [Traces],
+    ) -> Result<()> {
+        let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
+        let mut windows =
+            Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
+        let mut spool = Spool::new()?;
+        let (length, states) = (encoder.length(), model.states.len());
+        let (batches, queue) = mpsc::sync_channel::<Vec<u8>>(4);
+        thread::scope(|scope| {
+            let device = scope.spawn(|| {
+                queue.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())))
+            });
+            // Dropped on every way out, which lets the device's thread end.
+            let batches = batches;
+            let mut batch = Vec::with_capacity(BATCH * length);
+            for _ in 0..rows {
+                let Some(row) = reader.advance()? else { break };
+                for (traces, subject) in traces.iter_mut().zip(&*subjects) {
+                    draw_reading(&mut traces.readings, row, row.value(subject.index));
+                }
+                let bytes = encoder.append(&mut batch, row, |index| row.value(index));
+                let (reading, interrupted) =
+                    readings::decode(bytes, states).ok_or_else(confused)?;
+                if interrupted {
+                    windows.interrupt();
+                }
+                let cut = windows.push(device_model, &reading);
+                logged.push(row.nanoseconds, |index| row.value(index), cut);
+                drops.note(row, model.time.period);
+                match cut {
+                    Cut::Complete => {
+                        drops.complete += 1;
+                        spool.add(logged, &windows, row, subjects)?;
+                    }
+                    Cut::Dropped(cause) => {
+                        let row = *row;
+                        drops.add(cause, &row, reader);
+                    }
+                    _ => {}
+                }
+                let next = || Vec::with_capacity(BATCH * length);
+                if batch.len() == BATCH * length
+                    && batches.send(std::mem::replace(&mut batch, next())).is_err()
+                {
+                    break;
+                }
+            }
+            // If the device's thread has ended, joining it says why.
+            let _ = batches.send(batch);
+            drop(batches);
+            device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        (self.counted, self.spool) = (Some(self.drops.complete), Some(spool));
+        Ok(())
+    }
+
+    /// Streams the remaining rows, and enters what the device makes of each in the `journal`.
+    pub fn follow(
+        &mut self,
+        reader: &mut Reader,
+        mut injector: Injector,
+        journal: &mut Journal,
+    ) -> Result<()> {
+        let Self { model, remote, encoder, logged, drops, subjects, .. } = self;
+        // A live stream is answered row by row.
+        let at_a_time = if reader.rereadable() { BATCH } else { 1 };
+        let (mut rows, mut batch, mut state) = (Vec::<Row>::new(), Vec::new(), 0);
+        // Saved state brings an open window and lags, whose readings the host never saw.
+        let (mut whole, lags_known) =
+            (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
+        let (width, mut values) = (model.states.len() + model.inputs.len(), Vec::new());
+        loop {
+            rows.clear();
+            batch.clear();
+            values.clear();
+            for row in reader.by_ref().take(at_a_time) {
+                let row = row?;
+                values.extend((0..width).map(|index| injector.value(&row, index)));
+                let own = &values[rows.len() * width..];
+                encoder.append(&mut batch, &row, |index| own[index]);
+                for (pictures, subject) in journal.pictures.iter_mut().zip(&*subjects) {
+                    draw_reading(&mut pictures.readings, &row, own[subject.index]);
+                }
+                drops.note(&row, model.time.period);
+                rows.push(row);
+            }
+            if rows.is_empty() {
+                break;
+            }
+            let place = |state| {
+                subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
+            };
+            // Gives the host's windows the rows up to one that the device has spoken of.
+            let mut fed = 0;
+            let mut feed = |logged: &mut reference::windows::Windows, last: usize, cut: Cut| {
+                for at in std::mem::replace(&mut fed, last + 1)..=last {
+                    let cut = if at == last { cut } else { Cut::Open };
+                    logged.push(rows[at].nanoseconds, |index| values[at * width + index], cut);
+                }
+            };
+            remote.push(&batch, encoder.length(), |at, notice| {
+                match notice {
+                    Notice::Event(_, Event::Dropped(cause)) => {
+                        feed(logged, at, Cut::Dropped(cause));
+                        drops.add(cause, &rows[at], reader);
+                        whole = true;
+                    }
+                    Notice::Event(_, Event::Alarm { state, alarm }) => {
+                        journal.alarm(place(state)?, alarm, &rows[at], reader)?
+                    }
+                    Notice::Event(_, Event::Forecast { state: index }) => {
+                        feed(logged, at, Cut::Complete);
+                        state = place(index)?;
+                        drops.complete += u64::from(state == 0);
+                    }
+                    Notice::Live(live) => {
+                        let window = logged.window(subjects[state].index);
+                        let seen = match (whole, lags_known) {
+                            (false, _) => Seen::Nothing,
+                            (true, false) => Seen::Readings(window),
+                            (true, true) => Seen::Everything(window),
+                        };
+                        journal.window(state, live, seen, &rows[at], reader)?;
+                        whole |= state + 1 == subjects.len();
+                    }
+                    _ => {}
+                }
+                Ok(())
+            })?;
+            feed(logged, rows.len() - 1, Cut::Open);
+            if journal.endless && console::is_closed() {
+                break;
+            }
+        }
+        // A device that has no certificate yet says nothing of its windows.
+        if let Some(before) = self.restored {
+            drops.complete = remote.windows()?.checked_sub(before).ok_or_else(confused)?;
+        }
+        Ok(())
+    }
+
+    /// Seals the sample, fetches it as evidence, and has the device fit and certify.
+    pub fn certify(&mut self, optimiser: Optimiser, reader: &Reader) -> Result<()> {
+        if let Some((seen, needed)) = self.remote.seal(optimiser)? {
+            let (rows, horizon) = (reader.summary(), self.settings.horizon);
+            let help = self.drops.warning(rows.read, horizon).unwrap_or_else(|| {
+                format!(
+                    "give at least {} rows a `period` apart, or shorten `horizon` under [forecast]",
+                    needed * u64::from(horizon) + 1
+                )
+            });
+            return Err(Failure::input(format!(
+                "too few rows: a certificate needs {needed} complete windows, and there are {seen}; {help}\n{rows}\n{}",
+                self.drops
+            )));
+        }
+        for subject in &self.subjects {
+            let mut rows = |audit| self.remote.sample(subject.index, audit, subject.dimension());
+            self.samples.push(Sample { fit: rows(false)?, audit: rows(true)? });
+        }
+        if self.remote.finish()? {
+            return Ok(());
+        }
+        Err(Failure::input(
+            "the fit left the range of f32, so there is no certificate; bring the model's terms and tolerances nearer to 1 by a change of units",
+        ))
+    }
+
+    pub fn save(&mut self) -> Result<Vec<u8>> {
+        self.remote.save()
+    }
+
+    /// The device's latest certificates, with the replay. `traces` is empty, or has one for each subject.
+    pub fn findings(&mut self, reader: &Reader, traces: &mut [Traces]) -> Result<Findings> {
+        let mut samples = std::mem::take(&mut self.samples).into_iter();
+        let (mut states, mut evidence, mut posteriors) = (Vec::new(), Vec::new(), Vec::new());
+        for subject in &self.subjects {
+            let (claims, proof) = self.remote.certificate(subject.index)?;
+            let (state, proof) = (
+                StateFindings::new(subject, &claims, &proof),
+                StateEvidence::new(&proof, samples.next()),
+            );
+            if self.counted.is_some_and(|windows| windows != claims.windows) {
+                return Err(confused());
+            }
+            posteriors.push(state.posterior(subject, &proof).ok_or_else(confused)?);
+            states.push(state);
+            evidence.push(proof);
+        }
+        let replay = |spool: Spool| spool.replay(&self.subjects, &states, &posteriors, traces);
+        let mut counts = self.spool.take().map(replay).transpose()?.into_iter().flatten();
+        for ((subject, state), proof) in self.subjects.iter().zip(&mut states).zip(&mut evidence) {
+            let count = counts.next();
+            let extent = match &count {
+                Some(count) => Extent::replayed(count, self.logged.span()),
+                None => {
+                    self.remote.extent(subject.index)?.map(Extent::estimated).unwrap_or_default()
+                }
+            };
+            state.allow_for(extent, count);
+            proof.extent = extent;
+            // A certificate from saved state has been issued already, and gets a warning.
+            if let Some(why) = doubts::refusal(subject, state).filter(|_| proof.sample.is_some()) {
+                return Err(Failure::input(format!("{}: {why}", self.model.file)));
+            }
+        }
+        Ok(Findings {
+            run: Run::new(&self.model.name, self.seed, Vec::new(), reader.summary()),
+            ticks_per_second: self.encoder.hertz(),
+            windows: self.drops.clone(),
+            injected: None,
+            confidence: self.settings.confidence,
+            states,
+            evidence: Evidence { model: self.model.source.clone(), states: evidence },
+        })
+    }
+
+    /// Brings findings up to date with the rows read since, and adds the warnings.
+    pub fn conclude(&self, findings: &mut Findings, reader: &Reader) {
+        (findings.run.rows, findings.windows) = (reader.summary(), self.drops.clone());
+        findings
+            .run
+            .warnings
+            .extend(self.drops.warning(findings.run.rows.read, self.settings.horizon));
+        let doubts = self.subjects.iter().zip(&findings.states).zip(&findings.evidence.states);
+        let doubts: Vec<_> = doubts
+            .flat_map(|((subject, state), proof)| doubts::doubts(subject, state, proof))
+            .collect();
+        findings.run.warnings.extend(doubts);
+    }
+}
+
+fn check_room(
+    model: &Model,
+    settings: &ForecastSettings,
+    needed: usize,
+    room: usize,
+) -> Result<()> {
+    if needed <= room {
+        return Ok(());
+    }
+    let (reservoir, audit) = (settings.reservoir as usize, settings.audit as usize);
+    let slots = room / (needed / (reservoir + audit));
+    let help = if slots >= 2 * audit {
+        format!("`reservoir = {}`", slots - audit)
+    } else {
+        format!("`reservoir = {}` and `audit = {}`", slots - slots / 3, slots / 3)
+    };
+    Err(Failure::input(format!(
+        "{}: the samples need {needed} floats and the device has {room}; {help} under [forecast] would fit",
+        model.file
+    )))
+}

@@ -1,0 +1,112 @@
+//! `monitor --out`: a CSV line for each watched window and for each alarm.
+//!
+//! The only text in it is the model's own names, which are identifiers and so never a formula.
+
+use std::path::Path;
+
+use sdecert_firmware::jobs::monitor::Live;
+
+use super::subject::Subject;
+use crate::failure::Result;
+use crate::log::{Reader, Row};
+use crate::output::Csv;
+use crate::output::quantity::shortest;
+
+const WINDOW_COLUMNS: [&str; 10] = [
+    "reading",
+    "forecast",
+    "tracked",
+    "low",
+    "high",
+    "covered",
+    "outside_envelope",
+    "drift",
+    "tracked_mean_error_at_most",
+    "unidentified",
+];
+
+/// One subject's part of the table.
+struct Columns {
+    state: String,
+    origin: f64,
+    parameters: Vec<String>,
+    /// How many parameter columns stand before its own.
+    before: usize,
+}
+
+pub struct Table {
+    csv: Csv,
+    subjects: Vec<Columns>,
+    parameters: usize,
+}
+
+impl Table {
+    pub fn create(path: &Path, subjects: &[Subject]) -> Result<Self> {
+        let (mut columns, mut tracked) = (Vec::new(), Vec::new());
+        for Subject { state, parameters, .. } in subjects {
+            let (before, names) = (tracked.len(), parameters.iter().map(|p| p.name.clone()));
+            tracked.extend(names.clone().map(|name| format!("{}.{name}", state.name)));
+            let (origin, parameters) = (state.origin, names.collect());
+            columns.push(Columns { state: state.name.clone(), origin, parameters, before });
+        }
+        let head = ["row", "time", "state", "alarm"].into_iter().chain(WINDOW_COLUMNS);
+        let csv = Csv::create(path, head.chain(tracked.iter().map(String::as_str)))?;
+        Ok(Self { csv, subjects: columns, parameters: tracked.len() })
+    }
+
+    pub fn window(&mut self, index: usize, live: &Live, row: &Row, reader: &Reader) -> Result<()> {
+        let (Columns { origin, parameters, before, .. }, forecast) =
+            (&self.subjects[index], &live.forecast);
+        let from = |error: Option<f32>| error.map(|error| forecast.reading - error);
+        let tracked = from(forecast.tracked_error);
+        let edge = |side: f32| Some(tracked? + side * forecast.half_width?);
+        let values = [Some(forecast.reading), from(forecast.error), tracked, edge(-1.0), edge(1.0)];
+        let trends = parameters.iter().zip(&live.trends);
+        let loose =
+            trends.filter(|(_, trend)| !trend.is_some_and(|trend| trend.tracked_is_identified));
+
+        let mut cells = Vec::from(values.map(|value| cell(value.map(|x| origin + shortest(x)))));
+        cells.extend([
+            u8::from(forecast.covered).to_string(),
+            u8::from(forecast.outside_envelope).to_string(),
+            cell(live.drift.map(|drift| drift.distance)),
+            // The shortest digits of an f32 may lie below it.
+            cell(live.drift.map(|drift| drift.mean_error_at_most.next_up())),
+            loose.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "),
+        ]);
+        cells.resize(WINDOW_COLUMNS.len() + before, String::new());
+        cells.extend(live.trends.iter().map(|trend| cell(trend.map(|trend| trend.tracked))));
+        self.line(index, "", cells, row, reader)
+    }
+
+    pub fn alarm(&mut self, index: usize, kind: &str, row: &Row, reader: &Reader) -> Result<()> {
+        self.line(index, kind, Vec::new(), row, reader)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.csv.commit()
+    }
+
+    fn line(
+        &mut self,
+        index: usize,
+        alarm: &str,
+        mut cells: Vec<String>,
+        row: &Row,
+        reader: &Reader,
+    ) -> Result<()> {
+        let time = if reader.calendar() {
+            reader.stamp(row.nanoseconds)
+        } else {
+            row.seconds().to_string()
+        };
+        let start =
+            [row.number.to_string(), time, self.subjects[index].state.clone(), alarm.into()];
+        cells.resize(WINDOW_COLUMNS.len() + self.parameters, String::new());
+        self.csv.row(start.iter().chain(&cells))
+    }
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}

@@ -1,0 +1,114 @@
+//! A session from its first row to its shown result, with the pictures and the table that are due.
+
+use std::path::Path;
+
+use sdecert_core::forecast::Optimiser;
+
+use super::fault::Injector;
+use super::journal::Journal;
+use super::replay::Traces;
+use super::result::Findings;
+use super::session::Session;
+use super::table::Table;
+use super::{page, words};
+use crate::failure::Result;
+use crate::log::Reader;
+use crate::output::{Output, console};
+
+pub struct Watch<'m> {
+    pub session: Session<'m>,
+    reader: Reader,
+    output: Output,
+    /// One for each subject if there is to be a page, or none.
+    traces: Vec<Traces>,
+    journal: Journal,
+}
+
+impl<'m> Watch<'m> {
+    pub fn new(
+        session: Session<'m>,
+        reader: Reader,
+        output: Output,
+        table: Option<&Path>,
+    ) -> Result<Self> {
+        let mut journal = Journal::new(&session.subjects);
+        journal.table = table.map(|path| Table::create(path, &session.subjects)).transpose()?;
+        let drawn = session.subjects.iter().filter(|_| output.has_page());
+        Ok(Self {
+            traces: drawn.map(|_| Traces::default()).collect(),
+            session,
+            reader,
+            output,
+            journal,
+        })
+    }
+
+    /// Certifies a new device on the first `rows`.
+    pub fn commission(&mut self, rows: u64, optimiser: Optimiser) -> Result<()> {
+        self.session.commission(&mut self.reader, rows, &mut self.traces)?;
+        self.session.certify(optimiser, &self.reader)
+    }
+
+    /// Certifies a restored device after all the rows, and reports nothing of its watch.
+    pub fn certify_again(&mut self, optimiser: Optimiser) -> Result<()> {
+        let no_fault = Injector::new(None, self.session.model, 0)?;
+        self.session.follow(&mut self.reader, no_fault, &mut self.journal)?;
+        self.session.certify(optimiser, &self.reader)
+    }
+
+    /// The findings of a run that ends with its certificates.
+    pub fn certificates(&mut self) -> Result<Findings> {
+        let mut findings = self.session.findings(&self.reader, &mut self.traces)?;
+        self.session.conclude(&mut findings, &self.reader);
+        Ok(findings)
+    }
+
+    /// Watches the remaining rows, and tells of each alarm at once.
+    pub fn run(&mut self, injector: Injector, endless: bool) -> Result<Findings> {
+        let Self { session, reader, .. } = self;
+        self.journal.endless = endless;
+        self.journal.pictures.resize_with(self.traces.len(), Default::default);
+        self.journal.announce = match self.output.json {
+            true => |alarm| {
+                console::warn(alarm);
+                Ok(())
+            },
+            false => |alarm| console::say(alarm),
+        };
+        let (mut findings, fault) = (session.findings(reader, &mut self.traces)?, injector.fault);
+        self.journal.allow_for(&findings.states);
+        session.follow(reader, injector, &mut self.journal)?;
+        for (index, (state, subject)) in
+            findings.states.iter_mut().zip(&session.subjects).enumerate()
+        {
+            let (live, alarms) = self.journal.summary(index, subject);
+            (state.live, state.alarms) = (Some(live), Some(alarms));
+        }
+        session.conclude(&mut findings, reader);
+        match fault {
+            Some(fault) if fault.row > findings.run.rows.read => {
+                findings.run.warnings.push(format!(
+                    "the log ends at row {}, before the fault {fault}",
+                    findings.run.rows.read
+                ));
+            }
+            _ => findings.injected = fault.map(|fault| fault.to_string()),
+        }
+        Ok(findings)
+    }
+
+    pub fn show(self, findings: &Findings) -> Result<()> {
+        let Self { session: Session { model, subjects, .. }, reader, output, traces, journal } =
+            self;
+        journal.table.map_or(Ok(()), Table::commit)?;
+        let page = || {
+            page::page(model, &subjects, findings, reader.calendar(), &traces, &journal.pictures)
+        };
+        output.show(
+            findings,
+            &findings.run.warnings,
+            || words::text(model, &subjects, findings),
+            page,
+        )
+    }
+}

@@ -1,0 +1,271 @@
+//! The findings in plain sentences, for the terminal and for the page.
+
+use sdecert_core::monitor::Alarm;
+
+use super::result::{Findings, Live, Raised, StateFindings};
+use super::subject::Subject;
+use crate::model::Model;
+use crate::output::layout::wrap;
+use crate::output::quantity::{
+    about, at_least, at_most, duration, exactly, in_full, lead, percent,
+};
+use crate::reference::forecast::CAP;
+
+pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
+                          windows, nor of the true parameters.";
+
+/// An alarm's name, and what it says of a state.
+pub fn alarm(alarm: Alarm) -> (&'static str, &'static str) {
+    match alarm {
+        Alarm::Degraded => (
+            "degraded",
+            "misses far more often than certified (false alarms are bounded only while each block's expected miss rate is within the certificate)",
+        ),
+        Alarm::Jump => ("jump", "took a step far from any seen in commissioning (a heuristic)"),
+        Alarm::FlatLine => ("flat_line", "has stood still for too long (a heuristic)"),
+        _ => ("unknown", "raised an alarm that this release does not know"),
+    }
+}
+
+/// One state's findings.
+pub struct Words<'a> {
+    pub model: &'a Model,
+    pub subject: &'a Subject<'a>,
+    pub state: &'a StateFindings,
+}
+
+impl<'a> Words<'a> {
+    pub fn all(
+        model: &'a Model,
+        subjects: &'a [Subject],
+        findings: &'a Findings,
+    ) -> impl Iterator<Item = Self> {
+        subjects.iter().zip(&findings.states).map(move |(subject, state)| Self {
+            model,
+            subject,
+            state,
+        })
+    }
+
+    pub fn tolerance(&self) -> String {
+        format!("±{}", exactly(self.state.tolerance, self.subject.unit()))
+    }
+
+    /// A bound on a mean capped error, which rounding need not push past the cap.
+    pub fn error_bound(&self, bound: f64) -> String {
+        let (cap, unit) = (CAP * self.state.tolerance, self.subject.unit());
+        if bound < cap { at_most(bound, unit) } else { exactly(cap, unit) }
+    }
+
+    /// The main claim, whole.
+    pub fn headline(&self) -> String {
+        let Self { model, state, .. } = self;
+        let settings = model.forecast.expect("a model with findings has a [forecast]");
+        let nominal = model.time.period * f64::from(settings.horizon);
+        let ahead = match state.span {
+            Some(span) => lead(nominal, span),
+            None => format!("nominally {}", duration(nominal)),
+        };
+        let which = match state.first_window {
+            0 if state.live.is_some() => {
+                format!("the device's first {} complete windows", state.windows)
+            }
+            0 => format!("all {} complete windows", state.windows),
+            before => format!(
+                "the device's complete windows {} to {}",
+                before + 1,
+                before + state.windows
+            ),
+        };
+        let basis = if state.count.is_some_and(|count| count.sure_hits == count.model.hits)
+            && state.exact
+        {
+            "That is an exact count, on the very windows that the model was fitted to".to_owned()
+        } else if state.exact {
+            "That is a count on the very windows that the model was fitted to, in which any that f32 leaves in doubt is \
+             a miss"
+                .to_owned()
+        } else {
+            format!("That holds with {}% confidence", exactly(100.0 * settings.confidence, None))
+        };
+        format!(
+            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}. {}",
+            state.name,
+            self.tolerance(),
+            at_least(state.hit_rate_at_least),
+            self.rounding(),
+        )
+    }
+
+    fn rounding(&self) -> String {
+        let state = self.state;
+        let Some(rounding) = state.rounding else {
+            let unknown = match state.span {
+                Some(_) => "what rounding to f32 adds to the tolerance",
+                None => {
+                    "how long those windows really were, nor what rounding to f32 adds to the tolerance"
+                }
+            };
+            return format!("The saved state does not tell {unknown}.");
+        };
+        format!(
+            "{} to f32 adds up to {} to the tolerance and the mean error.",
+            if state.count.is_some() { "Rounding" } else { "By the device's estimate, rounding" },
+            at_most(rounding, self.subject.unit())
+        )
+    }
+
+    pub fn other_claims(&self) -> String {
+        let (state, unit) = (self.state, self.subject.unit());
+        let theorem_9 = state.theorem_9_drawn_mean_error_at_most.map_or(String::new(), |bound| {
+            let vacuous = if bound >= CAP * state.tolerance { ", which says nothing" } else { "" };
+            format!(
+                " (for its capped error, Theorem 9 of Haddouche and Guedj gives {}{vacuous})",
+                at_most(bound, unit)
+            )
+        });
+        format!(
+            "Their mean capped error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
+             least {}{theorem_9}.{}",
+            self.error_bound(state.mean_error_at_most),
+            exactly(CAP * state.tolerance, unit),
+            at_least(state.drawn_hit_rate_at_least),
+            if state.exact { "" } else { " The confidence covers all three claims at once." },
+        )
+    }
+
+    /// Each parameter's name and value, and whether the data pin it down.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, String, bool)> {
+        self.subject.parameters.iter().zip(self.state.parameters.values()).map(
+            |(parameter, value)| {
+                let value = in_full(value.as_f64().unwrap_or(f64::NAN), parameter.unit.as_deref());
+                (parameter.name.as_str(), value, !self.state.unidentified.contains(&parameter.name))
+            },
+        )
+    }
+
+    pub fn comparison(&self) -> String {
+        let Some(replay) = self.state.replay else {
+            return "These windows cannot be replayed, so the model is not compared with repeating the last reading.".to_owned();
+        };
+        let unit = self.subject.unit();
+        let rms =
+            |error: Option<f64>| error.map_or("no finite size".to_owned(), |x| about(x, unit));
+        format!(
+            "{} Replayed over those windows, it hit {}, with a mean capped error of {} and an uncapped RMS error of {}; \
+             repeating the last reading hit {}, with {} and {}.",
+            if replay.skill {
+                "The model has skill, by its capped error."
+            } else {
+                "The model has no skill: its capped error is not clearly below the last reading's."
+            },
+            percent(replay.hit_rate),
+            about(replay.mean_error, unit),
+            rms(replay.rms_error),
+            percent(replay.persistence_hit_rate),
+            about(replay.persistence_mean_error, unit),
+            rms(replay.persistence_rms_error),
+        )
+    }
+
+    /// The counts of the watch, and the band.
+    pub fn watch(&self, live: &Live) -> String {
+        if live.windows == 0 {
+            return "No complete window was left to watch.".to_owned();
+        }
+        let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
+        let width = live
+            .median_half_width
+            .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
+        format!(
+            "Over {} watched windows, counted and not certified, the certified model hit {}, the tracked one {} and the \
+             last reading {}. The live band, which holds {} in the long run, held {} and was typically {width}; it gave no \
+             forecast on {}. {} of the windows were outside the certified envelope.",
+            live.windows,
+            share(live.hit_rate),
+            share(live.tracked_hit_rate),
+            share(live.persistence_hit_rate),
+            percent(self.model.monitor.coverage),
+            share(live.band_coverage),
+            share(live.no_forecast),
+            share(live.outside_envelope),
+        )
+    }
+
+    pub fn drift(&self, live: &Live) -> Option<String> {
+        Some(format!(
+            "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows, as rounded to \
+             f32, its mean capped error would be at most {}.",
+            about(live.drift?, None),
+            self.error_bound(live.tracked_mean_error_at_most?),
+        ))
+    }
+
+    /// Each tracked parameter's name and value, and whether the data pin it down.
+    pub fn trends(&self, live: &'a Live) -> impl Iterator<Item = (&str, String, bool)> {
+        let trends = live.trends.iter().zip(&self.subject.parameters);
+        trends.map(|(trend, parameter)| {
+            (
+                trend.name.as_str(),
+                in_full(trend.tracked, parameter.unit.as_deref()),
+                trend.identified,
+            )
+        })
+    }
+
+    pub fn alarms(&self, alarms: &[Raised]) -> String {
+        let name = &self.state.name;
+        match alarms {
+            [] => format!("No alarm on {name}."),
+            [only] => format!("One alarm on {name}: {} at row {}.", only.kind, only.row),
+            [first, ..] => format!(
+                "{} alarms on {name}, the first {} at row {}.",
+                alarms.len(),
+                first.kind,
+                first.row
+            ),
+        }
+    }
+
+    fn paragraphs(&self) -> Vec<String> {
+        let mut paragraphs = vec![self.headline(), self.other_claims()];
+        paragraphs.extend(list("Parameters", self.parameters()));
+        paragraphs.push(self.comparison());
+        if let Some(live) = &self.state.live {
+            paragraphs.extend([String::new(), self.watch(live)]);
+            paragraphs.extend(self.drift(live));
+            paragraphs.extend(list("Tracked now", self.trends(live)));
+        }
+        paragraphs.extend(self.state.alarms.as_deref().map(|alarms| self.alarms(alarms)));
+        paragraphs
+    }
+}
+
+/// Everything, for the terminal.
+pub fn text(model: &Model, subjects: &[Subject], findings: &Findings) -> String {
+    let mut lines = Vec::new();
+    for words in Words::all(model, subjects, findings) {
+        lines.push(format!(
+            "{}: certificate {} for {}",
+            findings.run.model, words.state.certificate, words.state.name
+        ));
+        lines.extend(words.paragraphs().iter().map(|paragraph| wrap(paragraph, "  ")));
+        lines.push(String::new());
+    }
+    lines.extend(findings.injected.iter().map(|fault| format!("The fault {fault} was injected.")));
+    lines.extend([
+        wrap(LIMITS, ""),
+        findings.run.rows.to_string(),
+        findings.windows.to_string(),
+        format!("seed {}", findings.run.seed),
+    ]);
+    lines.join("\n")
+}
+
+fn list<'a>(title: &str, values: impl Iterator<Item = (&'a str, String, bool)>) -> Option<String> {
+    let item = |(name, value, identified)| {
+        format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
+    };
+    let items: Vec<_> = values.map(item).collect();
+    (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
+}

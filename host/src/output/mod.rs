@@ -1,0 +1,67 @@
+//! All that a command prints or writes. It knows nothing of models, logs or devices.
+
+pub mod console;
+mod csv;
+mod file;
+pub mod layout;
+mod paths;
+pub mod quantity;
+pub mod report;
+mod result;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::failure::Result;
+pub use csv::{Csv, Dialect};
+pub use file::{File, is_descriptor, write};
+pub use paths::{is_stream, keep_apart, spare};
+use report::Page;
+pub use result::{FORMAT, Run, json, say_json};
+
+/// The flags of a command that certifies.
+#[derive(Debug, clap::Args)]
+#[group(id = "output_options")]
+pub struct Options {
+    /// Print one JSON object, with the evidence that `verify` checks
+    #[arg(long)]
+    json: bool,
+    /// Write a self-contained page with pictures
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+impl Options {
+    /// Opens the page before the work, so that a bad path costs none. `kind` is the command's name.
+    pub fn prepare(&self, kind: &'static str) -> Result<Output> {
+        let page = self.report.as_deref().map(File::create).transpose()?;
+        Ok(Output { kind, json: self.json, page })
+    }
+}
+
+/// Where a result is due.
+pub struct Output {
+    kind: &'static str,
+    pub json: bool,
+    page: Option<File>,
+}
+
+impl Output {
+    pub fn has_page(&self) -> bool {
+        self.page.is_some()
+    }
+
+    /// Prints the result and writes its page. The failure of one does not lose the other.
+    pub fn show(
+        self,
+        result: &impl Serialize,
+        warnings: &[String],
+        text: impl FnOnce() -> String,
+        page: impl FnOnce() -> Page,
+    ) -> Result<()> {
+        warnings.iter().for_each(console::warn);
+        let said = if self.json { say_json(self.kind, result) } else { console::say(text()) };
+        said.and(self.page.map_or(Ok(()), |file| file.finish(page().render()?.as_bytes())))
+    }
+}
