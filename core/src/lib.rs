@@ -19,7 +19,7 @@
 #![cfg_attr(test, allow(clippy::disallowed_types, clippy::disallowed_methods))]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
-// Each layer uses only those above it.
+// Each group of modules uses only the groups above it.
 pub mod math;
 
 mod linalg;
@@ -29,15 +29,19 @@ pub mod gaussian;
 
 pub mod bounds;
 pub mod bures;
-pub mod model;
-pub mod sde;
+
 mod stored;
 
-pub mod blob;
+mod alarm;
+pub mod model;
+
 pub mod forecast;
-pub mod reconstruct;
+pub mod sde;
+
+pub mod blob;
 
 pub mod monitor;
+pub mod reconstruct;
 
 #[cfg(test)]
 mod testing;

@@ -120,7 +120,7 @@ impl<const D: usize> Fitted<D> {
             drawn_hit_rate: hits(self.claims.drawn_miss)?,
             mean_error: in_units(self.claims.error.into(), self.posterior.tolerance)?,
             kl: self.claims.kl,
-            unforecast: self.census.hopeless,
+            unforecast: self.sums.non_finite,
             parameters: leading(&self.posterior.parameters),
             parameter_count,
         })
@@ -148,7 +148,7 @@ impl<const D: usize> Fitted<D> {
         let prior = Gaussian::isotropic([0.0; D], PRIOR_DEVIATION).ok()?;
         let distance =
             (shift + Interval::exact(posterior.spread.w2_upper(&prior).ok()?).square()).sqrt();
-        let lipschitz = posterior.frame.reach(|j| self.census.peaks[j].into()) / CAP;
+        let lipschitz = posterior.frame.white_norm_upper(|j| self.sums.peaks[j].into()) / CAP;
         let gap = bounds::theorem_9(sample, D as u32, class, lipschitz.upper()?, distance.upper()?)
             .ok()?;
         let risk = gap.risk(self.losses.drawn_error.upper().ok()?).ok()?;

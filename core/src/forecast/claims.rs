@@ -78,6 +78,7 @@ impl Claims {
         lipschitz: f32::MAX,
     };
 
+    /// PAC-Bayes-kl: the largest `p` with `kl(empirical, p) ≤ (KL + ln(2√m / δ)) / m`.
     pub(super) fn bound_drawn<const D: usize>(
         &mut self,
         posterior: &Posterior<D>,
@@ -92,7 +93,8 @@ impl Claims {
         Some(())
     }
 
-    /// Follows [`bound_drawn`](Self::bound_drawn).
+    /// Chernoff's bound on the `m′` audited windows: the largest `p` with
+    /// `kl(empirical, p) ≤ ln(1 / δ) / m′`. Follows [`bound_drawn`](Self::bound_drawn).
     pub(super) fn bound_deployed(&mut self, losses: &Losses, scope: &Scope) -> Option<()> {
         self.miss = match losses.audit_miss.count() {
             _ if losses.is_exact(scope) => losses.miss.upper().ok()?,
@@ -107,7 +109,8 @@ impl Claims {
         Some(())
     }
 
-    /// The Wasserstein certificate, between the point masses at the deployed and the prior's mean.
+    /// The sample's mean error plus the gap of [`bounds::linear_w2`], whose distance is that between
+    /// the point masses at the deployed and the prior's mean.
     pub(super) fn bound_error<const D: usize>(
         &mut self,
         posterior: &Posterior<D>,

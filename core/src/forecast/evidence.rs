@@ -39,8 +39,8 @@ impl<const D: usize> Fitted<D> {
             centre: leading(&posterior.frame.centre),
             basis: padded(&posterior.frame.basis),
             factor: padded(posterior.spread.factor()),
-            gram: padded(&self.census.gram),
-            peaks: leading(&self.census.peaks),
+            gram: padded(&self.sums.gram),
+            peaks: leading(&self.sums.peaks),
         }
     }
 }

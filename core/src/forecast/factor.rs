@@ -17,7 +17,8 @@ pub struct Factor<const D: usize> {
 stored!(Factor<D> { upper, last });
 
 impl<const D: usize> Factor<D> {
-    /// Adds a row, and returns what is left of its change once its features are rotated away.
+    /// Adds a row `[φ y]`, and returns its normalised innovation `(y − φ·θ) / √(1 + |R⁻ᵀφ|²)`,
+    /// with `R` and the solution `θ` as they were before.
     #[inline(never)]
     pub fn absorb(&mut self, row: &Row<D>) -> f32 {
         let Row { mut features, mut change } = *row;
@@ -85,5 +86,37 @@ impl<const D: usize> Factor<D> {
             }
         }
         (core::array::from_fn(|i| dot(&inverse[i], &self.last)), inverse)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stored::Stored;
+    use crate::testing::assert_close;
+
+    /// The points (0, 1), (1, 3) and (2, 4) of a straight line's regression.
+    fn rows() -> [Row<2>; 3] {
+        [(0.0, 1.0), (1.0, 3.0), (2.0, 4.0)].map(|(x, change)| Row { features: [1.0, x], change })
+    }
+
+    #[test]
+    fn a_row_returns_its_normalised_innovation() {
+        let mut factor = Factor::ZERO;
+        let innovations = rows().map(|row| factor.absorb(&row));
+        // The line through the first two forecasts 5 for the third, with a leverage of 5.
+        assert_close(innovations[2], -1.0 / 6f64.sqrt(), 1e-6);
+    }
+
+    #[test]
+    fn merged_factors_give_the_least_squares_line() {
+        let ([first, second, third], [mut one, mut other]) = (rows(), [Factor::ZERO; 2]);
+        one.absorb(&first);
+        other.absorb(&second);
+        other.absorb(&third);
+        one.merge(&other);
+        let [intercept, slope] = one.solve().0;
+        assert_close(intercept, 7.0 / 6.0, 1e-5);
+        assert_close(slope, 1.5, 1e-5);
     }
 }

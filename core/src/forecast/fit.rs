@@ -1,8 +1,9 @@
-//! One state's certificate in the making: runs the [`Task`]s on a sealed sample.
+//! Runs the [`Task`]s of one state's certificate on a sealed sample: least squares for the frame,
+//! descent for the posterior, and then its losses and their bounds.
 
 use super::claims::{Claims, Losses};
 use super::descent::Descent;
-use super::summary::{Census, Summary};
+use super::summary::{FeatureSums, Summary};
 use super::{Optimiser, Posterior, Rows, Scope, Task};
 use crate::random::Generator;
 use crate::stored::{Stored, Visitor, stored};
@@ -24,15 +25,15 @@ pub struct Fitted<const D: usize> {
     pub losses: Losses,
     /// The sample's 99th percentile of `|ψ|²`.
     pub envelope: f32,
-    pub census: Census<D>,
+    pub sums: FeatureSums<D>,
 }
-stored!(Fitted<D> { posterior, claims, losses, envelope, census });
+stored!(Fitted<D> { posterior, claims, losses, envelope, sums });
 
 /// How far the next certificate has come. The stages share their memory.
 #[derive(Debug, Clone)]
 pub enum Stage<const D: usize> {
     Sampling(Summary<D>),
-    Descending(Descent<D>, Census<D>),
+    Descending(Descent<D>, FeatureSums<D>),
     Assessing(Fitted<D>),
     /// Some quantity left the range of f32. The remaining slices pass idly.
     Failed,
@@ -43,8 +44,10 @@ impl<const D: usize> Stage<D> {
         let Sealed { scope, optimiser, tolerance, fit, .. } = *sealed;
         match (&mut *self, task) {
             (Self::Sampling(summary), Task::Frame) => {
-                *self =
-                    Self::Descending(Descent::new(summary.frame(scope.windows)), summary.census());
+                *self = Self::Descending(
+                    Descent::new(summary.frame(scope.windows)),
+                    summary.feature_sums(),
+                );
             }
             (Self::Descending(descent, _), Task::Survey(rows)) => {
                 descent.survey(fit.part(rows), tolerance)
@@ -58,13 +61,13 @@ impl<const D: usize> Stage<D> {
             (Self::Descending(descent, _), Task::Advance) => {
                 descent.advance(fit.count(), optimiser, generator)
             }
-            (Self::Descending(descent, census), Task::Deploy) => {
-                let (envelope, census) = (descent.envelope(), *census);
+            (Self::Descending(descent, sums), Task::Deploy) => {
+                let (envelope, sums) = (descent.envelope(), *sums);
                 let (claims, losses) = (Claims::TRIVIAL, Losses::ZERO);
                 *self = Posterior::new(descent.frame, &descent.state, tolerance).map_or(
                     Self::Failed,
                     |posterior| {
-                        Self::Assessing(Fitted { posterior, claims, losses, envelope, census })
+                        Self::Assessing(Fitted { posterior, claims, losses, envelope, sums })
                     },
                 );
             }
@@ -104,16 +107,16 @@ impl<const D: usize> Stored for Stage<D> {
         if tag != self.tag() {
             *self = match tag {
                 0 => Self::ZERO,
-                1 => Self::Descending(Descent::ZERO, Census::ZERO),
+                1 => Self::Descending(Descent::ZERO, FeatureSums::ZERO),
                 2 => Self::Assessing(Fitted::ZERO),
                 _ => Self::Failed,
             };
         }
         match self {
             Self::Sampling(summary) => summary.walk(visit),
-            Self::Descending(descent, census) => {
+            Self::Descending(descent, sums) => {
                 descent.walk(visit);
-                census.walk(visit);
+                sums.walk(visit);
             }
             Self::Assessing(fitted) => fitted.walk(visit),
             Self::Failed => {}
@@ -123,7 +126,7 @@ impl<const D: usize> Stored for Stage<D> {
 
 impl<const D: usize> Fitted<D> {
     fn assess(&mut self, task: Task, sealed: &Sealed) -> Option<()> {
-        let Self { posterior, claims, losses, census, .. } = self;
+        let Self { posterior, claims, losses, sums, .. } = self;
         match task {
             Task::Score(rows) => {
                 sealed.fit.part(rows).for_each(|row| losses.add_fitted(&posterior.score(&row)))
@@ -133,9 +136,7 @@ impl<const D: usize> Fitted<D> {
             }
             Task::BoundDrawn => claims.bound_drawn(posterior, losses, sealed.scope)?,
             Task::BoundDeployed => claims.bound_deployed(losses, sealed.scope)?,
-            Task::BoundError => {
-                claims.bound_error(posterior, &census.gram, losses, sealed.scope)?
-            }
+            Task::BoundError => claims.bound_error(posterior, &sums.gram, losses, sealed.scope)?,
             _ => return None,
         }
         Some(())

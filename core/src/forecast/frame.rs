@@ -23,6 +23,7 @@ pub struct Spread {
 }
 
 impl<const D: usize> Frame<D> {
+    /// `ψ = basisᵀ features`.
     #[inline]
     pub fn whiten(&self, features: &[f32; D]) -> [f32; D] {
         let mut white = [-0.0; D];
@@ -54,19 +55,22 @@ impl<const D: usize> Frame<D> {
     }
 
     /// At least `Σ sizeⱼ |row j of basis|`, which bounds `|ψ|` for features of at most these sizes.
-    pub fn reach(&self, size: impl Fn(usize) -> Interval) -> Interval {
+    pub fn white_norm_upper(&self, size: impl Fn(usize) -> Interval) -> Interval {
         (0..D).fold(Interval::ZERO, |sum, j| sum + size(j) * norm(&self.basis[j]))
     }
 
     /// Measures the spread from the summed products of `count` windows. In exact arithmetic it
     /// would be √D and 1, but no fixed margin covers an f32 factor of a long stream.
+    ///
+    /// With `M = basisᵀ gram basis / count`, `total² = tr M + pad` and, by Gershgorin's theorem,
+    /// `directional² = maxᵢ Σⱼ |Mᵢⱼ| + pad`. The pad bounds what `gram` lost to rounding.
     pub fn spread(&self, gram: &[[f32; D]; D], count: u64) -> Spread {
         const U: f32 = f32::EPSILON / 2.0;
         let count = Interval::count(count);
         let rounding = count * (4.0 * U * U) + 4.0 * U;
         let underflow = U * U * U * U;
         let root_mean_square = |j: usize| (Interval::exact(gram[j][j]) / count + underflow).sqrt();
-        let pad = rounding * self.reach(root_mean_square).square();
+        let pad = rounding * self.white_norm_upper(root_mean_square).square();
 
         let (mut trace, mut widest) = (Interval::ZERO, Interval::ZERO);
         for column in 0..D {

@@ -12,12 +12,13 @@ mod extent;
 mod factor;
 mod fit;
 mod frame;
-
 mod posterior;
 mod reservoirs;
 mod row;
 mod schedule;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod window;
 mod windows;

@@ -69,7 +69,7 @@ impl<const D: usize> Posterior<D> {
         self.frame.squared_distance(&self.parameters, self.tolerance)
     }
 
-    /// At least the KL divergence from the prior.
+    /// At least the KL divergence from the prior: that of the spread, plus `|w|² / (2σ²)`.
     pub fn kl(&self) -> Option<f32> {
         let prior = Gaussian::isotropic([0.0; D], PRIOR_DEVIATION).ok()?;
         let shift = self.squared_distance() / (Interval::exact(PRIOR_DEVIATION).square() * 2.0);
@@ -89,6 +89,8 @@ impl<const D: usize> Posterior<D> {
         if size < f32::MAX { size + f32::MIN_POSITIVE } else { f32::MAX }
     }
 
+    /// With `r` the error, `s² = ψᵀΣψ` and `Q` the normal tail, a drawn forecast misses with the
+    /// chance `Q((1 − r) / s) + Q((1 + r) / s)`.
     #[inline]
     pub fn score(&self, row: &Row<D>) -> Score<D> {
         let (error, white) = (self.error(row), self.frame.whiten(&row.features));

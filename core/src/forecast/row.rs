@@ -1,4 +1,4 @@
-//! One window as the learner sees it.
+//! One window as a row of the regression `change ≈ features · θ`.
 
 use super::{Step, Window};
 use crate::linalg::dot;
@@ -16,7 +16,7 @@ pub struct Row<const D: usize> {
 impl<const D: usize> Row<D> {
     /// Stands for a window on which the model gave NaN or a number beyond [`LIMIT`]. It teaches
     /// nothing and every forecast misses it; dropping it would flatter the model.
-    const HOPELESS: Self = Self { features: [0.0; D], change: f32::MAX };
+    const NON_FINITE: Self = Self { features: [0.0; D], change: f32::MAX };
 
     #[inline]
     pub fn new(window: &Window) -> Self {
@@ -36,11 +36,11 @@ impl<const D: usize> Row<D> {
         for feature in self.features {
             size += feature.abs();
         }
-        if size <= LIMIT { self } else { Self::HOPELESS }
+        if size <= LIMIT { self } else { Self::NON_FINITE }
     }
 
     #[inline]
-    pub fn is_hopeless(&self) -> bool {
+    pub fn is_non_finite(&self) -> bool {
         self.change == f32::MAX
     }
 
@@ -49,7 +49,7 @@ impl<const D: usize> Row<D> {
     pub fn read(slot: &[f32]) -> Self {
         match slot.split_first_chunk() {
             Some((&features, &[change, ..])) => Self { features, change },
-            _ => Self::HOPELESS,
+            _ => Self::NON_FINITE,
         }
     }
 

@@ -16,15 +16,15 @@ pub struct Summary<const D: usize> {
     /// The lower triangle of `Σ features featuresᵀ`.
     products: [[TwoFloat; D]; D],
     peaks: [f32; D],
-    hopeless: u64,
+    non_finite: u64,
 }
-stored!(Summary<D> { levels, products, peaks, hopeless });
+stored!(Summary<D> { levels, products, peaks, non_finite });
 
 impl<const D: usize> Summary<D> {
     /// Adds the `count`-th window.
     pub fn add(&mut self, row: &Row<D>, count: u64) {
-        if row.is_hopeless() {
-            self.hopeless = self.hopeless.saturating_add(1);
+        if row.is_non_finite() {
+            self.non_finite = self.non_finite.saturating_add(1);
         } else {
             self.levels[0].absorb(row);
         }
@@ -44,7 +44,7 @@ impl<const D: usize> Summary<D> {
         }
     }
 
-    /// Coordinates in which the features of all `count` windows are about white.
+    /// `centre = R⁻¹c` and `basis = √count · R⁻¹`, in which the features are about white.
     pub(super) fn frame(&self, count: u64) -> Frame<D> {
         let [small, mut middle, mut large] = self.levels;
         middle.merge(&small);
@@ -55,22 +55,22 @@ impl<const D: usize> Summary<D> {
         Frame { centre, basis }
     }
 
-    pub(super) fn census(&self) -> Census<D> {
+    pub(super) fn feature_sums(&self) -> FeatureSums<D> {
         let entry = |i: usize, j: usize| self.products[i.max(j)][i.min(j)].value();
         let gram = core::array::from_fn(|i| core::array::from_fn(|j| entry(i, j)));
-        Census { gram, peaks: self.peaks, hopeless: self.hopeless }
+        FeatureSums { gram, peaks: self.peaks, non_finite: self.non_finite }
     }
 }
 
 /// The part of a [`Summary`] that the claims rest on.
 #[derive(Debug, Clone, Copy)]
-pub struct Census<const D: usize> {
+pub struct FeatureSums<const D: usize> {
     /// `Σ features featuresᵀ`. Over N windows, each entry is off by at most `4u + 4Nu²` times the
     /// root of the product of its two diagonal entries (u = 2⁻²⁴).
     pub gram: [[f32; D]; D],
     /// The largest size of each feature.
     pub peaks: [f32; D],
     /// Windows on which the model gave no usable number.
-    pub hopeless: u64,
+    pub non_finite: u64,
 }
-stored!(Census<D> { gram, peaks, hopeless });
+stored!(FeatureSums<D> { gram, peaks, non_finite });

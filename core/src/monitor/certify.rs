@@ -2,7 +2,7 @@
 
 use core::ops::DerefMut;
 
-use super::{Engine, Events, Learners, Monitor, MonitorError};
+use super::{DynLearner, Events, Learners, Monitor, MonitorError};
 use crate::bounds;
 use crate::forecast::{Optimiser, Schedule, Scope, Sealed};
 use crate::model::Model;
@@ -32,8 +32,8 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// As [`seal`](Self::seal), with another optimiser.
     pub fn seal_with(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
-        let life = &mut self.life;
-        if life.fitting.is_some() || self.restoring.is_some() {
+        let counters = &mut self.counters;
+        if counters.fitting.is_some() || self.restoring.is_some() {
             return Err(MonitorError::Busy);
         }
         // With about as many windows as parameters, any model fits them all.
@@ -41,16 +41,17 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             .channels
             .iter()
             .fold(8, |needed, channel| needed.max(4 * channel.dimension as u64));
-        if life.sampled < needed {
-            return Err(MonitorError::TooFewWindows { seen: life.sampled, needed });
+        if counters.sampled < needed {
+            return Err(MonitorError::TooFewWindows { seen: counters.sampled, needed });
         }
-        let number = life.spent.checked_add(1).ok_or(MonitorError::DeltaSpent)?;
+        let number = counters.spent.checked_add(1).ok_or(MonitorError::DeltaSpent)?;
         let delta = bounds::delta_schedule(self.model.layout().delta, number.into())
             .and_then(|share| bounds::split_delta(share, STATEMENTS * self.channels.len() as u32))
             .map_err(|_| MonitorError::DeltaSpent)?;
-        let scope = Scope { number, first_window: life.unsampled, windows: life.sampled, delta };
-        life.spent = number;
-        life.fitting = Some(Fitting { scope, optimiser, slices: 0 });
+        let scope =
+            Scope { number, first_window: counters.unsampled, windows: counters.sampled, delta };
+        counters.spent = number;
+        counters.fitting = Some(Fitting { scope, optimiser, slices: 0 });
         Ok(())
     }
 
@@ -70,7 +71,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// How many slices the fit under way still takes.
     pub fn slices_left(&self) -> usize {
-        self.life.fitting.as_ref().map_or(0, |fitting| {
+        self.counters.fitting.as_ref().map_or(0, |fitting| {
             let all = self.schedule(fitting).slices() * self.channels.len();
             all.saturating_sub(fitting.slices as usize).max(1)
         })
@@ -78,13 +79,13 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// How many certificates have been begun. The next one, the k-th, gets δ / (k (k + 1)).
     pub fn certificates_spent(&self) -> u32 {
-        self.life.spent
+        self.counters.spent
     }
 
     /// Counts at least so many certificates as begun. Use it when saved state was lost or may be
     /// out of date, so that no share of δ is spent twice.
     pub fn spend_certificates(&mut self, at_least: u32) {
-        self.life.spent = self.life.spent.max(at_least);
+        self.counters.spent = self.counters.spent.max(at_least);
     }
 
     fn schedule(&self, fitting: &Fitting) -> Schedule {
@@ -93,43 +94,43 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     #[inline(never)]
     pub(super) fn run_slice(&mut self, events: &mut Events) {
-        let Some(fitting @ Fitting { scope, optimiser, slices }) = self.life.fitting else {
+        let Some(fitting @ Fitting { scope, optimiser, slices }) = self.counters.fitting else {
             return;
         };
         let (schedule, last) = (self.schedule(&fitting), self.slices_left() == 1);
         let (index, slice) =
             (slices as usize / schedule.slices(), slices as usize % schedule.slices());
-        if let (Some(channel), Some(engine)) =
-            (self.channels.get(index), self.learners.engine_mut(index))
+        if let (Some(channel), Some(learner)) =
+            (self.channels.get(index), self.learners.learner_mut(index))
         {
             let [fit, audit] = self.reservoirs.rows(&self.slots, scope.windows, channel.offset);
             let sealed =
                 Sealed { scope: &scope, optimiser, tolerance: channel.tolerance, fit, audit };
-            engine.work(schedule.task(slice), &sealed, &mut self.generator);
+            learner.work(schedule.task(slice), &sealed, &mut self.generator);
         }
         if last {
             events.add_verdict(self.conclude(scope));
         } else {
-            self.life.fitting = Some(Fitting { slices: slices + 1, ..fitting });
+            self.counters.fitting = Some(Fitting { slices: slices + 1, ..fitting });
         }
     }
 
     /// All states get their new certificate or none does, so that they always cover the same windows.
     fn conclude(&mut self, scope: Scope) -> bool {
         let fitted =
-            |index| self.learners.engine(index).is_some_and(|engine| engine.has_fitted(&scope));
+            |index| self.learners.learner(index).is_some_and(|learner| learner.has_fitted(&scope));
         let certified = (0..self.channels.len()).all(fitted);
         for index in 0..self.channels.len() {
-            if let Some(engine) = self.learners.engine_mut(index) {
-                engine.conclude(certified, self.model.layout());
+            if let Some(learner) = self.learners.learner_mut(index) {
+                learner.conclude(certified, self.model.layout());
             }
         }
-        let life = &mut self.life;
+        let counters = &mut self.counters;
         if certified {
-            (life.certified, self.extents.certified) = (Some(scope), self.extents.sampled);
+            (counters.certified, self.extents.certified) = (Some(scope), self.extents.sampled);
         }
         self.extents.sampled = None;
-        (life.fitting, life.unsampled, life.sampled) = (None, life.windows, 0);
+        (counters.fitting, counters.unsampled, counters.sampled) = (None, counters.windows, 0);
         certified
     }
 }

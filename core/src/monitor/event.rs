@@ -1,32 +1,8 @@
 //! What a reading can bring about.
 
+use crate::alarm::{Alarm, Alarms};
 use crate::forecast::DropCause;
 use crate::model::MAX_STATES;
-
-/// A sign of a fault. It is raised once for an episode, which ends after 50 quiet windows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Alarm {
-    /// The certified model misses far more often than its certificate allows.
-    Degraded,
-    /// One step's error was more than twice the largest of the certified stretch.
-    Jump,
-    /// The reading has stood still four times as long as it ever did in the certified stretch.
-    FlatLine,
-}
-
-impl Alarm {
-    pub(super) const ALL: [Self; 3] = [Self::Degraded, Self::Jump, Self::FlatLine];
-
-    /// Whether its false alarms are bounded. Only [`Degraded`](Self::Degraded)'s are, and only if
-    /// every block's expected miss rate, given the past, is within the certified bound. A
-    /// certificate does not imply that. The others are heuristics.
-    pub const fn has_guarantee(self) -> bool {
-        matches!(self, Self::Degraded)
-    }
-}
 
 /// One thing that happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +47,7 @@ impl Events {
     }
 
     pub(super) fn add_alarms(&mut self, state: usize, alarms: Alarms) {
-        self.bits |= u32::from(alarms.0) << (state * PER_STATE + 1);
+        self.bits |= u32::from(alarms.bits()) << (state * PER_STATE + 1);
     }
 
     pub(super) fn add_verdict(&mut self, certified: bool) {
@@ -96,16 +72,5 @@ impl Iterator for Events {
             0 => Event::Forecast { state },
             kind => Event::Alarm { state, alarm: Alarm::ALL[kind - 1] },
         })
-    }
-}
-
-/// A set of alarms.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Alarms(u8);
-
-impl Alarms {
-    #[inline]
-    pub(super) fn with(self, alarm: Alarm, raised: bool) -> Self {
-        Self(self.0 | u8::from(raised) << alarm as u8)
     }
 }

@@ -1,9 +1,9 @@
 //! Everything about one certified state whose size depends on its number of parameters.
 
-use super::event::Alarms;
 use super::live::{Drift, Forecast, Tally, Trend};
-use super::steps::StepHabits;
+use super::steps::StepFit;
 use super::watch::Watch;
+use crate::alarm::{Alarms, FlatRun};
 use crate::forecast::{Certificate, Evidence, Row, Scope, Sealed, Stage, Step, Task, Window};
 use crate::model::Layout;
 use crate::random::Generator;
@@ -14,13 +14,11 @@ use crate::stored::{Stored, Visitor, stored};
 #[derive(Debug, Clone)]
 pub struct Learner<const D: usize> {
     next: Stage<D>,
-    habits: StepHabits<D>,
-    /// How many steps in a row have left the reading unchanged.
-    still: u32,
-
+    steps: StepFit<D>,
+    flat: FlatRun,
     watch: Option<Watch<D>>,
 }
-stored!(Learner<D> { next, habits, still, watch });
+stored!(Learner<D> { next, steps, flat, watch });
 
 impl<const D: usize> Learner<D> {
     /// A learner that has seen nothing.
@@ -37,7 +35,7 @@ impl<const D: usize> Default for Learner<D> {
 
 /// A [`Learner`] of any size. Not part of the API.
 #[doc(hidden)]
-pub trait Engine {
+pub trait DynLearner {
     fn dimension(&self) -> usize;
     fn walk(&mut self, visit: Visitor);
 
@@ -61,7 +59,7 @@ pub trait Engine {
     fn trend(&self, parameter: usize) -> Option<Trend>;
 }
 
-impl<const D: usize> Engine for Learner<D> {
+impl<const D: usize> DynLearner for Learner<D> {
     fn dimension(&self) -> usize {
         D
     }
@@ -73,10 +71,9 @@ impl<const D: usize> Engine for Learner<D> {
     #[inline]
     fn step(&mut self, step: &Step, sampling: bool) -> Alarms {
         let row = Row::of_step(step);
-        self.still = if step.movement == 0.0 { self.still.saturating_add(1) } else { 0 };
-        let flat = self.still.saturating_add(1);
+        let flat = self.flat.step(step.movement);
         if sampling {
-            self.habits.learn(&row, flat);
+            self.steps.add(&row, flat);
         }
         self.watch.as_mut().map_or(Alarms::default(), |watch| watch.step(&row, flat))
     }
@@ -105,11 +102,11 @@ impl<const D: usize> Engine for Learner<D> {
 
     fn conclude(&mut self, adopt: bool, layout: &Layout) {
         if let Some(fitted) = self.next.fitted().filter(|_| adopt) {
-            let limits = self.habits.limits(fitted.posterior.tolerance);
-            self.watch.get_or_insert(Watch::ZERO).adopt(fitted, limits, layout);
+            let steps = self.steps.model(fitted.posterior.tolerance);
+            self.watch.get_or_insert(Watch::ZERO).adopt(fitted, steps, layout);
         }
         self.next = Stored::ZERO;
-        self.habits = Stored::ZERO;
+        self.steps = Stored::ZERO;
     }
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate> {
@@ -138,14 +135,14 @@ impl<const D: usize> Engine for Learner<D> {
     }
 }
 
-/// What only a host asks. Kept apart so that a `dyn Engine` does not link it. Not part of the API.
+/// What only a host asks. Kept apart so that a `dyn DynLearner` does not link it. Not part of the API.
 #[doc(hidden)]
-pub trait Witness: Engine {
+pub trait WithEvidence: DynLearner {
     fn theorem_9(&self, scope: &Scope) -> Option<f32>;
     fn evidence(&self) -> Option<Evidence>;
 }
 
-impl<const D: usize> Witness for Learner<D> {
+impl<const D: usize> WithEvidence for Learner<D> {
     fn theorem_9(&self, scope: &Scope) -> Option<f32> {
         self.watch.as_ref()?.fitted.theorem_9(scope)
     }

@@ -1,6 +1,6 @@
 //! The learners of a model: of sizes fixed when compiling, or chosen when it is loaded.
 
-use super::learner::{Engine, Learner, Witness};
+use super::learner::{DynLearner, Learner, WithEvidence};
 
 /// One learner for each state that has a tolerance, in order: a [`Learner`], an array of them, or
 /// an array of [`AnyLearner`]. Only the sizes named end up in flash.
@@ -8,40 +8,40 @@ use super::learner::{Engine, Learner, Witness};
 /// Its items are not part of the API, so do not implement it.
 pub trait Learners {
     #[doc(hidden)]
-    type Engine: Engine + ?Sized;
+    type Learner: DynLearner + ?Sized;
 
     /// Makes the `index`-th learner a new one, of this dimension if it can be.
     #[doc(hidden)]
     fn reset(&mut self, index: usize, dimension: usize);
 
     #[doc(hidden)]
-    fn engine(&self, index: usize) -> Option<&Self::Engine>;
+    fn learner(&self, index: usize) -> Option<&Self::Learner>;
 
     #[doc(hidden)]
-    fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine>;
+    fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner>;
 }
 
 impl<const D: usize> Learners for Learner<D> {
-    type Engine = Self;
+    type Learner = Self;
 
     fn reset(&mut self, _: usize, _: usize) {
         *self = Self::new();
     }
 
     #[inline]
-    fn engine(&self, index: usize) -> Option<&Self> {
+    fn learner(&self, index: usize) -> Option<&Self> {
         (index == 0).then_some(self)
     }
 
     #[inline]
-    fn engine_mut(&mut self, index: usize) -> Option<&mut Self> {
+    fn learner_mut(&mut self, index: usize) -> Option<&mut Self> {
         (index == 0).then_some(self)
     }
 }
 
 /// Each element serves one state.
 impl<L: Learners, const N: usize> Learners for [L; N] {
-    type Engine = L::Engine;
+    type Learner = L::Learner;
 
     fn reset(&mut self, index: usize, dimension: usize) {
         if let Some(learner) = self.get_mut(index) {
@@ -50,32 +50,32 @@ impl<L: Learners, const N: usize> Learners for [L; N] {
     }
 
     #[inline]
-    fn engine(&self, index: usize) -> Option<&L::Engine> {
-        self.get(index)?.engine(0)
+    fn learner(&self, index: usize) -> Option<&L::Learner> {
+        self.get(index)?.learner(0)
     }
 
     #[inline]
-    fn engine_mut(&mut self, index: usize) -> Option<&mut L::Engine> {
-        self.get_mut(index)?.engine_mut(0)
+    fn learner_mut(&mut self, index: usize) -> Option<&mut L::Learner> {
+        self.get_mut(index)?.learner_mut(0)
     }
 }
 
 /// Lets the learners live in a `static` rather than move with their monitor.
 impl<L: Learners> Learners for &mut L {
-    type Engine = L::Engine;
+    type Learner = L::Learner;
 
     fn reset(&mut self, index: usize, dimension: usize) {
         (**self).reset(index, dimension);
     }
 
     #[inline]
-    fn engine(&self, index: usize) -> Option<&L::Engine> {
-        (**self).engine(index)
+    fn learner(&self, index: usize) -> Option<&L::Learner> {
+        (**self).learner(index)
     }
 
     #[inline]
-    fn engine_mut(&mut self, index: usize) -> Option<&mut L::Engine> {
-        (**self).engine_mut(index)
+    fn learner_mut(&mut self, index: usize) -> Option<&mut L::Learner> {
+        (**self).learner_mut(index)
     }
 }
 
@@ -105,7 +105,7 @@ macro_rules! sizes {
         }
 
         impl Learners for AnyLearner {
-            type Engine = dyn Witness;
+            type Learner = dyn WithEvidence;
 
             fn reset(&mut self, _: usize, dimension: usize) {
                 match dimension {
@@ -115,14 +115,14 @@ macro_rules! sizes {
             }
 
             #[inline]
-            fn engine(&self, index: usize) -> Option<&Self::Engine> {
+            fn learner(&self, index: usize) -> Option<&Self::Learner> {
                 (index == 0).then_some(match &self.0 {
                     $(Size::$name(learner) => learner),*
                 })
             }
 
             #[inline]
-            fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine> {
+            fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner> {
                 (index == 0).then_some(match &mut self.0 {
                     $(Size::$name(learner) => learner),*
                 })

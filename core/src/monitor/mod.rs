@@ -42,9 +42,7 @@
 //! # Ok::<(), sdecert_core::monitor::MonitorError>(())
 //! ```
 
-mod band;
 mod certify;
-mod cusum;
 mod error;
 mod event;
 mod learner;
@@ -58,11 +56,12 @@ mod watch;
 
 use core::ops::DerefMut;
 
+pub use crate::alarm::Alarm;
 pub use error::MonitorError;
-pub use event::{Alarm, Event, Events};
+pub use event::{Event, Events};
 pub use learner::Learner;
 #[doc(hidden)]
-pub use learner::{Engine, Witness};
+pub use learner::{DynLearner, WithEvidence};
 pub use learners::{AnyLearner, Learners};
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
@@ -94,7 +93,7 @@ pub struct Monitor<M, L, S> {
     /// The states that have a tolerance. Each is served by the learner of its place here.
     channels: heapless::Vec<Channel, MAX_STATES>,
     generator: Generator,
-    life: Life,
+    counters: Counters,
     extents: Extents,
     /// Set while saved state is half restored.
     restoring: Option<saved::Progress>,
@@ -110,7 +109,7 @@ struct Channel {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Life {
+struct Counters {
     seed: u64,
     /// Certificates begun, whether or not they were ever issued.
     spent: u32,
@@ -122,7 +121,7 @@ struct Life {
     fitting: Option<Fitting>,
     certified: Option<Scope>,
 }
-stored!(Life { seed, spent, windows, unsampled, sampled, fitting, certified });
+stored!(Counters { seed, spent, windows, unsampled, sampled, fitting, certified });
 
 /// Of the windows being sampled, and of those certified. `None` if there are none, or if any came
 /// from saved state of version 1.
@@ -161,7 +160,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             windows: Windows::IDLE,
             channels: heapless::Vec::new(),
             generator: Generator::new(0),
-            life: Life::ZERO,
+            counters: Counters::ZERO,
             extents: Extents::ZERO,
             restoring: None,
         }
@@ -195,7 +194,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
         self.start_afresh(seed, 0);
         for (index, &Channel { state, dimension, .. }) in self.channels.iter().enumerate() {
-            if self.learners.engine(index).map(Engine::dimension) != Some(dimension) {
+            if self.learners.learner(index).map(DynLearner::dimension) != Some(dimension) {
                 return Err(MonitorError::Learner { state, dimension });
             }
         }
@@ -208,12 +207,14 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         if self.restoring.is_some() {
             return events;
         }
-        let sampling = self.life.fitting.is_none() && self.life.sampled < Reservoirs::MAX_WINDOWS;
+        let sampling =
+            self.counters.fitting.is_none() && self.counters.sampled < Reservoirs::MAX_WINDOWS;
         let mut learners = 0..;
         let on_step = |state: usize, step: &Step| {
-            if let Some(engine) = learners.next().and_then(|index| self.learners.engine_mut(index))
+            if let Some(learner) =
+                learners.next().and_then(|index| self.learners.learner_mut(index))
             {
-                events.add_alarms(state, engine.step(step, sampling));
+                events.add_alarms(state, learner.step(step, sampling));
             }
         };
         match self.windows.push_stepwise(&self.model, reading, Some(on_step)) {
@@ -221,7 +222,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             Cut::Dropped(cause) => events.dropped = Some(cause),
             Cut::Complete => self.end_window(sampling, &mut events),
         }
-        if self.life.fitting.is_some() {
+        if self.counters.fitting.is_some() {
             self.run_slice(&mut events);
         }
         events
@@ -235,12 +236,12 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     #[inline(never)]
     fn end_window(&mut self, sampling: bool, events: &mut Events) {
-        self.life.windows = self.life.windows.saturating_add(1);
+        self.counters.windows = self.counters.windows.saturating_add(1);
         let mut picks = [None, None];
         if sampling {
-            self.life.sampled += 1;
-            picks = self.reservoirs.draw(self.life.sampled, &mut self.generator);
-            if self.life.sampled == 1 {
+            self.counters.sampled += 1;
+            picks = self.reservoirs.draw(self.counters.sampled, &mut self.generator);
+            if self.counters.sampled == 1 {
                 self.extents.sampled = Some(Extent::EMPTY);
             }
             match (&mut self.extents.sampled, self.windows.span()) {
@@ -249,20 +250,20 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             }
         }
         for (index, channel) in self.channels.iter().enumerate() {
-            let (Some(engine), Some(window)) =
-                (self.learners.engine_mut(index), self.windows.window(channel.state))
+            let (Some(learner), Some(window)) =
+                (self.learners.learner_mut(index), self.windows.window(channel.state))
             else {
                 continue;
             };
-            if let Some(alarms) = engine.judge(window, self.model.layout()) {
+            if let Some(alarms) = learner.judge(window, self.model.layout()) {
                 events.add_forecast(channel.state);
                 events.add_alarms(channel.state, alarms);
             }
             if sampling {
-                engine.collect(window, self.life.sampled);
+                learner.collect(window, self.counters.sampled);
             }
             for pick in picks.iter().flatten() {
-                engine.store(
+                learner.store(
                     window,
                     self.slots.get_mut(pick.start + channel.offset..pick.end).unwrap_or_default(),
                 );
@@ -276,7 +277,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
         self.windows.clear();
         self.generator = Generator::new(seed);
-        self.life = Life { seed, spent, ..Life::ZERO };
+        self.counters = Counters { seed, spent, ..Counters::ZERO };
         (self.extents.sampled, self.extents.certified) = (None, None);
         self.restoring = None;
     }

@@ -3,7 +3,7 @@
 
 use core::ops::DerefMut;
 
-use super::{Channel, Drift, Engine, Forecast, Learners, Monitor, Tally, Trend, Witness};
+use super::{Channel, Drift, DynLearner, Forecast, Learners, Monitor, Tally, Trend, WithEvidence};
 use crate::forecast::{Certificate, Evidence, Rounding, Span};
 use crate::model::Model;
 
@@ -26,7 +26,7 @@ pub enum Phase {
 impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// Where it is in its life.
     pub fn phase(&self) -> Phase {
-        match (&self.restoring, &self.life.fitting, &self.life.certified) {
+        match (&self.restoring, &self.counters.fitting, &self.counters.certified) {
             (Some(_), _, _) => Phase::Restoring,
             (_, Some(_), _) => Phase::Certifying,
             (_, _, Some(_)) => Phase::Watching,
@@ -41,17 +41,17 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// The seed that its life began with, which a restore brings back.
     pub fn seed(&self) -> u64 {
-        self.life.seed
+        self.counters.seed
     }
 
     /// How many windows a certificate would cover if the sample were sealed now.
     pub fn sampled_windows(&self) -> u64 {
-        self.life.sampled
+        self.counters.sampled
     }
 
     /// How many windows it has completed in its life.
     pub fn complete_windows(&self) -> u64 {
-        self.life.windows
+        self.counters.windows
     }
 
     /// How far ahead the latest certificates' forecasts really were. `None` also if any of their
@@ -69,7 +69,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// The latest certificate of a state.
     pub fn certificate(&self, state: usize) -> Option<Certificate> {
-        self.engine(state)?.certificate(self.life.certified.as_ref()?, self.parameters(state)?)
+        self.learner(state)?.certificate(self.counters.certified.as_ref()?, self.parameters(state)?)
     }
 
     /// For comparison with [`Certificate::mean_error_at_most`]: what Theorem 9 of Haddouche and
@@ -78,14 +78,14 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// theorem does not apply, as below 100 windows.
     pub fn theorem_9(&self, state: usize) -> Option<f32>
     where
-        L::Engine: Witness,
+        L::Learner: WithEvidence,
     {
-        self.engine(state)?.theorem_9(self.life.certified.as_ref()?)
+        self.learner(state)?.theorem_9(self.counters.certified.as_ref()?)
     }
 
     /// The last watched window of a state.
     pub fn forecast(&self, state: usize) -> Option<Forecast> {
-        self.engine(state)?.forecast()
+        self.learner(state)?.forecast()
     }
 
     /// The band's half-width for the open window; `None` is also "no forecast".
@@ -93,30 +93,30 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// Whatever the readings, the share of `T` watched windows that end outside the band is at most
     /// `α + 24.03 / T`, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
     pub fn half_width(&self, state: usize) -> Option<f32> {
-        self.engine(state)?.half_width(self.model.layout())
+        self.learner(state)?.half_width(self.model.layout())
     }
 
     /// Counts over all watched windows of a state.
     pub fn tally(&self, state: usize) -> Option<Tally> {
-        self.engine(state)?.tally()
+        self.learner(state)?.tally()
     }
 
     /// How far the tracked posterior of a state has moved. It is computed only when asked for.
     pub fn drift(&self, state: usize) -> Option<Drift> {
-        self.engine(state)?.drift()
+        self.learner(state)?.drift()
     }
 
     /// One parameter of a state, as certified and as tracked.
     pub fn trend(&self, state: usize, parameter: usize) -> Option<Trend> {
-        self.engine(state).filter(|_| Some(parameter) < self.parameters(state))?.trend(parameter)
+        self.learner(state).filter(|_| Some(parameter) < self.parameters(state))?.trend(parameter)
     }
 
     #[doc(hidden)]
     pub fn evidence(&self, state: usize) -> Option<Evidence>
     where
-        L::Engine: Witness,
+        L::Learner: WithEvidence,
     {
-        self.engine(state)?.evidence()
+        self.learner(state)?.evidence()
     }
 
     /// A row of a state's *sealed* sample: its features, then its change. An open sample stays
@@ -124,7 +124,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     #[doc(hidden)]
     pub fn sealed_row(&self, state: usize, audit: bool, index: usize) -> Option<&[f32]> {
         let (_, channel) = self.channel(state).filter(|_| self.phase() == Phase::Certifying)?;
-        let rows = self.reservoirs.rows(&self.slots, self.life.sampled, channel.offset);
+        let rows = self.reservoirs.rows(&self.slots, self.counters.sampled, channel.offset);
         rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
     }
 
@@ -132,8 +132,8 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         self.channels.iter().enumerate().find(|(_, channel)| channel.state == state)
     }
 
-    fn engine(&self, state: usize) -> Option<&L::Engine> {
-        self.learners.engine(self.channel(state).filter(|_| self.restoring.is_none())?.0)
+    fn learner(&self, state: usize) -> Option<&L::Learner> {
+        self.learners.learner(self.channel(state).filter(|_| self.restoring.is_none())?.0)
     }
 
     fn parameters(&self, state: usize) -> Option<usize> {

@@ -7,7 +7,7 @@
 
 use core::ops::DerefMut;
 
-use super::{Engine, Learners, Monitor, MonitorError};
+use super::{DynLearner, Learners, Monitor, MonitorError};
 use crate::model::Model;
 use crate::stored::{CHECKSUM, Stored, Visitor, walk_all, walk_generator};
 
@@ -98,8 +98,9 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         let (words, []) = part.as_chunks::<WORD>() else { return Err(MonitorError::Parts) };
         if offset == 0 {
             let header = self.read_header(part)?;
-            let (seed, spent) =
-                self.restoring.map_or((self.life.seed, self.life.spent), |p| (p.seed, p.spent));
+            let (seed, spent) = self
+                .restoring
+                .map_or((self.counters.seed, self.counters.spent), |p| (p.seed, p.spent));
             self.start_afresh(seed, spent);
             self.restoring = Some(Progress { header, offset, seed, spent });
         }
@@ -177,19 +178,19 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     fn walk(&mut self, header: Header, visit: Visitor) {
         let [fingerprint, layout] = self.identity();
         [MAGIC, header.version, header.length, fingerprint, layout, header.hertz].walk(visit);
-        self.life.walk(visit);
+        self.counters.walk(visit);
         walk_generator(&mut self.generator, visit);
         self.windows.walk(visit);
         for index in 0..self.channels.len() {
-            if let Some(engine) = self.learners.engine_mut(index) {
-                Engine::walk(engine, visit);
+            if let Some(learner) = self.learners.learner_mut(index) {
+                DynLearner::walk(learner, visit);
             }
         }
         if header.version >= 2 {
             self.windows.walk_elapsed(visit);
             self.extents.walk(visit);
         }
-        for filled in self.reservoirs.filled(self.life.sampled) {
+        for filled in self.reservoirs.filled(self.counters.sampled) {
             walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);
         }
     }

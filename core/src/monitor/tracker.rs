@@ -1,5 +1,12 @@
 //! A copy of the certified posterior that follows slow change: a robust Kalman filter on `w`.
 //!
+//! With `ψ` a window's whitened features, `r` its innovation in tolerances and `κ` the loss's knee:
+//!
+//! ```text
+//! Σ ← Σ + WANDER · I, with eigenvalues clipped at MAX_VARIANCE
+//! gain = Σψ / (ψᵀΣψ + κ √(κ² + r²)),   shift ← shift + gain · r,   Σ ← Σ − gain ψᵀΣ
+//! ```
+//!
 //! It would follow a fault too, so no alarm uses it.
 
 use crate::forecast::KNEE;
@@ -35,27 +42,27 @@ impl<const D: usize> Tracker<D> {
         dot(direction, &linalg::times(&self.covariance, direction))
     }
 
-    /// Learns from a window whose tracked forecast erred by `residual` tolerances.
+    /// Learns from a window whose tracked forecast erred by `innovation` tolerances.
     #[inline]
-    pub fn update(&mut self, white: &[f32; D], residual: f32) {
+    pub fn update(&mut self, white: &[f32; D], innovation: f32) {
         for i in 0..D {
             self.covariance[i][i] += WANDER;
         }
         if !self.is_within_limit() {
             self.clip();
         }
-        let pull = linalg::times(&self.covariance, white);
-        let noise = KNEE * math::sqrt(KNEE * KNEE + residual * residual);
-        let variance = dot(white, &pull) + noise;
+        let cross = linalg::times(&self.covariance, white);
+        let noise = KNEE * math::sqrt(KNEE * KNEE + innovation * innovation);
+        let variance = dot(white, &cross) + noise;
         // A window too wild for f32 teaches nothing.
         if !(noise..f32::MAX).contains(&variance) {
             return;
         }
         for i in 0..D {
-            let gain = pull[i] / variance;
-            self.shift[i] += gain * residual;
+            let gain = cross[i] / variance;
+            self.shift[i] += gain * innovation;
             for j in 0..=i {
-                self.covariance[i][j] -= gain * pull[j];
+                self.covariance[i][j] -= gain * cross[j];
                 self.covariance[j][i] = self.covariance[i][j];
             }
         }

@@ -1,48 +1,18 @@
 //! One state under the watch of its certified posterior.
 
-use super::band::Band;
-use super::cusum::Cusum;
-use super::event::{Alarm, Alarms};
 use super::live::{Drift, Forecast, Tally, Trend};
-use super::steps::StepLimits;
+use super::steps::StepModel;
 use super::tracker::Tracker;
+use crate::alarm::{Alarms, Band, Cusum, Episodes};
 use crate::forecast::{Fitted, Posterior, Row, Window};
 use crate::linalg::dot;
 use crate::model::Layout;
 use crate::stored::{Stored, stored};
 
-/// An episode ends after so many windows without a new sign.
-const QUIET_WINDOWS: u32 = 50;
-
-/// How many more quiet windows each alarm's episode lasts.
-#[derive(Debug, Clone, Copy)]
-struct Episodes {
-    left: [u32; Alarm::ALL.len()],
-}
-stored!(Episodes { left });
-
-impl Episodes {
-    /// Notes whether there is a sign of `alarm`, and tells whether that begins an episode.
-    #[inline]
-    fn begins(&mut self, alarm: Alarm, sign: bool) -> bool {
-        sign && core::mem::replace(&mut self.left[alarm as usize], QUIET_WINDOWS) == 0
-    }
-
-    #[inline]
-    fn end_window(&mut self, degrading: bool) {
-        for (left, alarm) in self.left.iter_mut().zip(Alarm::ALL) {
-            // With long blocks, one fault's alarms can be more than the quiet time apart.
-            if !(alarm == Alarm::Degraded && degrading && *left == 1) {
-                *left = left.saturating_sub(1);
-            }
-        }
-    }
-}
-
 #[derive(Debug, Clone)]
 pub struct Watch<const D: usize> {
     pub fitted: Fitted<D>,
-    limits: StepLimits<D>,
+    steps: StepModel<D>,
     tracker: Tracker<D>,
     cusum: Cusum,
     episodes: Episodes,
@@ -51,13 +21,13 @@ pub struct Watch<const D: usize> {
     pub tally: Tally,
     pub last: Option<Forecast>,
 }
-stored!(Watch<D> { fitted, limits, tracker, cusum, episodes, band, tally, last });
+stored!(Watch<D> { fitted, steps, tracker, cusum, episodes, band, tally, last });
 
 impl<const D: usize> Watch<D> {
     /// Watches by a new certificate from now on.
-    pub fn adopt(&mut self, fitted: &Fitted<D>, limits: StepLimits<D>, layout: &Layout) {
+    pub fn adopt(&mut self, fitted: &Fitted<D>, steps: StepModel<D>, layout: &Layout) {
         self.fitted = *fitted;
-        self.limits = limits;
+        self.steps = steps;
         self.tracker = Tracker::new(&fitted.posterior.spread);
         self.cusum = Cusum::new(fitted.claims.pac_bayes_miss, layout.run_length);
         self.episodes = Episodes::ZERO;
@@ -66,21 +36,21 @@ impl<const D: usize> Watch<D> {
     /// Judges one step, the last of `flat` identical readings.
     #[inline]
     pub fn step(&mut self, step: &Row<D>, flat: u32) -> Alarms {
-        let jump = self.episodes.begins(Alarm::Jump, self.limits.is_jump(step));
-        let flat_line = self.episodes.begins(Alarm::FlatLine, self.limits.is_flat_line(flat));
-        Alarms::default().with(Alarm::Jump, jump).with(Alarm::FlatLine, flat_line)
+        let StepModel { parameters, limits } = &self.steps;
+        self.episodes.step(limits, step.error(parameters), flat)
     }
 
     /// Judges one window, and only then learns from it.
     pub fn window(&mut self, window: &Window, row: &Row<D>, layout: &Layout) -> Alarms {
         let posterior @ Posterior { parameters, tolerance, .. } = &self.fitted.posterior;
         let score = posterior.score(row);
-        let error = if row.is_hopeless() { f32::NAN } else { row.error(parameters) };
+        let error = if row.is_non_finite() { f32::NAN } else { row.error(parameters) };
         let tracked_error = error - tolerance * dot(&score.white, &self.tracker.shift);
         let (half_width, covered) = self.band.update(tracked_error, *tolerance, layout.band_misses);
         self.tracker.update(&score.white, tracked_error / tolerance);
 
-        let inside = !row.is_hopeless() && dot(&score.white, &score.white) <= self.fitted.envelope;
+        let inside =
+            !row.is_non_finite() && dot(&score.white, &score.white) <= self.fitted.envelope;
         let forecast = Forecast {
             reading: window.end,
             error: finite(error),
@@ -94,10 +64,10 @@ impl<const D: usize> Watch<D> {
         self.last = Some(forecast);
 
         let degraded = self.cusum.add(score.miss, layout.block);
-        self.episodes.end_window(degraded || self.cusum.is_rising());
-        Alarms::default().with(Alarm::Degraded, self.episodes.begins(Alarm::Degraded, degraded))
+        self.episodes.window(degraded, self.cusum.is_rising())
     }
 
+    /// W2 from the certified posterior to the tracked one, and the mean error carried over to it.
     pub fn drift(&self) -> Option<Drift> {
         Some(Drift {
             distance: self.tracker.gaussian()?.w2(&self.fitted.posterior.spread).ok()?,
@@ -105,6 +75,8 @@ impl<const D: usize> Watch<D> {
         })
     }
 
+    /// `θⱼ + tolerance · (row j of the basis) · shift`. A value is identified if it exceeds twice
+    /// its deviation.
     pub fn trend(&self, parameter: usize) -> Option<Trend> {
         let Posterior { frame, parameters, spread, tolerance, .. } = &self.fitted.posterior;
         let (certified, direction) = (*parameters.get(parameter)?, frame.basis.get(parameter)?);

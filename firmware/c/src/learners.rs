@@ -4,7 +4,7 @@
 #![allow(non_upper_case_globals, reason = "these are C's names")]
 
 use sdecert_core::model::{Layout, MAX_PARAMETERS, MAX_STATES};
-use sdecert_core::monitor::{Engine, Learner, Learners};
+use sdecert_core::monitor::{DynLearner, Learner, Learners};
 
 use crate::memory::Memory;
 use crate::status::{Result, Status};
@@ -59,7 +59,7 @@ fn dimensions(layout: &Layout) -> impl Iterator<Item = usize> {
     certified.map(|state| state.dimension())
 }
 
-pub trait Resettable: Engine {
+pub trait Resettable: DynLearner {
     fn reset(&mut self);
 }
 
@@ -89,19 +89,19 @@ impl Placed {
 }
 
 impl Learners for Placed {
-    type Engine = dyn Resettable;
+    type Learner = dyn Resettable;
 
     fn reset(&mut self, index: usize, _: usize) {
-        if let Some(learner) = self.engine_mut(index) {
+        if let Some(learner) = self.learner_mut(index) {
             learner.reset();
         }
     }
 
-    fn engine(&self, index: usize) -> Option<&Self::Engine> {
+    fn learner(&self, index: usize) -> Option<&Self::Learner> {
         self.0.get(index)?.as_deref()
     }
 
-    fn engine_mut(&mut self, index: usize) -> Option<&mut Self::Engine> {
+    fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner> {
         self.0.get_mut(index)?.as_deref_mut()
     }
 }

@@ -45,3 +45,30 @@ impl Band {
         (half_width, covered)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stored::Stored;
+
+    #[test]
+    fn the_log_half_width_moves_by_gamma_times_missed_less_alpha() {
+        let (mut band, mut level) = (Band::ZERO, 0f64);
+        for (error, held) in [(3.0, false), (-2.5, true), (f32::NAN, false), (0.0, true)] {
+            let (half_width, covered) = band.update(error, 2.0, (1, 10));
+            assert!((f64::from(half_width.unwrap()) - 2.0 * level.exp()).abs() < 1e-6);
+            assert_eq!(covered, held);
+            level += 0.3 * (f64::from(!held) - 0.1);
+        }
+    }
+
+    #[test]
+    fn endless_misses_end_in_no_forecast() {
+        let mut band = Band::ZERO;
+        // ln 1000 / 0.27 = 25.6
+        assert_eq!(
+            (0..100).position(|_| band.update(1e30, 1.0, (1, 10)) == (None, true)),
+            Some(26)
+        );
+    }
+}

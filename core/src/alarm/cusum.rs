@@ -13,7 +13,8 @@ const ROUNDING: f32 = 1e-5;
 const UNITS: f32 = 32_768.0;
 
 /// As `16ᵇ ≤ 1 + 15 b` on [0, 1], `16ᵇ / (1 + 15 p)` is an e-value whenever a block's mean miss `b`
-/// has a conditional expectation of at most `p`.
+/// has a conditional expectation of at most `p`. Each block sets `S ← max(0, S + b ln 16 −
+/// ln(1 + 15 p))`, and `S ≥ ln run_length` is an alarm and a reset.
 #[derive(Debug, Clone, Copy)]
 pub struct Cusum {
     /// At least `ln(1 + 15 p)`.
@@ -54,5 +55,25 @@ impl Cusum {
     /// Whether evidence of a fault has gathered since the score was last zero.
     pub fn is_rising(&self) -> bool {
         self.score > 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_of_misses_alarm_when_their_e_value_reaches_the_run_length() {
+        // Each block's e-value is 16 / 2.5, and 6.4³ < 1000 < 6.4⁴.
+        let mut cusum = Cusum::new(0.1, 1000);
+        let alarms: Vec<_> = (1..=40).filter(|_| cusum.add(1.0, 5)).collect();
+        assert_eq!(alarms, [20, 40]);
+    }
+
+    #[test]
+    fn hits_store_up_no_credit() {
+        let mut cusum = Cusum::new(0.1, 1000);
+        assert!((0..1000).all(|_| !cusum.add(0.0, 1) && !cusum.is_rising()));
+        assert_eq!((1..10).find(|_| cusum.add(1.0, 1)), Some(4));
     }
 }
