@@ -34,14 +34,11 @@ impl Part {
         let fingerprint = format::checksum(cursor.rest());
         let shape = Shape::read(&mut cursor)?;
         let mut layout = Layout::new(shape.period, cursor.u32()?)
-            .with_inputs(shape.inputs)
             .with_slots(cursor.u32()?, cursor.u32()?)
             .with_delta(cursor.positive("confidence")?)
             .with_band(cursor.u16()?, cursor.u16()?)
             .with_alarm(cursor.u32()?, cursor.u32()?);
-        for lag in shape.lags.as_slice() {
-            layout = layout.with_lag(lag.of, lag.seconds);
-        }
+        layout.shape = Shape { states: 0, ..shape };
 
         let mut drifts: [Code; MAX_STATES] = Default::default();
         for drift in drifts.iter_mut().take(shape.states) {

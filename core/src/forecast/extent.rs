@@ -73,7 +73,8 @@ impl Extent {
             }
             self.states[index] = larger(self.states[index], larger(start, end));
         }
-        for (peak, &input) in self.inputs.iter_mut().zip(windows.inputs()).take(layout.inputs) {
+        for (peak, &input) in self.inputs.iter_mut().zip(windows.inputs()).take(layout.shape.inputs)
+        {
             *peak = larger(*peak, input);
         }
     }
@@ -104,9 +105,9 @@ impl Extent {
         for index in 0..layout.states().len() {
             nudge(&|at| at.states[index] *= 1.0 - NUDGE);
         }
-        for index in 0..layout.inputs.min(MAX_INPUTS) {
+        for index in 0..layout.shape.inputs.min(MAX_INPUTS) {
             nudge(&|at| at.inputs[index] *= 1.0 - NUDGE);
-            nudge(&|at| at.rates[index] = NUDGE * peak.inputs[index] / layout.period);
+            nudge(&|at| at.rates[index] = NUDGE * peak.inputs[index] / layout.shape.period);
         }
         for (index, lag) in layout.lags().iter().enumerate() {
             let signal = match lag.of {

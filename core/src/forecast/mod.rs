@@ -12,6 +12,7 @@ mod extent;
 mod factor;
 mod fit;
 mod frame;
+mod lag_state;
 mod posterior;
 mod reservoirs;
 mod row;
@@ -19,7 +20,6 @@ mod schedule;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod trail;
 mod window;
 mod windows;
 

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::trail::Trail;
+use super::lag_state::LagState;
 use super::{Clock, Cut, DropCause, Step, Window};
 use crate::model::{Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor, stored};
@@ -51,7 +51,7 @@ pub struct Windows {
 
 #[derive(Debug, Clone)]
 struct Stream {
-    trail: Trail,
+    lag_state: LagState,
     /// The stamp of the last reading, and the ticks to it from the last whole one.
     stamp: u32,
     idle: u32,
@@ -65,7 +65,17 @@ struct Stream {
     start_gaps: [f32; MAX_LAGS],
     windows: [Window; MAX_STATES],
 }
-stored!(Stream { trail, stamp, idle, interrupted, started, open, untimed, start_gaps, windows });
+stored!(Stream {
+    lag_state,
+    stamp,
+    idle,
+    interrupted,
+    started,
+    open,
+    untimed,
+    start_gaps,
+    windows
+});
 
 impl Windows {
     /// Belongs to no layout, and takes every step for a gap.
@@ -84,9 +94,9 @@ impl Windows {
         if let Some(setting) = layout.fault() {
             return Err(SetupError::Setting(setting));
         }
-        let gap = clock.gap(layout.period).ok_or(SetupError::Clock)?;
-        let whole = Reading::whole(layout.states().len(), layout.inputs);
-        let reach = clock.ticks(layout.horizon as f32 - 0.5, layout.period);
+        let gap = clock.gap(layout.shape.period).ok_or(SetupError::Clock)?;
+        let whole = Reading::whole(layout.states().len(), layout.shape.inputs);
+        let reach = clock.ticks(layout.horizon as f32 - 0.5, layout.shape.period);
         Ok(Self { clock, gap, reach, whole, ..Self::IDLE })
     }
 
@@ -110,7 +120,7 @@ impl Windows {
     /// Those of the last whole reading.
     #[inline]
     pub(super) fn inputs(&self) -> &[f32] {
-        &self.stream.trail.point.inputs
+        &self.stream.lag_state.point.inputs
     }
 
     /// Declares that an unknown time passes before the next reading, as over a reset.
@@ -134,9 +144,9 @@ impl Windows {
         if !(stream.open && whole && !stream.interrupted && (1..self.gap).contains(&ticks)) {
             return self.restart(layout, reading, ticks, whole);
         }
-        stream.trail.approach(layout, reading, self.clock, ticks);
+        stream.lag_state.approach(layout, reading, self.clock, ticks);
         stream.step(model, reading, self.elapsed == 0, on_step);
-        stream.trail.arrive(layout, reading);
+        stream.lag_state.arrive(layout, reading);
         self.elapsed = self.elapsed.wrapping_add(ticks.into());
         if self.elapsed < self.reach {
             return Cut::Open;
@@ -161,10 +171,15 @@ impl Windows {
         stream.idle = stream.idle.saturating_add(ticks);
         if whole {
             if !core::mem::replace(&mut stream.started, true) {
-                stream.trail = Trail::at(reading);
+                stream.lag_state = LagState::at(reading);
             }
-            stream.trail.approach(layout, reading, self.clock, core::mem::take(&mut stream.idle));
-            stream.trail.arrive(layout, reading);
+            stream.lag_state.approach(
+                layout,
+                reading,
+                self.clock,
+                core::mem::take(&mut stream.idle),
+            );
+            stream.lag_state.arrive(layout, reading);
         }
         (self.elapsed, stream.untimed) = (0, 0);
         if core::mem::replace(&mut stream.open, whole) { Cut::Dropped(cause) } else { Cut::Open }
@@ -189,7 +204,7 @@ impl Windows {
     /// Takes each step of a window that version 1 left open for a period.
     pub(crate) fn migrate(&mut self, layout: &Layout) {
         if self.stream.untimed > 0 {
-            self.elapsed = self.clock.ticks(self.stream.untimed as f32, layout.period);
+            self.elapsed = self.clock.ticks(self.stream.untimed as f32, layout.shape.period);
         }
     }
 }
@@ -204,7 +219,7 @@ impl Stream {
         first: bool,
         mut on_step: Option<impl FnMut(usize, &Step)>,
     ) {
-        let (layout, last) = (model.layout(), &self.trail.point);
+        let (layout, last) = (model.layout(), &self.lag_state.point);
         let held = if first {
             self.start_gaps = last.lag_gaps;
             for (window, start) in
@@ -221,8 +236,12 @@ impl Stream {
         for (index, (state, window)) in layout.states().iter().zip(&mut self.windows).enumerate() {
             window.end = reading.states[index];
             let movement = window.end - last.states[index];
-            let mut step =
-                Step { features: Stored::ZERO, offset: 0.0, seconds: self.trail.seconds, movement };
+            let mut step = Step {
+                features: Stored::ZERO,
+                offset: 0.0,
+                seconds: self.lag_state.seconds,
+                movement,
+            };
             step.evaluate(model, index, held.unwrap_or(last));
             window.add(&step, state.parameters());
             if let Some(on_step) = on_step.as_mut().filter(|_| state.tolerance.is_some()) {
@@ -237,7 +256,7 @@ impl Stream {
     /// The last reading's inputs, with the states as the window's start foresees them.
     #[inline(never)]
     fn held_point(&self, layout: &Layout) -> Point {
-        let mut point = self.trail.point;
+        let mut point = self.lag_state.point;
         let mut advances = [0.0; MAX_STATES];
         for (index, (state, window)) in layout.states().iter().zip(&self.windows).enumerate() {
             advances[index] = if state.parameters == 0 { window.known } else { 0.0 };

@@ -1,6 +1,6 @@
 //! The shape of a model, and the settings of its forecasts and alarms.
 
-use super::{Lag, MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES, Signal};
+use super::{Lag, MAX_PARAMETERS, MAX_STATES, Shape, Signal};
 
 /// One state of a model.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,11 +52,7 @@ impl State {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Layout {
     states: [State; MAX_STATES],
-    state_count: usize,
-    lags: [Lag; MAX_LAGS],
-    lag_count: usize,
-    pub(crate) inputs: usize,
-    pub(crate) period: f32,
+    pub(crate) shape: Shape,
     pub(crate) horizon: u32,
     pub(crate) reservoir: u32,
     pub(crate) audit: u32,
@@ -74,11 +70,7 @@ impl Layout {
     pub const fn new(period: f32, horizon: u32) -> Self {
         Self {
             states: [State::new(0); MAX_STATES],
-            state_count: 0,
-            lags: [Lag { of: Signal::State(0), seconds: 1.0 }; MAX_LAGS],
-            lag_count: 0,
-            inputs: 0,
-            period,
+            shape: Shape::new(period, 0, 0),
             horizon,
             reservoir: 1024,
             audit: 512,
@@ -93,24 +85,22 @@ impl Layout {
 
     /// Adds the next state.
     pub const fn with_state(mut self, state: State) -> Self {
-        if self.state_count < MAX_STATES {
-            self.states[self.state_count] = state;
+        if self.shape.states < MAX_STATES {
+            self.states[self.shape.states] = state;
         }
-        self.state_count = self.state_count.saturating_add(1);
+        self.shape.states = self.shape.states.saturating_add(1);
         self
     }
 
     /// Sets the number of inputs.
-    pub const fn with_inputs(self, inputs: usize) -> Self {
-        Self { inputs, ..self }
+    pub const fn with_inputs(mut self, inputs: usize) -> Self {
+        self.shape.inputs = inputs;
+        self
     }
 
     /// Adds the next lag, with a time constant of `seconds`.
     pub const fn with_lag(mut self, of: Signal, seconds: f32) -> Self {
-        if self.lag_count < MAX_LAGS {
-            self.lags[self.lag_count] = Lag { of, seconds };
-        }
-        self.lag_count = self.lag_count.saturating_add(1);
+        self.shape.lags.push(Lag::new(of, seconds));
         self
     }
 
@@ -139,18 +129,18 @@ impl Layout {
     #[inline]
     pub const fn states(&self) -> &[State] {
         self.states
-            .split_at(if self.state_count < MAX_STATES { self.state_count } else { MAX_STATES })
+            .split_at(if self.shape.states < MAX_STATES { self.shape.states } else { MAX_STATES })
             .0
     }
 
     /// How many inputs there are.
     pub const fn inputs(&self) -> usize {
-        self.inputs
+        self.shape.inputs
     }
 
     #[inline]
     pub(crate) fn lags(&self) -> &[Lag] {
-        &self.lags[..self.lag_count.min(MAX_LAGS)]
+        self.shape.lags.as_slice()
     }
 
     /// Tells this layout from others in saved state. The order of its words is a stored format.
@@ -158,7 +148,7 @@ impl Layout {
         let mut digest = crate::stored::CHECKSUM.digest();
         let mut add =
             |words: &[u32]| words.iter().for_each(|word| digest.update(&word.to_le_bytes()));
-        add(&[self.state_count as u32, self.inputs as u32, self.lag_count as u32]);
+        add(&[self.shape.states as u32, self.shape.inputs as u32, self.shape.lags.len as u32]);
         for state in self.states() {
             add(&[state.parameters.into(), state.tolerance.unwrap_or(0.0).to_bits()]);
         }
@@ -170,7 +160,7 @@ impl Layout {
             add(&[kind, index.into(), lag.seconds.to_bits()]);
         }
         add(&[
-            self.period.to_bits(),
+            self.shape.period.to_bits(),
             self.horizon,
             self.reservoir,
             self.audit,
@@ -183,20 +173,15 @@ impl Layout {
     /// The first setting that is out of range, if any.
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let positive = |x: f32| x.is_normal() && x > 0.0;
-        let known = |signal| match signal {
-            Signal::State(i) => usize::from(i) < self.state_count,
-            Signal::Input(i) => usize::from(i) < self.inputs,
-        };
-        let (states, lags) = (self.states(), self.lags());
+        let ([period, state_count, inputs, lags], states) = (self.shape.checks(), self.states());
         let (misses, out_of) = self.band_misses;
         let checks = [
-            ((1..=MAX_STATES).contains(&self.state_count), "states"),
+            state_count,
             (states.iter().all(|s| s.parameters() <= MAX_PARAMETERS), "parameters"),
             (states.iter().filter_map(State::tolerance).all(positive), "tolerance"),
-            (self.inputs <= MAX_INPUTS, "inputs"),
-            (self.lag_count <= MAX_LAGS, "lags"),
-            (lags.iter().all(|lag| known(lag.of) && positive(lag.seconds)), "lags"),
-            (positive(self.period), "period"),
+            inputs,
+            lags,
+            period,
             ((1..=1 << 20).contains(&self.horizon), "horizon"),
             ((8..=1 << 20).contains(&self.reservoir), "reservoir"),
             (self.audit <= 1 << 20, "audit"),

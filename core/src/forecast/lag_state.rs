@@ -5,7 +5,7 @@ use crate::model::{Lag, Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading
 use crate::stored::{Stored, Visitor};
 
 #[derive(Debug, Clone)]
-pub(super) struct Trail {
+pub(super) struct LagState {
     /// Each lag is kept as its gap from the signal, so that a large offset costs no precision.
     pub point: Point,
     /// The length of the step ahead, and the share of each gap that outlasts it. Most steps are as
@@ -15,7 +15,7 @@ pub(super) struct Trail {
     decay: [f32; MAX_LAGS],
 }
 
-impl Trail {
+impl LagState {
     /// With every lag settled.
     pub fn at(reading: &Reading) -> Self {
         Self {
@@ -30,7 +30,7 @@ impl Trail {
         if ticks != self.ticks || ticks == 0 {
             self.time(layout, clock, ticks);
         }
-        for index in 0..layout.inputs.min(MAX_INPUTS) {
+        for index in 0..layout.shape.inputs.min(MAX_INPUTS) {
             self.point.rates[index] =
                 (next.inputs[index] - self.point.inputs[index]) / self.seconds;
         }
@@ -65,7 +65,7 @@ impl Trail {
     }
 }
 
-impl Stored for Trail {
+impl Stored for LagState {
     const ZERO: Self = Self {
         point: Point {
             states: Stored::ZERO,
