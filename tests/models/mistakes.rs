@@ -19,16 +19,18 @@ fn refusal(text: &str, job: Job) -> String {
 /// The text that a message underlines.
 fn underlined(message: &str) -> String {
     let lines: Vec<_> = message.lines().collect();
-    let pairs = lines[1].chars().zip(lines[2].chars());
+    let pairs = lines[2].chars().zip(lines[3].chars());
     pairs.filter_map(|(c, mark)| (mark == '^').then_some(c)).collect()
 }
 
 #[test]
 fn a_message_shows_the_place_the_text_and_the_cure() {
     let expected = r#"m.toml:7:16: unknown function `sinn`
-    7 | drift = "a*x + sinn(y)"
-      |                ^^^^
-  help: did you mean `sin`?"#;
+  |
+7 | drift = "a*x + sinn(y)"
+  |                ^^^^
+  |
+  = help: did you mean `sin`?"#;
     assert_eq!(refusal(&text_with("a*x + sinn(y)"), CERTIFY), expected);
 }
 

@@ -2,10 +2,10 @@
 
 use sdecert_core::model::MAX_PARAMETERS;
 
+use super::diagnostic::{Checked, Diagnostic};
 use super::emit::blob::{Part, seal};
 use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
-use super::mistake::{Checked, Mistake};
 use super::simplify::{Scope, simplify};
 use super::{Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
@@ -31,9 +31,9 @@ impl Model {
         self.explained(|| {
             let part = self.dynamics_part(None)?;
             if let Some(input) = self.inputs.iter().find(|input| input.value.is_none()) {
-                let what = format!("simulating needs a `value` for the input `{}`", input.name);
-                let cure = "add an expression in `t`, such as value = \"sin(t/10)\"";
-                return Err(Mistake::at(input.span, what, cure));
+                let message = format!("simulating needs a `value` for the input `{}`", input.name);
+                let help = "add an expression in `t`, such as value = \"sin(t/10)\"";
+                return Err(Diagnostic::at(input.span, message, help));
             }
             seal(Part::default(), part)
         })
@@ -47,8 +47,8 @@ impl Model {
     pub fn compile_all(&self) -> Result<Vec<u8>> {
         self.explained(|| {
             if self.forecast.is_none() && self.reconstruct.is_none() {
-                let cure = "add [forecast] to certify and watch, or [reconstruct] to fit paths";
-                return Err(Mistake::in_file("the model names no job for the device", cure));
+                let help = "add [forecast] to certify and watch, or [reconstruct] to fit paths";
+                return Err(Diagnostic::in_file("the model names no job for the device", help));
             }
             let forecast = self.forecast.map(|_| self.forecast_part()).transpose()?;
             let dynamics = self.reconstruct.map(|_| self.reconstruction_part()).transpose()?;
@@ -57,26 +57,26 @@ impl Model {
     }
 
     fn explained<T>(&self, compile: impl FnOnce() -> Checked<T>) -> Result<T> {
-        compile().map_err(|mistake| Failure::Input(mistake.render(&self.file, &self.source)))
+        compile().map_err(|error| Failure::Input(error.render(&self.file, &self.source)))
     }
 
     fn forecast_part(&self) -> Checked<(Part, Vec<LinearDrift>)> {
         let settings = self.forecast.as_ref().ok_or_else(|| {
-            let cure = "add it, with the steps that a forecast spans: horizon = 5";
-            Mistake::in_file("certifying needs a [forecast] table", cure)
+            let help = "add it, with the steps that a forecast spans: horizon = 5";
+            Diagnostic::in_file("certifying needs a [forecast] table", help)
         })?;
         if let Some(state) = self.states.iter().find(|state| !state.measured) {
-            let what =
+            let message =
                 format!("certifying needs a reading of every state, and of `{}`", state.name);
-            let cure = "let a lag(x, seconds) of what drives it stand for a hidden state";
-            return Err(Mistake::at(state.span, what, cure));
+            let help = "let a lag(x, seconds) of what drives it stand for a hidden state";
+            return Err(Diagnostic::at(state.span, message, help));
         }
         if self.states.iter().all(|state| state.tolerance.is_none()) {
             return Err(self.no_tolerance("certifying", ""));
         }
         if let Some(time) = self.find_in_drifts(|kind| matches!(kind, Kind::Time)) {
-            let cure = "log what depends on the time as an input";
-            return Err(Mistake::at(time.span, "a drift to be certified cannot use `t`", cure));
+            let help = "log what depends on the time as an input";
+            return Err(Diagnostic::at(time.span, "a drift to be certified cannot use `t`", help));
         }
 
         let mut part = Part::forecast(self, settings);
@@ -85,9 +85,9 @@ impl Model {
             let drift = linear::split(&state.drift, self)?;
             let count = drift.parameters.len();
             if count > MAX_PARAMETERS {
-                let what =
+                let message =
                     format!("this drift has {count} parameters; the most is {MAX_PARAMETERS}");
-                return Err(Mistake::at(state.drift.span, what, "move some to [constants]"));
+                return Err(Diagnostic::at(state.drift.span, message, "move some to [constants]"));
             }
             let features = drift.features.iter().map(|feature| simplify(feature, &scope));
             let features = features.collect::<Checked<Vec<_>>>()?;
@@ -99,19 +99,23 @@ impl Model {
 
     fn reconstruction_part(&self) -> Checked<Part> {
         let windows = self.reconstruct.as_ref().ok_or_else(|| {
-            let cure = "add it, with the instants in a window (`steps`) and the fit's `wakes`";
-            Mistake::in_file("reconstructing needs a [reconstruct] table", cure)
+            let help = "add it, with the instants in a window (`steps`) and the fit's `wakes`";
+            Diagnostic::in_file("reconstructing needs a [reconstruct] table", help)
         })?;
         let part = self.dynamics_part(Some(windows))?;
         let lagged_state = |kind: &Kind| matches!(kind, Kind::Lag { of: Signal::State(_), .. });
         if let Some(lag) = self.find_in_drifts(lagged_state) {
-            let cure = "add a state z with `measured = false` and the drift (x - z)/seconds";
-            return Err(Mistake::at(lag.span, "reconstructing allows no lag of a state", cure));
+            let help = "add a state z with `measured = false` and the drift (x - z)/seconds";
+            return Err(Diagnostic::at(lag.span, "reconstructing allows no lag of a state", help));
         }
         self.states.iter().try_for_each(has_a_prior_and_noise)?;
         if !self.states.iter().any(|state| state.measured) {
-            let what = "reconstructing needs a measured state";
-            return Err(Mistake::at(self.states[0].span, what, "remove a `measured = false`"));
+            let message = "reconstructing needs a measured state";
+            return Err(Diagnostic::at(
+                self.states[0].span,
+                message,
+                "remove a `measured = false`",
+            ));
         }
         if windows.radius.is_none() && self.states.iter().all(|state| state.tolerance.is_none()) {
             return Err(self.no_tolerance("reconstructing", ", or a `radius` to [reconstruct]"));
@@ -125,9 +129,9 @@ impl Model {
             let used = || self.states.iter().any(|state| state.drift.has_parameter(index));
             if parameter.value.is_none() && used() {
                 let name = &parameter.name;
-                let what = format!("simulating and reconstructing need a `value` for `{name}`");
-                let cure = format!("write {name} = {{ value = 1.0 }}; `certify` can estimate it");
-                return Err(Mistake::at(parameter.span, what, cure));
+                let message = format!("simulating and reconstructing need a `value` for `{name}`");
+                let help = format!("write {name} = {{ value = 1.0 }}; `certify` can estimate it");
+                return Err(Diagnostic::at(parameter.span, message, help));
             }
             values.push(parameter.value.unwrap_or(f64::NAN));
         }
@@ -143,20 +147,24 @@ impl Model {
         self.states.iter().find_map(|state| state.drift.find(&wanted))
     }
 
-    fn no_tolerance(&self, job: &str, alternative: &str) -> Mistake {
+    fn no_tolerance(&self, job: &str, alternative: &str) -> Diagnostic {
         let state = self.states.iter().find(|state| state.measured).unwrap_or(&self.states[0]);
-        let cure = format!("add the largest error that is a hit, as tolerance = 0.5{alternative}");
-        Mistake::at(state.span, format!("{job} needs a state with a `tolerance`"), cure)
+        let help = format!("add the largest error that is a hit, as tolerance = 0.5{alternative}");
+        Diagnostic::at(state.span, format!("{job} needs a state with a `tolerance`"), help)
     }
 }
 
 fn has_a_prior_and_noise(state: &State) -> Checked<()> {
-    let (key, cure) = if state.measured && state.noise.is_none_or(|noise| noise == 0.0) {
+    let (key, help) = if state.measured && state.noise.is_none_or(|noise| noise == 0.0) {
         ("a `noise` above 0", "give the standard deviation of one reading, as noise = 0.1")
     } else if state.initial.is_none() {
         ("an `initial`", "say where it may start, as initial = { mean = 0.0, sd = 1.0 }")
     } else {
         return Ok(());
     };
-    Err(Mistake::at(state.span, format!("reconstructing needs {key} for `{}`", state.name), cure))
+    Err(Diagnostic::at(
+        state.span,
+        format!("reconstructing needs {key} for `{}`", state.name),
+        help,
+    ))
 }

@@ -2,7 +2,7 @@
 
 use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
 
-use super::mistake::Span;
+use super::diagnostic::Span;
 
 /// A measured quantity, by its index among the model's states or inputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

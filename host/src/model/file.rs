@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::mistake::Mistake;
+use super::diagnostic::Diagnostic;
 use crate::failure::{Failure, Result};
 
 /// The most bytes of text in a model file, as UTF-8.
@@ -23,8 +23,8 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(decode(&bytes))
 }
 
-pub fn too_large() -> Mistake {
-    Mistake::in_file(
+pub fn too_large() -> Diagnostic {
+    Diagnostic::in_file(
         format!("a model file may have at most {} KiB", MAX_BYTES / 1024),
         "if this is a log, name the model first and the log after it",
     )

@@ -19,7 +19,7 @@ pub fn expression(text: &str) {
 /// Reads `bytes` as a model file and compiles it for every job.
 pub fn model_file(bytes: &[u8]) {
     let Ok(model) = parse("fuzz.toml", &file::decode(bytes)) else { return };
-    model.doubts().for_each(|doubt| drop(doubt.render(&model.file, &model.source)));
+    model.warnings().for_each(|warning| drop(warning.render(&model.file, &model.source)));
     for state in &model.states {
         state.drift.evaluate(&Values::default());
     }

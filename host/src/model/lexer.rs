@@ -1,6 +1,6 @@
 //! Cuts an expression into tokens, and finds each in the file.
 
-use super::mistake::{Checked, Mistake, Span, quoted};
+use super::diagnostic::{Checked, Diagnostic, Span, quoted};
 
 /// The most tokens in one expression. It bounds the depth of every tree made from them.
 const MAX_TOKENS: usize = 1000;
@@ -51,9 +51,9 @@ pub fn tokens<'a>(expression: &'a str, written: &str, span: Span) -> Checked<Vec
             Span { start: span.start + searched - text.len(), end: span.start + searched }
         });
         if tokens.len() == MAX_TOKENS {
-            let what =
+            let message =
                 format!("an expression may have at most {MAX_TOKENS} numbers, names and signs");
-            return Err(Mistake::at(span, what, "shorten it"));
+            return Err(Diagnostic::at(span, message, "shorten it"));
         }
         tokens.push(Token { class: classify(first, text, span)?, text, span });
     }
@@ -83,7 +83,7 @@ fn token_length(first: char, text: &str) -> usize {
 }
 
 fn classify(first: char, text: &str, span: Span) -> Checked<Class> {
-    let cure = match first {
+    let help = match first {
         '0'..='9' | '.' => match text.parse() {
             Ok(number) if f64::is_finite(number) => return Ok(Class::Number(number)),
             _ => "write a finite number, such as 0.5 or 2e-3",
@@ -99,5 +99,5 @@ fn classify(first: char, text: &str, span: Span) -> Checked<Class> {
         '<' | '>' | '?' => "build a switch from `sign`, `min` and `max`",
         _ => "the operators are + - * / ^",
     };
-    Err(Mistake::at(span, format!("{} is not understood in an expression", quoted(text)), cure))
+    Err(Diagnostic::at(span, format!("{} is not understood in an expression", quoted(text)), help))
 }

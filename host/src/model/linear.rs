@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Model;
+use super::diagnostic::{Checked, Diagnostic, quoted};
 use super::expr::{Expr, Kind, Operator, Signal};
-use super::mistake::{Checked, Mistake, quoted};
 
 /// One state's drift, split by parameter. No part of it has a parameter left.
 #[derive(Debug, Clone)]
@@ -37,9 +37,13 @@ pub fn split(drift: &Expr, model: &Model) -> Checked<LinearDrift> {
 }
 
 fn terms(expr: &Expr, model: &Model) -> Checked<Terms> {
-    let refuse = |why: String, cure: String| {
+    let refuse = |why: String, help: String| {
         let term = quoted(expr.span.of(&model.source));
-        Err(Mistake::at(expr.span, format!("{term} is not linear in the parameters: {why}"), cure))
+        Err(Diagnostic::at(
+            expr.span,
+            format!("{term} is not linear in the parameters: {why}"),
+            help,
+        ))
     };
     let parameter = |part: &Expr| {
         let found = part.find(&|kind| matches!(kind, Kind::Parameter(_)))?;
@@ -47,8 +51,8 @@ fn terms(expr: &Expr, model: &Model) -> Checked<Terms> {
         Some(&model.parameters[index].name)
     };
     let inside = |name| {
-        let cure = format!("move `{name}` to [constants], and learn a factor in front of the term");
-        refuse(format!("`{name}` is inside a function or a power"), cure)
+        let help = format!("move `{name}` to [constants], and learn a factor in front of the term");
+        refuse(format!("`{name}` is inside a function or a power"), help)
     };
     // Every part of the result points at the text that it came from.
     let join =

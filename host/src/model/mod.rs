@@ -4,6 +4,7 @@
 //! each drift by parameter, `simplify` fold it into a typed `tree`, and `emit` write that out.
 
 mod compile;
+mod diagnostic;
 mod emit;
 mod expr;
 mod file;
@@ -11,7 +12,6 @@ mod file;
 pub mod fuzz;
 mod lexer;
 mod linear;
-mod mistake;
 mod parser;
 mod read;
 mod rounding;
@@ -23,8 +23,8 @@ mod tree;
 use std::path::Path;
 
 pub use compile::ForecastModel;
+use diagnostic::{Diagnostic, Span};
 pub use expr::{Expr, Signal, Values};
-use mistake::{Mistake, Span};
 #[cfg(feature = "internals")]
 pub use rounding::band_misses;
 pub use rounding::{delta, round_down};
@@ -110,15 +110,15 @@ pub struct Lag {
 /// Reads a model file, and warns of what is allowed but hardly meant.
 pub fn load(path: &Path) -> Result<Model> {
     let model = parse(&path.display().to_string(), &file::read(path)?)?;
-    for doubt in model.doubts() {
-        console::warn(doubt.render(&model.file, &model.source));
+    for warning in model.warnings() {
+        console::warn(warning.render(&model.file, &model.source));
     }
     Ok(model)
 }
 
 /// Reads the text of a model file. Messages call it `file`.
 pub fn parse(file: &str, text: &str) -> Result<Model> {
-    read::model(file, text).map_err(|mistake| Failure::Input(mistake.render(file, text)))
+    read::model(file, text).map_err(|error| Failure::Input(error.render(file, text)))
 }
 
 impl Model {
@@ -145,18 +145,18 @@ impl Model {
         }
     }
 
-    fn doubts(&self) -> impl Iterator<Item = Mistake> {
+    fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let unused = self.parameters.iter().enumerate().filter_map(|(index, parameter)| {
             let used = self.states.iter().any(|state| state.drift.has_parameter(index));
-            let what = format!("no drift uses the parameter `{}`", parameter.name);
-            (!used).then(|| Mistake::at(parameter.span, what, "use it or remove it"))
+            let message = format!("no drift uses the parameter `{}`", parameter.name);
+            (!used).then(|| Diagnostic::at(parameter.span, message, "use it or remove it"))
         });
         let leaks = self.inputs.iter().filter_map(|input| {
             let judged = |state: &&State| state.tolerance.is_some() && state.column == input.column;
             let state = self.states.iter().find(judged)?;
-            let what = format!("`{}` reads the same column as `{}`", input.name, state.name);
-            let cure = "inputs are known throughout a window, so this one gives the answer away";
-            Some(Mistake::at(input.span, what, cure))
+            let message = format!("`{}` reads the same column as `{}`", input.name, state.name);
+            let help = "inputs are known throughout a window, so this one gives the answer away";
+            Some(Diagnostic::at(input.span, message, help))
         });
         unused.chain(leaks)
     }

@@ -12,9 +12,9 @@ use std::collections::BTreeMap;
 use sdecert_core::model::MAX_LAGS;
 
 use super::Lag;
+use super::diagnostic::{Checked, Diagnostic, Span, quoted, suggestion};
 use super::expr::{Expr, Function, Kind, Operator, Signal, Values};
 use super::lexer::{Class, Token};
-use super::mistake::{Checked, Mistake, Span, quoted, suggestion};
 
 /// How deeply brackets, signs and powers may nest.
 const MAX_DEPTH: usize = 32;
@@ -97,8 +97,8 @@ impl<'a> Parser<'a> {
 
     fn signed(&mut self) -> Checked<Expr> {
         if self.depth > MAX_DEPTH {
-            let what = format!("an expression may nest at most {MAX_DEPTH} deep");
-            return Err(Mistake::at(self.tokens[0].span, what, "remove brackets or signs"));
+            let message = format!("an expression may nest at most {MAX_DEPTH} deep");
+            return Err(Diagnostic::at(self.tokens[0].span, message, "remove brackets or signs"));
         }
         self.depth += 1;
         let expr = if let Some(minus) = self.take('-') {
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Checked<Expr> {
         let token = self.next();
-        let (what, cure) = match token.class {
+        let (message, help) = match token.class {
             Class::Number(number) => return Ok(Expr::number(number, token.span)),
             Class::Name => match self.take('(') {
                 Some(open) => return self.call(token, open),
@@ -133,14 +133,14 @@ impl<'a> Parser<'a> {
             }
             Class::End => ("the expression ends too soon".to_owned(), "add a number or a name"),
         };
-        Err(Mistake::at(token.span, what, cure))
+        Err(Diagnostic::at(token.span, message, help))
     }
 
     fn close(&mut self, open: Span) -> Checked<Span> {
         match self.next() {
             Token { class: Class::Symbol(')'), span, .. } => Ok(span),
             Token { class: Class::End, .. } => {
-                Err(Mistake::at(open, "this `(` is never closed", "add a `)`"))
+                Err(Diagnostic::at(open, "this `(` is never closed", "add a `)`"))
             }
             token => Err(left_over(token)),
         }
@@ -150,13 +150,13 @@ impl<'a> Parser<'a> {
         if let Some(kind) = self.names.get(text) {
             return Ok(Expr { kind: kind.clone(), span });
         }
-        let cure = if CALLEES.iter().any(|&(name, _)| name == text) {
+        let help = if CALLEES.iter().any(|&(name, _)| name == text) {
             format!("give the function its argument in brackets: {text}(…)")
         } else {
             let known = suggestion(text, "known names", self.names.keys().copied());
             format!("{known} (declare new ones in [parameters], [constants] or [inputs])")
         };
-        Err(Mistake::at(span, format!("unknown name {}", quoted(text)), cure))
+        Err(Diagnostic::at(span, format!("unknown name {}", quoted(text)), help))
     }
 
     fn call(&mut self, name: Token, open: Span) -> Checked<Expr> {
@@ -180,42 +180,46 @@ impl<'a> Parser<'a> {
                     Callee::Lag => "x, seconds",
                     Callee::Rate => "input",
                 };
-                let what = format!("`{}` has the wrong number of arguments", name.text);
-                return Err(Mistake::at(span, what, format!("write {}({usage})", name.text)));
+                let message = format!("`{}` has the wrong number of arguments", name.text);
+                return Err(Diagnostic::at(span, message, format!("write {}({usage})", name.text)));
             }
         };
         Ok(Expr { kind, span })
     }
 
-    fn unknown_function(&self, Token { text, span, .. }: Token) -> Mistake {
-        let cure = match text {
+    fn unknown_function(&self, Token { text, span, .. }: Token) -> Diagnostic {
+        let help = match text {
             _ if self.names.contains_key(text) => format!("to multiply, write {text}*(…)"),
             "log" => "the natural logarithm is `ln`".to_owned(),
             "pow" => "write a power with `^`".to_owned(),
             "tan" => "write sin(x)/cos(x)".to_owned(),
             _ => suggestion(text, "functions", CALLEES.map(|(name, _)| name)),
         };
-        Mistake::at(span, format!("unknown function {}", quoted(text)), cure)
+        Diagnostic::at(span, format!("unknown function {}", quoted(text)), help)
     }
 
     fn lag(&mut self, signal: &Expr, time: &Expr, span: Span) -> Checked<Kind> {
         let Kind::Signal(of) = signal.kind else {
-            let what = "`lag` filters one state or input, given by name";
-            return Err(Mistake::at(signal.span, what, "write 2*lag(x, 5) for lag(2*x, 5)"));
+            let message = "`lag` filters one state or input, given by name";
+            return Err(Diagnostic::at(signal.span, message, "write 2*lag(x, 5) for lag(2*x, 5)"));
         };
         if let Some(part) = time.find(&Kind::is_variable) {
-            let what = "a lag's time constant must be fixed";
-            return Err(Mistake::at(part.span, what, "write a number, or a name from [constants]"));
+            let message = "a lag's time constant must be fixed";
+            return Err(Diagnostic::at(
+                part.span,
+                message,
+                "write a number, or a name from [constants]",
+            ));
         }
         let lag = Lag { of, seconds: time.evaluate(&Values::default()) };
         if !(1e-12..=1e12).contains(&lag.seconds) {
-            let what = "a lag's time constant must be from 1e-12 to 1e12";
-            return Err(Mistake::at(time.span, what, "give it in seconds, above 0"));
+            let message = "a lag's time constant must be from 1e-12 to 1e12";
+            return Err(Diagnostic::at(time.span, message, "give it in seconds, above 0"));
         }
         let index = self.lags.iter().position(|&known| known == lag).unwrap_or(self.lags.len());
         if index == MAX_LAGS {
-            let what = format!("a model may have at most {MAX_LAGS} different lags");
-            return Err(Mistake::at(span, what, "use one time constant for several terms"));
+            let message = format!("a model may have at most {MAX_LAGS} different lags");
+            return Err(Diagnostic::at(span, message, "use one time constant for several terms"));
         }
         if index == self.lags.len() {
             self.lags.push(lag);
@@ -225,20 +229,20 @@ impl<'a> Parser<'a> {
 }
 
 fn rate(argument: &Expr) -> Checked<Kind> {
-    let cure = match argument.kind {
+    let help = match argument.kind {
         Kind::Signal(Signal::Input(index)) => return Ok(Kind::Rate(index)),
         Kind::Signal(Signal::State(_)) => "for a state's recent trend, write x - lag(x, seconds)",
         _ => "write 2*rate(u) for rate(2*u)",
     };
-    Err(Mistake::at(argument.span, "`rate` takes one input, given by name", cure))
+    Err(Diagnostic::at(argument.span, "`rate` takes one input, given by name", help))
 }
 
 /// The mistake of a token that follows a complete expression.
-fn left_over(Token { class, text, span }: Token) -> Mistake {
-    let (what, cure) = match class {
+fn left_over(Token { class, text, span }: Token) -> Diagnostic {
+    let (message, help) = match class {
         Class::Symbol(')') => ("this `)` was never opened".to_owned(), "remove it, or add a `(`"),
         Class::Symbol(',') => ("a `,` is out of place".to_owned(), "write decimals as 0.5"),
         _ => (format!("an operator is missing before {}", quoted(text)), "to multiply, write `*`"),
     };
-    Mistake::at(span, what, cure)
+    Diagnostic::at(span, message, help)
 }

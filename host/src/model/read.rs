@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sdecert_core::model::{MAX_INPUTS, MAX_STATES};
 
+use super::diagnostic::{Checked, Diagnostic, is_unprintable, quoted};
 use super::expr::{Expr, Kind, Signal};
-use super::mistake::{Checked, Mistake, is_unprintable, quoted};
 use super::parser::{self, Names};
 use super::settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time, log_setting};
 use super::table::{self, Document, Entry, Table};
@@ -69,19 +69,19 @@ impl<'a> Declared<'a> {
         let table = |key| top.optional(key, Entry::names).map(Option::unwrap_or_default);
         let (inputs, states) = (table("inputs")?, table("states")?);
         if states.entries().is_empty() {
-            let cure = "add a table such as [states.T], with a `column` and a `drift`";
-            return Err(Mistake::in_file("the model has no state", cure));
+            let help = "add a table such as [states.T], with a `column` and a `drift`";
+            return Err(Diagnostic::in_file("the model has no state", help));
         }
         let limits = [(&states, "states", MAX_STATES), (&inputs, "inputs", MAX_INPUTS)];
         for (table, kind, most) in limits {
             if let Some(stray) = table.entries().iter().find(|entry| !entry.is_table()) {
-                let what = format!("{} stands directly in [{kind}]", quoted(stray.key));
-                let cure = format!("give each its own table, as in [{kind}.NAME], with keys below");
-                return Err(Mistake::at(stray.key_span, what, cure));
+                let message = format!("{} stands directly in [{kind}]", quoted(stray.key));
+                let help = format!("give each its own table, as in [{kind}.NAME], with keys below");
+                return Err(Diagnostic::at(stray.key_span, message, help));
             }
             if let Some(extra) = table.entries().get(most) {
-                let what = format!("a model may have at most {most} {kind}");
-                return Err(Mistake::at(extra.key_span, what, "split it into two models"));
+                let message = format!("a model may have at most {most} {kind}");
+                return Err(Diagnostic::at(extra.key_span, message, "split it into two models"));
             }
         }
         Ok(Self {
@@ -97,13 +97,21 @@ impl<'a> Declared<'a> {
         let mut declare = |entry: &Entry<'a>, meaning| {
             let name = quoted(entry.key);
             if !lexer::is_name(entry.key) {
-                let cure = "a name has up to 64 letters, digits and `_`, and no digit comes first; \
+                let help = "a name has up to 64 letters, digits and `_`, and no digit comes first; \
                             a log's own heading goes in `column`";
-                return Err(Mistake::at(entry.key_span, format!("{name} cannot be a name"), cure));
+                return Err(Diagnostic::at(
+                    entry.key_span,
+                    format!("{name} cannot be a name"),
+                    help,
+                ));
             }
             if names.insert(entry.key, meaning).is_some() {
-                let cure = "give each state, input, parameter and constant a name of its own";
-                return Err(Mistake::at(entry.key_span, format!("{name} is declared twice"), cure));
+                let help = "give each state, input, parameter and constant a name of its own";
+                return Err(Diagnostic::at(
+                    entry.key_span,
+                    format!("{name} is declared twice"),
+                    help,
+                ));
             }
             Ok(())
         };
@@ -142,8 +150,8 @@ fn input(entry: Entry, names: &Names) -> Checked<Input> {
     let value = table.optional("value", |value| expression(value, names, &mut Vec::new()))?;
     let foreign = |kind: &Kind| kind.is_variable() && !matches!(kind, Kind::Time);
     if let Some(part) = value.as_ref().and_then(|value| value.find(&foreign)) {
-        let what = "an input's `value` may use only `t` and constants";
-        return Err(Mistake::at(part.span, what, "move the rest into the drift"));
+        let message = "an input's `value` may use only `t` and constants";
+        return Err(Diagnostic::at(part.span, message, "move the rest into the drift"));
     }
     Ok(Input {
         name: entry.key.to_owned(),

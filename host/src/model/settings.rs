@@ -1,6 +1,6 @@
 //! The tables of a model file that hold settings and no equations.
 
-use super::mistake::{Checked, Mistake};
+use super::diagnostic::{Checked, Diagnostic};
 use super::rounding::{MAX_CONFIDENCE, MAX_COVERAGE};
 use super::table::{self, Entry, Table};
 use crate::log;
@@ -47,8 +47,8 @@ impl Time {
         let column = table.required("column", "the log's time column: column = \"time\"")?;
         let period = table.required("period", "the seconds between readings: period = 1.0")?;
         if !(1e-9..=1e9).contains(&period.number()?) {
-            let cure = "give the time between readings in seconds, whatever the column's unit";
-            return Err(period.refuse("from 1e-9 to 1e9", cure));
+            let help = "give the time between readings in seconds, whatever the column's unit";
+            return Err(period.refuse("from 1e-9 to 1e9", help));
         }
         let checked_format = |text: &str| log::check_format(text).map(|()| text.to_owned());
         Ok(Self {
@@ -65,8 +65,8 @@ pub(super) fn log_setting<T>(
     entry: Entry,
     judge: impl FnOnce(&str) -> Result<T, String>,
 ) -> Checked<T> {
-    let what = format!("this `{}` is not understood", entry.key);
-    judge(entry.text()?).map_err(|cure| Mistake::at(entry.span, what, cure))
+    let message = format!("this `{}` is not understood", entry.key);
+    judge(entry.text()?).map_err(|help| Diagnostic::at(entry.span, message, help))
 }
 
 impl ForecastSettings {

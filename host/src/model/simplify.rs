@@ -8,8 +8,8 @@
 use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
 
 use super::Model;
+use super::diagnostic::{Checked, Diagnostic};
 use super::expr::{Expr, Function, Kind, Operator, Signal};
-use super::mistake::{Checked, Mistake};
 use super::tree::{Form, Node, Operation, Source, Tree};
 
 /// The largest whole exponent that becomes products, and so leaves a polynomial a polynomial.
@@ -47,8 +47,8 @@ fn lower(expr: &Expr, scope: &Scope) -> Checked<Gapped> {
     if lowered.base.scale.is_finite() && lowered.origin.is_finite() {
         return Ok(lowered);
     }
-    let cure = "look for a division by zero, or a root or logarithm of a negative number";
-    Err(Mistake::at(expr.span, "this has no finite value", cure))
+    let help = "look for a division by zero, or a root or logarithm of a negative number";
+    Err(Diagnostic::at(expr.span, "this has no finite value", help))
 }
 
 fn call(function: Function, argument: Node) -> Node {

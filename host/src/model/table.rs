@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::mistake::{Checked, Mistake, Span, is_unprintable, quoted, suggestion};
+use super::diagnostic::{Checked, Diagnostic, Span, is_unprintable, quoted, suggestion};
 
 /// The keys of one kind of table, and how a message names it.
 pub struct Schema {
@@ -70,7 +70,7 @@ impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Checked<Self> {
         match DeTable::parse(text) {
             Ok(root) => Ok(Self { text, root }),
-            Err(error) => Err(syntax_mistake(text, &error)),
+            Err(error) => Err(syntax_error(text, &error)),
         }
     }
 
@@ -79,15 +79,18 @@ impl<'a> Document<'a> {
     }
 }
 
-fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
-    let what = format!("not valid TOML: {}", error.message());
+fn syntax_error(text: &str, error: &toml::de::Error) -> Diagnostic {
+    let message = format!("not valid TOML: {}", error.message());
     let Some(span) = error.span().map(Span::from) else {
-        return Mistake::in_file(what, "a model file has [tables] and lines of `key = value`");
+        return Diagnostic::in_file(
+            message,
+            "a model file has [tables] and lines of `key = value`",
+        );
     };
     let start = text[..text.floor_char_boundary(span.start)].rfind('\n').map_or(0, |end| end + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let decimal_comma = |three: &[u8]| matches!(three, [b'0'..=b'9', b',', b'0'..=b'9']);
-    let cure = if error.message().contains("duplicate") {
+    let help = if error.message().contains("duplicate") {
         "keep one of the two"
     } else if line.contains(['“', '”', '„', '‘', '’']) {
         "use straight quotes: \""
@@ -104,7 +107,7 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
     } else {
         "put text and expressions in \"quotes\", and write numbers as 0.5 or 5e-1, with no unit"
     };
-    Mistake::at(span, what, cure)
+    Diagnostic::at(span, message, help)
 }
 
 #[derive(Default)]
@@ -133,12 +136,12 @@ impl<'a> Table<'a> {
         else {
             return Ok(self);
         };
-        let cure = match HOMES.iter().find(|home| home.keys.contains(&stray.key)) {
+        let help = match HOMES.iter().find(|home| home.keys.contains(&stray.key)) {
             Some(home) => format!("`{}` belongs in {}", stray.key, home.title),
             None => suggestion(stray.key, "keys here", schema.keys.iter().copied()),
         };
-        let what = format!("unknown key {} in {}", quoted(stray.key), schema.title);
-        Err(Mistake::at(stray.key_span, what, cure))
+        let message = format!("unknown key {} in {}", quoted(stray.key), schema.title);
+        Err(Diagnostic::at(stray.key_span, message, help))
     }
 
     /// In the order of the file.
@@ -161,12 +164,12 @@ impl<'a> Table<'a> {
     /// The entry of `key`; or else a mistake that proposes to add `example`.
     pub fn required(&self, key: &str, example: &str) -> Checked<Entry<'a>> {
         self.get(key).ok_or_else(|| {
-            let cure = format!("add {example}");
+            let help = format!("add {example}");
             match self.owner {
                 Some(owner) => {
-                    Mistake::at(owner.key_span, format!("`{}` has no `{key}`", owner.key), cure)
+                    Diagnostic::at(owner.key_span, format!("`{}` has no `{key}`", owner.key), help)
                 }
-                None => Mistake::in_file(format!("the model has no [{key}] table"), cure),
+                None => Diagnostic::in_file(format!("the model has no [{key}] table"), help),
             }
         })
     }
@@ -197,17 +200,17 @@ impl<'a> Entry<'a> {
     }
 
     /// Says that the value is not what it `must_be`.
-    pub fn refuse(self, must_be: &str, cure: impl Into<String>) -> Mistake {
-        Mistake::at(self.span, format!("{} must be {must_be}", quoted(self.key)), cure)
+    pub fn refuse(self, must_be: &str, help: impl Into<String>) -> Diagnostic {
+        Diagnostic::at(self.span, format!("{} must be {must_be}", quoted(self.key)), help)
     }
 
     /// A table whose keys are the user's own names.
     pub fn names(self) -> Checked<Table<'a>> {
-        let cure = match self.value {
+        let help = match self.value {
             DeValue::Array(_) => "write a table's header in single brackets",
             _ => "write it as `{ key = value }`, or as a [header] with its keys below",
         };
-        let table = self.value.as_table().ok_or_else(|| self.refuse("a table", cure))?;
+        let table = self.value.as_table().ok_or_else(|| self.refuse("a table", help))?;
         Ok(Table::new(self.text, table, Some(self)))
     }
 

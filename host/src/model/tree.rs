@@ -1,7 +1,7 @@
 //! The typed tree in which the compiler ends: an expression as the device computes it.
 
+use super::diagnostic::Span;
 use super::expr::{Function, Signal};
-use super::mistake::Span;
 
 #[derive(Debug, Clone)]
 pub struct Tree {

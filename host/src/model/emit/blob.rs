@@ -4,7 +4,7 @@ use sdecert_core::blob::format::{self, INSTRUCTION_BYTES};
 use sdecert_core::blob::{Blob, MAX_BYTES};
 
 use super::code::{assemble, source_code};
-use crate::model::mistake::{Checked, Mistake};
+use crate::model::diagnostic::{Checked, Diagnostic};
 use crate::model::rounding::{band_misses, delta, round_down};
 use crate::model::tree::{Source, Tree};
 use crate::model::{ForecastSettings, Model, ReconstructSettings, State};
@@ -97,14 +97,15 @@ pub fn seal(forecast: Part, dynamics: Part) -> Checked<Vec<u8>> {
 
     if bytes.len() > MAX_BYTES {
         let size = bytes.len();
-        let what = format!("the model compiles to {size} bytes, and the device takes {MAX_BYTES}");
-        let cure = format!("shorten the drifts: each operation takes {INSTRUCTION_BYTES} bytes");
-        return Err(Mistake::in_file(what, cure));
+        let message =
+            format!("the model compiles to {size} bytes, and the device takes {MAX_BYTES}");
+        let help = format!("shorten the drifts: each operation takes {INSTRUCTION_BYTES} bytes");
+        return Err(Diagnostic::in_file(message, help));
     }
     match Blob::parse(&bytes) {
         Ok(_) => Ok(bytes),
         Err(error) => {
-            Err(Mistake::in_file("the device would refuse this model", error.to_string()))
+            Err(Diagnostic::in_file("the device would refuse this model", error.to_string()))
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use sdecert_core::blob::format::{INSTRUCTION_BYTES, RESULT, operation, source};
 
+use crate::model::diagnostic::{Checked, Diagnostic};
 use crate::model::expr::{Function, Signal};
-use crate::model::mistake::{Checked, Mistake};
 use crate::model::tree::{Form, Node, Operation, Source, Tree};
 
 pub type Instruction = [u8; INSTRUCTION_BYTES];
@@ -18,8 +18,8 @@ pub fn assemble(features: &[Tree], result: &Tree) -> Checked<Vec<Instruction>> {
             assembler.load(register, operand);
         }
         if let Some(scale) = assembler.unfit_scale {
-            let what = format!("a factor of {scale:.1e} here is beyond the device's f32");
-            return Err(Mistake::at(*span, what, "choose units that bring it nearer to 1"));
+            let message = format!("a factor of {scale:.1e} here is beyond the device's f32");
+            return Err(Diagnostic::at(*span, message, "choose units that bring it nearer to 1"));
         }
     }
     Ok(assembler.code)

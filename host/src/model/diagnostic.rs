@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-pub type Checked<T> = Result<T, Mistake>;
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+pub type Checked<T> = Result<T, Diagnostic>;
 
 /// A stretch of bytes in the file's text.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -29,46 +31,38 @@ impl From<Range<usize>> for Span {
 }
 
 #[derive(Debug, Clone)]
-pub struct Mistake {
+pub struct Diagnostic {
     span: Option<Span>,
-    what: String,
-    cure: String,
+    message: String,
+    help: String,
 }
 
-impl Mistake {
-    pub fn at(span: Span, what: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { span: Some(span), what: what.into(), cure: cure.into() }
+impl Diagnostic {
+    pub fn at(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span: Some(span), message: message.into(), help: help.into() }
     }
 
     /// A mistake that has no line, such as a missing table.
-    pub fn in_file(what: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { span: None, what: what.into(), cure: cure.into() }
+    pub fn in_file(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span: None, message: message.into(), help: help.into() }
     }
 
-    /// The message, with the offending text underlined.
+    /// `file:line:column: message`, the offending text underlined, and the help.
     pub fn render(&self, file: &str, text: &str) -> String {
-        let [file, what, cure] = [file, &self.what, &self.cure].map(printable);
-        let Some(span) = self.span else {
-            return format!("{file}: {what}\n  help: {cure}");
-        };
-        let (before, after) = text.split_at(text.floor_char_boundary(span.start));
-        let line = before.matches('\n').count() + 1;
-        let lead = before.rsplit('\n').next().unwrap_or_default();
-        let tail = after.lines().next().unwrap_or_default();
-        let column = lead.chars().count() + 1;
-
-        const CONTEXT: usize = 60;
-        let lead = match lead.char_indices().nth_back(CONTEXT) {
-            Some((cut, _)) => format!("…{}", printable(&lead[cut..])),
-            None => printable(lead),
-        };
-        let tail = printable(&shortened(tail, 2 * CONTEXT));
-        let indent = " ".repeat(lead.chars().count());
-        let marks = "^".repeat(span.of(text).chars().count().min(tail.chars().count()).max(1));
-        format!(
-            "{file}:{line}:{column}: {what}\n{line:>5} | {lead}{tail}\n      \
-             | {indent}{marks}\n  help: {cure}"
-        )
+        let place = self.span.map_or(String::new(), |span| {
+            let before = &text[..text.floor_char_boundary(span.start)];
+            let lead = before.rsplit('\n').next().unwrap_or_default();
+            format!(":{}:{}", before.matches('\n').count() + 1, lead.chars().count() + 1)
+        });
+        let underlined = self.span.map(|Span { start, end }| {
+            let span = text.floor_char_boundary(start)..text.floor_char_boundary(end);
+            Snippet::source(text).annotation(AnnotationKind::Primary.span(span))
+        });
+        let title =
+            Level::ERROR.no_name().primary_title(format!("{file}{place}: {}", self.message));
+        let report = title.elements(underlined).element(Level::HELP.message(&self.help));
+        let rendered = Renderer::plain().render(&[report]);
+        rendered.replace(|c| c != '\n' && is_unprintable(c), "\u{fffd}")
     }
 }
 
@@ -109,14 +103,4 @@ fn shortened(text: &str, most: usize) -> String {
 /// Whether a terminal would act on this character, or reorder the text around it.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Replaces one character by one, so that the underline stays in place.
-fn printable(text: &str) -> String {
-    let shown = |c| match c {
-        '\t' | '\n' => ' ',
-        c if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
-        c => c,
-    };
-    text.chars().map(shown).collect()
 }
