@@ -6,6 +6,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | learn a model's parameters, certify its forecasts and keep watch | [`monitor`] |
+//! | estimate hidden states, and learn parameters that may stand anywhere | [`system`], [`filter`], [`learn`] |
 //! | fit and certify a path from a few random readings | [`reconstruct`] |
 //! | write a model in Rust, or load a compiled model file | [`model`] and [`sde`], or [`blob`] |
 //! | use Wasserstein PAC-Bayes on a problem of your own | [`gaussian`], [`bures`], [`bounds`] |
@@ -37,9 +38,12 @@ pub mod model;
 
 pub mod forecast;
 pub mod sde;
+pub mod system;
 
 pub mod blob;
+pub mod filter;
 
+pub mod learn;
 pub mod monitor;
 pub mod reconstruct;
 

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::BlobError;
 use super::cursor::Cursor;
 use super::format::{INSTRUCTION_BYTES, REGISTERS, RESULT, operation, source};
-use crate::math;
+use crate::math::Scalar;
 use crate::model::{MAX_PARAMETERS, MAX_STATES, Point, Shape, Signal};
 
 /// An upper bound on a value's degree as a polynomial in the states, if it is one.
@@ -135,22 +135,19 @@ pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_P
 
 /// Every operation passes NaN on, so that an undefined drift is never taken for a number.
 #[inline(never)] // Or every run would pay for loading these functions' constants.
-fn apply(operation: u8, old: f32, operand: f32) -> f32 {
+pub(super) fn apply<S: Scalar>(operation: u8, old: S, operand: S) -> S {
     match operation {
         operation::DIVIDE => old / operand,
-        operation::POWER if old.is_nan() || operand.is_nan() => f32::NAN,
-        operation::POWER => math::pow(old, operand),
-        operation::MIN if old < operand || old.is_nan() => old,
-        operation::MAX if old > operand || old.is_nan() => old,
-        operation::SIN => math::sin(operand),
-        operation::COS => math::cos(operand),
-        operation::TANH => math::tanh(operand),
-        operation::EXP => math::exp(operand),
-        operation::LN => math::ln(operand),
-        operation::SQRT => math::sqrt(operand),
+        operation::POWER => old.pow(operand),
+        operation::MIN => old.min(operand),
+        operation::MAX => old.max(operand),
+        operation::SIN => operand.sin(),
+        operation::COS => operand.cos(),
+        operation::TANH => operand.tanh(),
+        operation::EXP => operand.exp(),
+        operation::LN => operand.ln(),
+        operation::SQRT => operand.sqrt(),
         operation::ABS => operand.abs(),
-        operation::SIGN if operand > 0.0 => 1.0,
-        operation::SIGN if operand < 0.0 => -1.0,
-        _ => operand,
+        _ => operand.sign(),
     }
 }

@@ -36,6 +36,14 @@ pub enum BlobError {
     NoForecast,
     /// The blob has no part for simulating and reconstructing.
     NoDynamics,
+    /// The blob has no part for filtering.
+    NoSystem,
+    /// The blob's system has another number of states than was asked for.
+    #[non_exhaustive]
+    States {
+        /// How many it has.
+        found: usize,
+    },
 }
 
 impl fmt::Display for BlobError {
@@ -44,7 +52,7 @@ impl fmt::Display for BlobError {
             Self::NotABlob => f.write_str("not a model blob; make one with `sdecert export`"),
             Self::Version { found } => write!(
                 f,
-                "the blob is of version {found} and this library reads version {}; \
+                "the blob is of version {found} and this library reads up to {}; \
                  export it with the matching sdecert",
                 format::VERSION
             ),
@@ -57,6 +65,8 @@ impl fmt::Display for BlobError {
             }
             Self::NoForecast => f.write_str("the blob's model has no [forecast] table"),
             Self::NoDynamics => f.write_str("the blob's model has no [reconstruct] table"),
+            Self::NoSystem => f.write_str("the blob's model has no [filter] table"),
+            Self::States { found } => write!(f, "the blob's model has {found} states"),
         }
     }
 }

@@ -4,12 +4,16 @@
 //! `target ← operation(target, scale × source)`. Every register starts at zero.
 
 pub const MAGIC: [u8; 4] = *b"SDEB";
-pub const VERSION: u8 = 1;
+/// The latest. A blob with no system part is written as version 1.
+pub const VERSION: u8 = 2;
 pub const INSTRUCTION_BYTES: usize = 7;
 
 /// The registers below this one are the features; those above it are scratch.
 pub const RESULT: u8 = 8;
 pub const REGISTERS: u8 = 16;
+pub const MAX_TABLES: usize = 8;
+/// In one table.
+pub const MAX_POINTS: usize = 32;
 
 /// The first source of each bank of eight. Sources below [`REGISTERS`] are registers.
 pub mod source {
@@ -19,6 +23,8 @@ pub mod source {
     pub const LAG_GAP: u8 = 40;
     pub const ONE: u8 = 48;
     pub const TIME: u8 = 49;
+    /// Two banks.
+    pub const PARAMETER: u8 = 64;
 }
 
 /// From [`SIN`](operation::SIN) on, an operation ignores the target's old value.
@@ -38,6 +44,16 @@ pub mod operation {
     pub const SQRT: u8 = 12;
     pub const ABS: u8 = 13;
     pub const SIGN: u8 = 14;
+    /// Plus the index of a table.
+    pub const LOOKUP: u8 = 16;
+}
+
+/// The kinds of a system's parameters.
+pub mod prior {
+    pub const POSITIVE: u8 = 0;
+    pub const SIGNED: u8 = 1;
+    pub const BOUNDED: u8 = 2;
+    pub const NOISE_LEVEL: u8 = 3;
 }
 
 pub fn checksum(bytes: &[u8]) -> u32 {

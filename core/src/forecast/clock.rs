@@ -17,7 +17,7 @@ impl Clock {
     }
 
     #[inline]
-    pub(super) fn seconds(self, ticks: u32) -> f32 {
+    pub(crate) fn seconds(self, ticks: u32) -> f32 {
         ticks as f32 / self.hertz as f32
     }
 
@@ -29,7 +29,7 @@ impl Clock {
     }
 
     /// The shortest gap, 1.5 periods, if this clock can tell it from a period and from a step back.
-    pub(super) fn gap(self, period: f32) -> Option<u32> {
+    pub(crate) fn gap(self, period: f32) -> Option<u32> {
         // Shaved so that a step of exactly 1.5 periods is a gap however `period` was rounded.
         let ticks = 1.5 * period * self.hertz as f32 * (1.0 - 4.0 * f32::EPSILON);
         (1.49..i32::MAX as f32).contains(&ticks).then(|| ticks as u32 + 1)

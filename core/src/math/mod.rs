@@ -10,6 +10,7 @@
 //! assert!((pendulum(core::f32::consts::FRAC_PI_6) + 4.905).abs() < 1e-5);
 //! ```
 
+mod dual;
 mod interval;
 #[cfg(feature = "micromath")]
 mod rough;
@@ -17,6 +18,8 @@ mod scalar;
 mod trig;
 mod two_float;
 
+pub(crate) use dual::interpolate;
+pub use dual::{Dual, Scalar};
 pub(crate) use interval::{Interval, normal_tail_upper};
 #[cfg(feature = "micromath")]
 pub use rough::Rough;

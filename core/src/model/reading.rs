@@ -28,6 +28,12 @@ impl Reading {
         self
     }
 
+    /// Sets a sensor of a [`System`](crate::system::System). Sensors take the places of the states.
+    #[inline]
+    pub fn with_sensor(self, index: usize, value: f32) -> Self {
+        self.with_state(index, value)
+    }
+
     /// Sets an input. A value that is not finite counts as missing.
     #[inline]
     pub fn with_input(mut self, index: usize, value: f32) -> Self {
@@ -47,6 +53,12 @@ impl Reading {
     #[inline]
     pub fn state(&self, index: usize) -> Option<f32> {
         self.states.get(index).copied().filter(|_| self.present >> index & 1 == 1)
+    }
+
+    /// The value of a sensor, unless it was not read.
+    #[inline]
+    pub fn sensor(&self, index: usize) -> Option<f32> {
+        self.state(index)
     }
 
     /// The value of an input, unless it is missing.

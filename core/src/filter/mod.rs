@@ -1,0 +1,258 @@
+//! Estimates a [`System`]'s hidden states: a square-root extended Kalman filter.
+//!
+//! Readings may come at any times and from any of the sensors. A lone outlier is all but ignored,
+//! and a real jump is followed within a few readings.
+//!
+//! ```
+//! use sdecert_core::filter::Filter;
+//! use sdecert_core::forecast::Clock;
+//! use sdecert_core::math::Scalar;
+//! use sdecert_core::model::Reading;
+//! use sdecert_core::system::{Arguments, Initial, System};
+//!
+//! /// A cart whose position is measured, and whose speed is not.
+//! struct Cart;
+//!
+//! impl System<2> for Cart {
+//!     fn period(&self) -> f32 {
+//!         0.01
+//!     }
+//!     fn initial(&self) -> [Initial; 2] {
+//!         [Initial::new(0.0, 1.0); 2]
+//!     }
+//!     fn drift<S: Scalar>(&self, at: &Arguments<S, 2>) -> [S; 2] {
+//!         let [_position, speed] = at.states();
+//!         [speed, S::from(0.0)]
+//!     }
+//!     fn diffusion(&self, _: &Arguments<f32, 2>) -> [f32; 2] {
+//!         [0.0, 0.1]
+//!     }
+//!     fn reads<S: Scalar>(&self, _sensor: usize, at: &Arguments<S, 2>) -> S {
+//!         at.states()[0]
+//!     }
+//!     fn noise(&self, _sensor: usize, _: &Arguments<f32, 2>) -> f32 {
+//!         0.001
+//!     }
+//! }
+//!
+//! let mut filter = Filter::new(Cart, Clock::hertz(1000))?;
+//! for millisecond in (0..1000).step_by(10) {
+//!     filter.push(&Reading::at(millisecond).with_sensor(0, 0.0005 * millisecond as f32));
+//! }
+//! let [_position, speed] = filter.mean();
+//! assert!((speed - 0.5).abs() < 1e-3 && filter.deviations()[1] < 0.02);
+//! # Ok::<(), sdecert_core::forecast::SetupError>(())
+//! ```
+
+mod estimate;
+mod factor;
+mod mean;
+mod timeline;
+mod update;
+
+pub(crate) use estimate::{Comparison, Estimate, GATE};
+pub(crate) use factor::{Matrix, condition};
+pub(crate) use mean::{Mean, Parameters};
+pub(crate) use timeline::Substep;
+pub use update::{Innovation, Restart, Update};
+
+use crate::forecast::{Clock, SetupError};
+use crate::linalg;
+use crate::math;
+use crate::model::Reading;
+use crate::system::{self, Arguments, MAX_PARAMETERS, System};
+use timeline::{Elapsed, Leg, Timeline};
+
+/// The most Runge-Kutta steps between two readings.
+const MAX_SUBSTEPS: u8 = 64;
+
+/// The estimate of a system's `N` states, given the readings so far and fixed parameters.
+///
+/// Its covariance is as good as the model: it knows nothing of wrong equations or parameters.
+#[derive(Debug, Clone)]
+pub struct Filter<Y, const N: usize> {
+    pub(crate) system: Y,
+    pub(crate) clock: Clock,
+    pub(crate) parameters: Parameters,
+    pub(crate) estimate: Estimate<N>,
+    pub(crate) timeline: Timeline,
+    pub(crate) restarts: u32,
+}
+
+impl<Y: System<N>, const N: usize> Filter<Y, N> {
+    /// A filter at the system's initial states, with each parameter at its guess.
+    ///
+    /// # Errors
+    /// If the system declares something out of range, or `clock` cannot count its period.
+    pub fn new(system: Y, clock: Clock) -> Result<Self, SetupError> {
+        if let Some(key) = system::fault(&system) {
+            return Err(SetupError::Setting(key));
+        }
+        clock.gap(system.period()).ok_or(SetupError::Clock)?;
+        let mut parameters = [0.0; MAX_PARAMETERS];
+        for (value, parameter) in parameters.iter_mut().zip(system.parameters()) {
+            *value = parameter.guess();
+        }
+        let estimate = Estimate::initial(&system);
+        Ok(Self { system, clock, parameters, estimate, timeline: Timeline::NEW, restarts: 0 })
+    }
+
+    /// Uses these parameters from now on.
+    ///
+    /// # Errors
+    /// Unless there is one finite value for each of the system's. Nothing changes then.
+    pub fn set_parameters(&mut self, values: &[f32]) -> Result<(), SetupError> {
+        let fits = values.len() == self.system.parameters().len() && linalg::all_finite(values);
+        let slots = self.parameters.get_mut(..values.len()).filter(|_| fits);
+        slots.ok_or(SetupError::Setting("parameters"))?.copy_from_slice(values);
+        Ok(())
+    }
+
+    /// Moves on to the time of `reading`, and takes in the sensors that it has.
+    ///
+    /// An input that it lacks keeps its last value. Until every input has had one, readings are
+    /// passed over.
+    pub fn push(&mut self, reading: &Reading) -> Update {
+        let mut update = self.predict(reading, |_, _| {});
+        for (sensor, value) in update.readings(reading, self.system.sensors()) {
+            let comparison = self.compare(sensor, value);
+            self.estimate.correct(sensor, &comparison, 0.0);
+            self.conclude(sensor, &comparison, 0.0, &mut update);
+        }
+        update
+    }
+
+    /// Declares that an unknown time passes before the next reading, as over a reset or after
+    /// 2³¹ ticks. That reading is a [`Restart::Gap`].
+    pub fn interrupt(&mut self) {
+        self.timeline.interrupted = true;
+    }
+
+    /// The estimate of each state. It is always finite.
+    pub fn mean(&self) -> [f32; N] {
+        self.estimate.mean.value()
+    }
+
+    /// The standard deviation of each state.
+    pub fn deviations(&self) -> [f32; N] {
+        self.factor().map(|row| math::sqrt(linalg::dot(&row, &row)))
+    }
+
+    /// The lower triangular `L`, by rows, whose `L Lᵀ` is the covariance of the states.
+    pub fn factor(&self) -> [[f32; N]; N] {
+        self.estimate.factor.transpose().into()
+    }
+
+    /// What a sensor would read at the mean, unless its equation is undefined there.
+    pub fn expected(&self, sensor: usize) -> Option<f32> {
+        let (inputs, parameters) = (&self.timeline.inputs, &self.parameters);
+        let at = Arguments { states: self.mean(), inputs, parameters };
+        let value = (sensor < self.system.sensors()).then(|| self.system.reads(sensor, &at));
+        value.filter(|value| value.is_finite())
+    }
+
+    /// The parameters in use.
+    pub fn parameters(&self) -> &[f32] {
+        &self.parameters[..self.system.parameters().len().min(MAX_PARAMETERS)]
+    }
+
+    /// How many times the states have been restarted.
+    pub fn restarts(&self) -> u32 {
+        self.restarts
+    }
+
+    /// The system that it was made with.
+    pub fn system(&self) -> &Y {
+        &self.system
+    }
+
+    /// Moves on to the time of `reading`. `follow` is shown each substep that is taken.
+    pub(crate) fn predict(
+        &mut self,
+        reading: &Reading,
+        mut follow: impl FnMut(&Y, &Substep),
+    ) -> Update {
+        let Self { system, parameters, estimate, timeline, .. } = self;
+        let from = timeline.inputs;
+        let elapsed = timeline.arrive(reading, system.inputs().len());
+        let restart = match elapsed {
+            Elapsed::Waiting | Elapsed::First | Elapsed::Ticks(0) => None,
+            Elapsed::Unknown => Some(Restart::Gap),
+            Elapsed::Negative => Some(Restart::ClockReset),
+            Elapsed::Ticks(ticks) => {
+                let (to, between, clock) = (&timeline.inputs, system.inputs(), self.clock);
+                let leg = Leg { from: &from, to, between, clock, ticks };
+                let at = Arguments { states: estimate.mean.value(), inputs: &from, parameters };
+                match substeps(&mean::linearise(system, &at).1, leg.seconds()) {
+                    Ok(count) => {
+                        for step in (0..count).map(|index| leg.substep(index, count)) {
+                            estimate.predict(system, parameters, &step);
+                            follow(system, &step);
+                        }
+                        (!estimate.is_in_range()).then_some(Restart::Diverged)
+                    }
+                    Err(Restart::Stiff) if leg.seconds() > 1.5 * system.period() => {
+                        Some(Restart::Gap)
+                    }
+                    Err(restart) => Some(restart),
+                }
+            }
+        };
+        Update::new(elapsed == Elapsed::Waiting, restart.inspect(|&cause| self.restart(cause)))
+    }
+
+    pub(crate) fn compare(&self, sensor: usize, value: f32) -> Comparison<N> {
+        self.estimate.compare(
+            &self.system,
+            (sensor, value),
+            &self.timeline.inputs,
+            &self.parameters,
+        )
+    }
+
+    /// Reports a reading that was taken in, or restarts if it has left no usable estimate.
+    pub(crate) fn conclude(
+        &mut self,
+        sensor: usize,
+        &Comparison { innovation, variance, .. }: &Comparison<N>,
+        doubt: f32,
+        update: &mut Update,
+    ) -> bool {
+        let usable = innovation.is_finite() && variance.is_finite() && self.estimate.is_in_range();
+        if usable {
+            update.add(sensor, innovation, math::sqrt((variance + doubt).min(f32::MAX)));
+        } else {
+            self.restart(Restart::Diverged);
+            update.restart = Some(Restart::Diverged);
+        }
+        usable
+    }
+
+    #[cold]
+    pub(crate) fn restart(&mut self, cause: Restart) {
+        let mean = self.estimate.mean;
+        self.estimate = Estimate::initial(&self.system);
+        if cause == Restart::Gap {
+            self.estimate.mean = mean;
+        }
+        self.restarts = self.restarts.saturating_add(1);
+    }
+}
+
+/// `⌈2ρ · seconds⌉`, where the rate `ρ = maxᵢ Σⱼ √|AᵢⱼAⱼᵢ|` does not depend on the states' units.
+fn substeps<const N: usize>(a: &Matrix<N>, seconds: f32) -> Result<u8, Restart> {
+    let mut work = 0.0f32;
+    for i in 0..N {
+        let rate: f32 = (0..N).map(|j| math::sqrt((a[(i, j)] * a[(j, i)]).abs())).sum();
+        if rate.is_nan() {
+            return Err(Restart::Diverged);
+        }
+        work = work.max(2.0 * rate * seconds);
+    }
+    // Up to four times the usual step, Runge-Kutta is still stable.
+    if work > 4.0 * f32::from(MAX_SUBSTEPS) {
+        return Err(Restart::Stiff);
+    }
+    let whole = work as u8;
+    Ok(whole.saturating_add(u8::from(f32::from(whole) < work)).clamp(1, MAX_SUBSTEPS))
+}

@@ -1,0 +1,92 @@
+//! The time and the inputs between two readings.
+
+use super::mean::Inputs;
+use crate::forecast::Clock;
+use crate::model::Reading;
+use crate::stored::{Stored, stored};
+use crate::system::Between;
+
+/// What is remembered of the last reading.
+#[derive(Debug, Clone, Copy)]
+pub struct Timeline {
+    stamp: u32,
+    /// Each input's last value, and one bit for each that has had any.
+    pub inputs: Inputs,
+    known: u32,
+    /// Whether there has been a reading with every input known.
+    started: bool,
+    pub interrupted: bool,
+}
+stored!(Timeline { stamp, inputs, known, started, interrupted });
+
+/// How long before a reading the last one came.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Elapsed {
+    /// An input has never had a value, so the reading is of no use.
+    Waiting,
+    /// It is the first of use.
+    First,
+    Ticks(u32),
+    /// The stream was interrupted.
+    Unknown,
+    /// The clock stepped back.
+    Negative,
+}
+
+/// One step of the integrator, with the inputs at its start, its middle and its end.
+pub struct Substep {
+    pub seconds: f32,
+    pub inputs: [Inputs; 3],
+}
+
+impl Timeline {
+    pub const NEW: Self = Self::ZERO;
+
+    /// Moves on to `reading`. An input that it lacks keeps its last value.
+    pub fn arrive(&mut self, reading: &Reading, inputs: usize) -> Elapsed {
+        for (index, held) in self.inputs.iter_mut().enumerate().take(inputs) {
+            if let Some(value) = reading.input(index) {
+                (*held, self.known) = (value, self.known | 1 << index);
+            }
+        }
+        let ticks =
+            reading.ticks().wrapping_sub(core::mem::replace(&mut self.stamp, reading.ticks()));
+        let interrupted = core::mem::take(&mut self.interrupted);
+        match ticks {
+            _ if (self.known.trailing_ones() as usize) < inputs => Elapsed::Waiting,
+            _ if !core::mem::replace(&mut self.started, true) => Elapsed::First,
+            _ if interrupted => Elapsed::Unknown,
+            _ if ticks.cast_signed() < 0 => Elapsed::Negative,
+            _ => Elapsed::Ticks(ticks),
+        }
+    }
+}
+
+/// The stretch from one reading to the next.
+pub struct Leg<'a> {
+    pub from: &'a Inputs,
+    pub to: &'a Inputs,
+    pub between: &'a [Between],
+    pub clock: Clock,
+    pub ticks: u32,
+}
+
+impl Leg<'_> {
+    pub fn seconds(&self) -> f32 {
+        self.clock.seconds(self.ticks)
+    }
+
+    /// The `index`-th of `count` equal steps.
+    pub fn substep(&self, index: u8, count: u8) -> Substep {
+        let inputs = [0.0, 0.5, 1.0].map(|part| {
+            let (share, mut inputs) = ((f32::from(index) + part) / f32::from(count), *self.from);
+            for ((input, to), between) in inputs.iter_mut().zip(self.to).zip(self.between) {
+                if *between == Between::Linear {
+                    *input += share * (to - *input);
+                }
+            }
+            inputs
+        });
+        Substep { seconds: self.seconds() / f32::from(count), inputs }
+    }
+}

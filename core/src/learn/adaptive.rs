@@ -1,0 +1,144 @@
+//! The filter that learns its parameters as it goes.
+
+use super::posterior::{Counts, Evidence, Posterior};
+use super::twins::{NUDGE, Twins};
+use crate::filter::{Filter, Restart, Substep, Update};
+use crate::forecast::{Clock, SetupError};
+use crate::linalg::{self, dot};
+use crate::math;
+use crate::model::Reading;
+use crate::system::{self, System};
+
+/// A reading teaches nothing once its squared innovation, or the variance that the parameters add
+/// to it, is this many times its own variance.
+const WILD: f32 = 1e12;
+
+/// A [`Filter`] that also learns its system's parameters and noise levels, in one pass.
+///
+/// It nears a fit of the whole log after some thousands of readings, and is unreliable after a few
+/// hundred. So start it from the estimates of `sdecert fit` where you can.
+#[derive(Debug, Clone)]
+pub struct AdaptiveFilter<Y, const N: usize> {
+    pub(super) filter: Filter<Y, N>,
+    pub(super) twins: Twins<N>,
+    pub(super) posterior: Posterior,
+    pub(super) counts: Counts,
+    /// If false the parameters stay where they are, and the twins still give their slopes.
+    pub(super) learns: bool,
+}
+
+/// A parameter's coordinate `w`, whose prior is N(0, 1):
+/// [`Parameter::at`](crate::system::Parameter::at) turns it into a value.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Coordinate {
+    /// Its posterior mean, within ±4.
+    pub mean: f32,
+    /// Its posterior deviation, which assumes that the model is right and knows of no rival
+    /// solution. Above 0.5 the readings have not identified it.
+    pub deviation: f32,
+}
+
+impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
+    /// Starts from the system's guesses.
+    ///
+    /// # Errors
+    /// As [`Filter::new`].
+    pub fn new(system: Y, clock: Clock) -> Result<Self, SetupError> {
+        let filter = Filter::new(system, clock)?;
+        let parameters = filter.system.parameters();
+        let counts = Counts { physical: system::physical(parameters), all: parameters.len() };
+        let mut adaptive =
+            Self { filter, twins: Twins::NEW, posterior: Posterior::new(), counts, learns: true };
+        adaptive.twins.restart(&adaptive.filter.estimate);
+        adaptive.set_parameters();
+        Ok(adaptive)
+    }
+
+    /// As [`Filter::push`], and learns from each sensor that was read.
+    pub fn push(&mut self, reading: &Reading) -> Update {
+        let mut update = self.predict(reading, |_, _| {});
+        for sensed in update.readings(reading, self.filter.system.sensors()) {
+            self.correct(sensed, &mut update);
+        }
+        update
+    }
+
+    /// As [`Filter::interrupt`].
+    pub fn interrupt(&mut self) {
+        self.filter.interrupt();
+    }
+
+    /// The states and the parameters as they stand.
+    pub fn filter(&self) -> &Filter<Y, N> {
+        &self.filter
+    }
+
+    /// What has been learned of a parameter.
+    pub fn coordinate(&self, parameter: usize) -> Option<Coordinate> {
+        let mean = *self.posterior.mean().get(..self.counts.all)?.get(parameter)?;
+        Some(Coordinate { mean, deviation: math::sqrt(self.posterior.variance(parameter)) })
+    }
+
+    /// Moves on to the time of `reading`. `follow` is shown each substep that is taken.
+    pub(super) fn predict(
+        &mut self,
+        reading: &Reading,
+        mut follow: impl FnMut(&Y, &Substep),
+    ) -> Update {
+        let Self { filter, twins, counts, .. } = self;
+        let parameters = filter.parameters;
+        let mut update = filter.predict(reading, |system, step| {
+            twins.predict(system, &parameters, step, *counts);
+            follow(system, step);
+        });
+        self.follow_restart(update.restart.is_some(), &mut update);
+        update
+    }
+
+    #[inline(never)]
+    pub(super) fn correct(&mut self, sensed @ (sensor, value): (usize, f32), update: &mut Update) {
+        let Self { filter, twins, posterior, counts, learns } = self;
+        let centre = filter.compare(sensor, value);
+        let slopes = twins.compare(filter, sensed, &centre, *counts);
+        let (unit, mut spread) =
+            (1.0 / math::sqrt(centre.variance), posterior.spread(&slopes.reading, counts.all));
+        linalg::rescale(&mut spread, unit);
+        let (innovation, share) = (centre.innovation * unit, dot(&spread, &spread));
+        let learns = *learns && counts.all > 0 && share < WILD;
+        let doubt = if learns { share * centre.variance } else { 0.0 };
+
+        let gain = filter.estimate.correct(sensor, &centre, doubt);
+        twins.correct(filter, sensed, (&gain, doubt), &slopes, *counts);
+        if learns && innovation * innovation < WILD * (1.0 + share) && twins.are_in_range(*counts) {
+            let evidence =
+                Evidence { innovation, spread, log_variance_slopes: slopes.log_variance };
+            twins.shift(&mut filter.estimate.mean, &posterior.learn(&evidence, *counts), *counts);
+            self.set_parameters();
+        }
+        let usable = self.filter.conclude(sensor, &centre, doubt, update);
+        self.follow_restart(!usable, update);
+    }
+
+    /// The centre and its twins restart together.
+    fn follow_restart(&mut self, mut restarted: bool, update: &mut Update) {
+        if !restarted && !self.twins.are_in_range(self.counts) {
+            self.filter.restart(Restart::Diverged);
+            (update.restart, restarted) = (Some(Restart::Diverged), true);
+        }
+        if restarted {
+            self.twins.restart(&self.filter.estimate);
+        }
+    }
+
+    pub(super) fn set_parameters(&mut self) {
+        let Filter { system, parameters, .. } = &mut self.filter;
+        let values = parameters.iter_mut().zip(&mut self.twins.nudged);
+        for (((value, nudged), parameter), w) in
+            values.zip(system.parameters()).zip(self.posterior.mean())
+        {
+            (*value, *nudged) = (parameter.at(w), parameter.at(w + NUDGE));
+        }
+    }
+}
