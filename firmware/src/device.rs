@@ -3,6 +3,7 @@
 use embedded_io::{Read, Write};
 
 use crate::jobs::echo::EchoJob;
+use crate::jobs::filter::FilterJob;
 use crate::jobs::monitor::MonitorJob;
 use crate::jobs::reconstruct::ReconstructJob;
 use crate::jobs::{Job, Lease};
@@ -105,6 +106,7 @@ enum Running<L> {
     Echo(EchoJob),
     Monitor(MonitorJob<L>),
     Reconstruct(ReconstructJob<L>),
+    Filter(FilterJob),
 }
 
 struct Server<L, A> {
@@ -162,6 +164,7 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             JobKind::Echo => Running::Echo(EchoJob::default()),
             JobKind::Watch => Running::Monitor(MonitorJob::new(memory)),
             JobKind::Path => Running::Reconstruct(ReconstructJob::new(memory)),
+            JobKind::Filter => Running::Filter(FilterJob::Empty),
         };
         (self.session, self.sequence, self.reply_length) = (session, 0, 0);
     }
@@ -172,6 +175,7 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             Running::Echo(job) => job.handle(request, &mut self.reply),
             Running::Monitor(job) => handle(job, request, &mut self.reply),
             Running::Reconstruct(job) => handle(job, request, &mut self.reply),
+            Running::Filter(job) => job.handle(request, &mut self.reply),
             Running::Nothing => return,
         };
         match outcome {

@@ -83,7 +83,7 @@ fn a_good_checksum_does_not_excuse_bad_contents() {
     let [nan, one] = [f32::NAN, 1.0].map(f32::to_le_bytes);
     let cases: [(usize, &[u8], BlobError); 30] = [
         (0, b"X", BlobError::NotABlob),
-        (4, &[2], BlobError::Version { found: 2 }),
+        (4, &[3], BlobError::Version { found: 3 }),
         (9, &nan, setting("period")),
         (13, &[5], setting("states")),
         (14, &[9], setting("inputs")),

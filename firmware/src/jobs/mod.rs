@@ -1,9 +1,11 @@
 //! The jobs, what the device's loop asks of one, and the memory that it lends.
 
 pub(crate) mod echo;
+pub mod filter;
 pub mod monitor;
 pub mod reconstruct;
 
+use core::fmt::{Display, Write};
 use core::ops::DerefMut;
 
 /// The floats that a job may use for as long as it lives.
@@ -18,4 +20,14 @@ pub trait Job<L: Lease> {
 
     /// Answers one request in a bounded time, and returns the length of the reply.
     fn handle(&mut self, request: &[u8], reply: &mut [u8]) -> postcard::Result<usize>;
+}
+
+/// Why a job did not carry out a request, in words.
+pub type Reason = heapless::String<96>;
+
+fn reason(why: impl Display) -> Reason {
+    let mut words = Reason::new();
+    // A reason that is cut short is still worth sending.
+    let _ = write!(words, "{why}");
+    words
 }

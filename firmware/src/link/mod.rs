@@ -65,6 +65,8 @@ pub enum JobKind {
     Watch,
     /// Reconstructs.
     Path,
+    /// Estimates hidden states.
+    Filter,
 }
 
 /// Why a request has no reply.

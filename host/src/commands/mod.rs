@@ -4,6 +4,8 @@ mod bounds;
 mod certify;
 mod demo;
 mod export;
+mod filter;
+mod fit;
 mod init;
 mod monitor;
 mod options;
@@ -28,6 +30,10 @@ enum Command {
     Demo(options::JobOptions),
     /// Write a first model file for a log
     Init(init::Args),
+    /// Estimate the parameters of a model with hidden states from whole logs
+    Fit(fit::Args),
+    /// Estimate a model's states, row by row
+    Filter(filter::Args),
     /// Show skill against horizon, and propose a tolerance
     Suggest(suggest::Args),
     /// Learn a model's parameters from a log, and certify its forecasts
@@ -36,7 +42,7 @@ enum Command {
     Monitor(monitor::Args),
     /// Fit and certify a whole path from a few random readings
     Reconstruct(reconstruct::Args),
-    /// Write a log drawn from a model
+    /// Write a log drawn from a model, or run it free on a log's inputs
     Simulate(simulate::Args),
     /// Recompute a result from its evidence, in f64
     Verify(verify::Args),
@@ -56,6 +62,8 @@ pub fn main() -> ExitCode {
         Command::Monitor(args) => monitor::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => completions(shell),
+        Command::Fit(args) => fit::run(args),
+        Command::Filter(args) => filter::run(args),
         Command::Init(args) => init::run(args),
         Command::Suggest(args) => suggest::run(args),
         Command::Reconstruct(args) => reconstruct::run(args),

@@ -8,7 +8,7 @@ const LIMIT: u64 = 1 << 53;
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct SeedOption {
     /// Seed of the random draws, to repeat a run [default: fresh entropy]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..LIMIT))]
+    #[arg(long, value_name = "N", value_parser = parser())]
     seed: Option<u64>,
 }
 
@@ -21,4 +21,8 @@ impl SeedOption {
             }),
         }
     }
+}
+
+pub fn parser() -> clap::builder::RangedU64ValueParser {
+    clap::value_parser!(u64).range(..LIMIT)
 }

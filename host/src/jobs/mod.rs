@@ -1,10 +1,17 @@
 //! The host's end of each of the device's jobs. Each has a `session` that drives the `remote` job,
-//! a `result` to give as JSON, in `words` or as a `page`, and a `check` of that result.
+//! a `result` to give as JSON, in `words` or as a `page`, and a `check` of any certificate in it. `fit`
+//! alone needs no device.
 
+mod encoder;
+pub mod filter;
+pub mod fit;
 mod list;
 pub mod monitor;
 pub mod reconstruct;
 
+pub use encoder::Encoder;
+
+use crate::failure::Failure;
 use crate::log;
 use crate::output::report::Page;
 
@@ -36,4 +43,8 @@ fn describe_log(page: &mut Page, summary: &log::Summary) {
         page.table(&["Cause", "Lines", "They were", "First at", "Seen there"], rows);
     }
     summary.notes.iter().for_each(|note| page.paragraph(&format!("Note: {note}.")));
+}
+
+fn confused() -> Failure {
+    Failure::io("the device's answers do not fit its readings; flash the firmware of this release")
 }

@@ -106,6 +106,16 @@ impl Reader {
         }
     }
 
+    /// A stamp as a cell of a CSV: the date, or the exact seconds.
+    pub fn time(&self, nanoseconds: i128) -> String {
+        if self.calendar() {
+            return self.stamp(nanoseconds);
+        }
+        let (sign, size) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
+        let seconds = format!("{sign}{}.{:09}", size / 1_000_000_000, size % 1_000_000_000);
+        seconds.trim_end_matches('0').trim_end_matches('.').into()
+    }
+
     pub fn place(&self, row: &Row) -> Place {
         self.tallies.place(row.position)
     }

@@ -124,6 +124,21 @@ impl Summary {
     }
 }
 
+/// Of several logs that were read apart.
+impl std::iter::Sum for Summary {
+    fn sum<I: Iterator<Item = Self>>(logs: I) -> Self {
+        logs.fold(Self::default(), |all, log| Self {
+            read: all.read + log.read,
+            dropped: all.dropped + log.dropped,
+            dropped_by_cause: [all.dropped_by_cause, log.dropped_by_cause].concat(),
+            irregular: [all.irregular, log.irregular].concat(),
+            skipped: [all.skipped, log.skipped].concat(),
+            warnings: [all.warnings, log.warnings].concat(),
+            notes: [all.notes, log.notes].concat(),
+        })
+    }
+}
+
 /// Leaves out the warnings, which belong before the result.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,13 +1,14 @@
 //! Compiles a model for one job, or says what that job lacks.
 
-use sdecert_core::model::MAX_PARAMETERS;
+use sdecert_core::model::{MAX_PARAMETERS, MAX_STATES};
 
 use super::diagnostic::{Checked, Diagnostic};
 use super::emit::blob::{Part, seal};
 use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
 use super::simplify::{Scope, simplify};
-use super::{Model, ReconstructSettings, State};
+use super::tree::Node;
+use super::{Equations, Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
 
 /// A model compiled for certifying and watching.
@@ -22,45 +23,65 @@ impl Model {
     pub fn compile_forecast(&self) -> Result<ForecastModel> {
         self.explained(|| {
             let (part, drifts) = self.forecast_part()?;
-            Ok(ForecastModel { blob: seal(part, Part::default())?, drifts })
+            Ok(ForecastModel { blob: seal(part, Part::default(), Part::default())?, drifts })
         })
     }
 
-    /// A blob of the dynamics alone. Every input of the model is then known to have a `value`.
+    /// A blob of the dynamics or of the system alone. Every input is then known to have a `value`.
     pub fn compile_simulation(&self) -> Result<Vec<u8>> {
         self.explained(|| {
-            let part = self.dynamics_part(None)?;
+            let (dynamics, system) = match self.system {
+                None => (self.dynamics_part(None)?, Part::default()),
+                Some(_) => (Part::default(), self.system_part()?),
+            };
             if let Some(input) = self.inputs.iter().find(|input| input.value.is_none()) {
                 let message = format!("simulating needs a `value` for the input `{}`", input.name);
                 let help = "add an expression in `t`, such as value = \"sin(t/10)\"";
                 return Err(Diagnostic::at(input.span, message, help));
             }
-            seal(Part::default(), part)
+            seal(Part::default(), dynamics, system)
         })
     }
 
     pub fn compile_reconstruction(&self) -> Result<Vec<u8>> {
-        self.explained(|| seal(Part::default(), self.reconstruction_part()?))
+        self.explained(|| seal(Part::default(), self.reconstruction_part()?, Part::default()))
     }
 
     /// One blob for every job whose table the file has.
     pub fn compile_all(&self) -> Result<Vec<u8>> {
         self.explained(|| {
-            if self.forecast.is_none() && self.reconstruct.is_none() {
+            if self.forecast.is_none() && self.reconstruct.is_none() && self.system.is_none() {
                 let help = "add [forecast] to certify and watch, or [reconstruct] to fit paths";
                 return Err(Diagnostic::in_file("the model names no job for the device", help));
             }
-            let forecast = self.forecast.map(|_| self.forecast_part()).transpose()?;
+            let regression = self.forecast.filter(|_| self.system.is_none());
+            let forecast = regression.map(|_| self.forecast_part()).transpose()?;
+            let system = self.system.as_ref().map(|_| self.system_part()).transpose()?;
             let dynamics = self.reconstruct.map(|_| self.reconstruction_part()).transpose()?;
-            seal(forecast.unwrap_or_default().0, dynamics.unwrap_or_default())
+            seal(
+                forecast.unwrap_or_default().0,
+                dynamics.unwrap_or_default(),
+                system.unwrap_or_default(),
+            )
         })
     }
 
-    fn explained<T>(&self, compile: impl FnOnce() -> Checked<T>) -> Result<T> {
+    pub(super) fn explained<T>(&self, compile: impl FnOnce() -> Checked<T>) -> Result<T> {
         compile().map_err(|error| Failure::Input(error.render(&self.file, &self.source)))
     }
 
+    fn system_part(&self) -> Checked<Part> {
+        Part::system(&Equations::new(self, "filtering")?)
+    }
+
     fn forecast_part(&self) -> Checked<(Part, Vec<LinearDrift>)> {
+        if self.system.is_some() {
+            let help = "`fit`, `filter`, `simulate` and `reconstruct` take it";
+            return Err(Diagnostic::in_file(
+                "a model with a [filter] table cannot be certified",
+                help,
+            ));
+        }
         let settings = self.forecast.as_ref().ok_or_else(|| {
             let help = "add it, with the steps that a forecast spans: horizon = 5";
             Diagnostic::in_file("certifying needs a [forecast] table", help)
@@ -69,7 +90,7 @@ impl Model {
             let message =
                 format!("certifying needs a reading of every state, and of `{}`", state.name);
             let help = "let a lag(x, seconds) of what drives it stand for a hidden state";
-            return Err(Diagnostic::at(state.span, message, help));
+            return Err(self.or_filter(Diagnostic::at(state.span, message, help)));
         }
         if self.states.iter().all(|state| state.tolerance.is_none()) {
             return Err(self.no_tolerance("certifying", ""));
@@ -80,9 +101,9 @@ impl Model {
         }
 
         let mut part = Part::forecast(self, settings);
-        let (mut drifts, scope) = (Vec::new(), Scope { model: self, parameters: &[] });
+        let (mut drifts, scope) = (Vec::new(), Scope { model: self, parameters: Vec::new() });
         for state in &self.states {
-            let drift = linear::split(&state.drift, self)?;
+            let drift = linear::split(&state.drift, self).map_err(|error| self.or_filter(error))?;
             let count = drift.parameters.len();
             if count > MAX_PARAMETERS {
                 let message =
@@ -98,6 +119,7 @@ impl Model {
     }
 
     fn reconstruction_part(&self) -> Checked<Part> {
+        self.check_reconstructible()?;
         let windows = self.reconstruct.as_ref().ok_or_else(|| {
             let help = "add it, with the instants in a window (`steps`) and the fit's `wakes`";
             Diagnostic::in_file("reconstructing needs a [reconstruct] table", help)
@@ -123,24 +145,60 @@ impl Model {
         Ok(part)
     }
 
+    /// Names the limit of `reconstruct` that a filter model passes.
+    fn check_reconstructible(&self) -> Checked<()> {
+        let Some(system) = &self.system else { return Ok(()) };
+        let sensor = system.sensors.iter().find(|sensor| sensor.state.is_none());
+        let table = self.find_in_drifts(|kind| matches!(kind, Kind::Lookup(..)));
+        let mut noises =
+            system.diffusions.iter().chain(system.sensors.iter().map(|sensor| &sensor.noise));
+        let varying = noises.find(|noise| matches!(noise.kind, Kind::Binary(..)));
+        let limits = [
+            (
+                self.states.get(MAX_STATES).map(|state| state.span),
+                format!("at most {MAX_STATES} states"),
+            ),
+            (sensor.map(|sensor| sensor.span), "only sensors that are measured states".to_owned()),
+            (table.map(|table| table.span), "no tables".to_owned()),
+            (varying.map(|noise| noise.span), "only constant noise, with no `times`".to_owned()),
+        ];
+        let Some((span, limit)) = limits.into_iter().find_map(|(span, limit)| Some((span?, limit)))
+        else {
+            return Ok(());
+        };
+        Err(Diagnostic::at(
+            span,
+            format!("reconstructing takes {limit}"),
+            "`filter` estimates this model's states",
+        ))
+    }
+
     fn dynamics_part(&self, windows: Option<&ReconstructSettings>) -> Checked<Part> {
         let mut values = Vec::new();
         for (index, parameter) in self.parameters.iter().enumerate() {
-            let used = || self.states.iter().any(|state| state.drift.has_parameter(index));
+            let used = || self.expressions().any(|expression| expression.has_parameter(index));
             if parameter.value.is_none() && used() {
                 let name = &parameter.name;
                 let message = format!("simulating and reconstructing need a `value` for `{name}`");
-                let help = format!("write {name} = {{ value = 1.0 }}; `certify` can estimate it");
+                let help = match self.system {
+                    None => format!("write {name} = {{ value = 1.0 }}; `certify` can estimate it"),
+                    Some(_) => "`fit --out FILE` writes every value".to_owned(),
+                };
                 return Err(Diagnostic::at(parameter.span, message, help));
             }
-            values.push(parameter.value.unwrap_or(f64::NAN));
+            values.push(Node::constant(parameter.value.unwrap_or(f64::NAN)));
         }
         let mut part = Part::dynamics(self, windows);
-        let scope = Scope { model: self, parameters: &values };
+        let scope = Scope { model: self, parameters: values };
         for state in &self.states {
             part.add_dynamics_state(state, &simplify(&state.drift, &scope)?)?;
         }
         Ok(part)
+    }
+
+    /// Adds the other way out of a regression's limits.
+    fn or_filter(&self, error: Diagnostic) -> Diagnostic {
+        error.or(&format!("keep the model as it is, and {}", self.filter_keys()))
     }
 
     fn find_in_drifts(&self, wanted: fn(&Kind) -> bool) -> Option<&Expr> {

@@ -47,6 +47,11 @@ impl Diagnostic {
         Self { span: None, message: message.into(), help: help.into() }
     }
 
+    /// Adds a second cure.
+    pub fn or(self, help: &str) -> Self {
+        Self { help: format!("{}\nor {help}", self.help), ..self }
+    }
+
     /// `file:line:column: message`, the offending text underlined, and the help.
     pub fn render(&self, file: &str, text: &str) -> String {
         let place = self.span.map_or(String::new(), |span| {

@@ -1,7 +1,11 @@
 //! An expression as the user wrote it, and its value in f64.
 
-use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
+use std::sync::Arc;
 
+use sdecert_core::model::{MAX_INPUTS, MAX_LAGS};
+use sdecert_core::system::MAX_STATES;
+
+use super::Lookup;
 use super::diagnostic::Span;
 
 /// A measured quantity, by its index among the model's states or inputs.
@@ -50,6 +54,7 @@ pub(super) enum Kind {
     Time,
     Binary(Operator, Box<[Expr; 2]>),
     Call(Function, Box<Expr>),
+    Lookup(Arc<Lookup>, Box<Expr>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,7 +69,7 @@ pub(super) enum Operator {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Function {
+pub enum Function {
     Sin,
     Cos,
     Tanh,
@@ -89,6 +94,7 @@ impl Expr {
                 operator.apply(pair[0].evaluate(at), pair[1].evaluate(at))
             }
             Kind::Call(function, argument) => function.apply(argument.evaluate(at)),
+            Kind::Lookup(table, argument) => table.at(argument.evaluate(at)),
         }
     }
 
@@ -110,7 +116,7 @@ impl Expr {
         match &self.kind {
             kind if wanted(kind) => Some(self),
             Kind::Binary(_, pair) => pair.iter().find_map(|side| side.find(wanted)),
-            Kind::Call(_, argument) => argument.find(wanted),
+            Kind::Call(_, argument) | Kind::Lookup(_, argument) => argument.find(wanted),
             _ => None,
         }
     }
@@ -123,7 +129,7 @@ impl Expr {
 impl Kind {
     /// Whether this is a name whose value the file does not fix.
     pub(super) fn is_variable(&self) -> bool {
-        !matches!(self, Self::Number(_) | Self::Binary(..) | Self::Call(..))
+        !matches!(self, Self::Number(_) | Self::Binary(..) | Self::Call(..) | Self::Lookup(..))
     }
 }
 
@@ -143,7 +149,7 @@ impl Operator {
 }
 
 impl Function {
-    pub(super) fn apply(self, x: f64) -> f64 {
+    pub fn apply(self, x: f64) -> f64 {
         match self {
             Self::Sin => libm::sin(x),
             Self::Cos => libm::cos(x),

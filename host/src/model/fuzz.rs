@@ -1,7 +1,9 @@
 //! Entry points for fuzzers. Each takes any input, and panics only on a defect.
 
 use sdecert_core::blob::{Blob, format};
-use sdecert_core::model::{MAX_PARAMETERS, Model as _, Point};
+use sdecert_core::forecast::Clock;
+use sdecert_core::learn::AdaptiveFilter;
+use sdecert_core::model::{MAX_PARAMETERS, Model as _, Point, Reading};
 
 use super::{Values, file, parse};
 
@@ -24,7 +26,8 @@ pub fn model_file(bytes: &[u8]) {
         state.drift.evaluate(&Values::default());
     }
     let forecast = model.compile_forecast().map(|compiled| compiled.blob);
-    for compiled in [forecast, model.compile_simulation(), model.compile_reconstruction()] {
+    let filter = model.equations("").and_then(|equations| equations.blob());
+    for compiled in [forecast, filter, model.compile_simulation(), model.compile_reconstruction()] {
         match compiled {
             Ok(bytes) => blob(&bytes),
             // The compiler should have found the mistake itself, and its line.
@@ -48,10 +51,23 @@ pub fn blob(bytes: &[u8]) {
                 assert!(features[state.parameters()..].iter().all(|&feature| feature == 0.0));
             }
         }
+        let sizes = [learn::<1>, learn::<2>, learn::<3>, learn::<4>, learn::<5>, learn::<6>];
+        sizes.iter().for_each(|learn| learn(blob.clone()));
         if let Ok(dynamics) = blob.dynamics() {
             for index in 0..dynamics.states().len() {
                 dynamics.drift(index, &Point::default(), 1.0);
             }
         }
+    }
+}
+
+fn learn<const N: usize>(blob: Blob<&[u8]>) {
+    let Ok(system) = blob.equations::<N>() else { return };
+    let Ok(mut learner) = AdaptiveFilter::new(system, Clock::hertz(1000)) else { return };
+    for step in 0..4 {
+        let values = |reading: Reading, i| reading.with_sensor(i, step as f32).with_input(i, 0.5);
+        learner.push(&(0..8).fold(Reading::at(500 * step), values));
+        let filter = learner.filter();
+        assert!(filter.mean().iter().chain(&filter.deviations()).all(|x| x.is_finite()));
     }
 }

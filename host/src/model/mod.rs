@@ -2,33 +2,43 @@
 //!
 //! `read` walks the file's tables and `parser` its expressions. `compile` then has `linear` split
 //! each drift by parameter, `simplify` fold it into a typed `tree`, and `emit` write that out.
+//! A file with `[filter]` also has a `system`, and its trees are its `equations`.
 
 mod compile;
 mod diagnostic;
 mod emit;
+mod equations;
 mod expr;
 mod file;
 #[cfg(feature = "internals")]
 pub mod fuzz;
 mod lexer;
 mod linear;
+mod lookup;
 mod parser;
+mod prior;
 mod read;
+mod rewrite;
 mod rounding;
 mod settings;
 mod simplify;
+mod system;
 mod table;
-mod tree;
+pub mod tree;
 
 use std::path::Path;
 
 pub use compile::ForecastModel;
 use diagnostic::{Diagnostic, Span};
-pub use expr::{Expr, Signal, Values};
+pub use equations::{Equation, Equations};
+pub use expr::{Expr, Function, Signal, Values};
+pub use lookup::Lookup;
+pub use prior::Prior;
 #[cfg(feature = "internals")]
 pub use rounding::band_misses;
 pub use rounding::{delta, round_down};
 pub use settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time};
+pub use system::{Sensor, System};
 
 use crate::failure::{Failure, Result};
 use crate::log;
@@ -51,6 +61,8 @@ pub struct Model {
     pub states: Vec<State>,
     /// The distinct lags of all drifts, in order of first use.
     pub lags: Vec<Lag>,
+    /// Of a file with a `[filter]` table.
+    pub system: Option<System>,
     pub forecast: Option<ForecastSettings>,
     pub monitor: MonitorSettings,
     pub reconstruct: Option<ReconstructSettings>,
@@ -61,6 +73,10 @@ pub struct Parameter {
     pub name: String,
     pub unit: Option<String>,
     pub value: Option<f64>,
+    /// Only in a filter model, and only if it is learned.
+    pub prior: Option<Prior>,
+    /// The keys that lead to it from the top of the file.
+    home: Vec<String>,
     span: Span,
 }
 
@@ -70,6 +86,8 @@ pub struct Input {
     pub column: String,
     /// The device takes a value less this.
     pub origin: f64,
+    /// Whether a filter joins its values by straight lines, or holds each until the next row.
+    pub joined: bool,
     /// What `simulate` feeds in. It reads only the time.
     pub value: Option<Expr>,
     span: Span,
@@ -85,6 +103,7 @@ pub struct State {
     pub drift: Expr,
     /// Never set for a state that is not measured.
     pub tolerance: Option<f64>,
+    /// A filter model's own diffusions and noises are in its [`System`]; these two are their `value`s.
     pub diffusion: f64,
     /// The standard deviation of a reading.
     pub noise: Option<f64>,
@@ -122,10 +141,24 @@ pub fn parse(file: &str, text: &str) -> Result<Model> {
 }
 
 impl Model {
-    /// What to read from a log: the measured states, then the inputs.
+    /// The column and the origin of all that a log gives: the measured states, any other sensors,
+    /// and the inputs.
+    fn channels(&self) -> impl Iterator<Item = (&String, f64)> {
+        let states = self.states.iter().filter(|state| state.measured);
+        let sensors = self.system.iter().flat_map(|system| &system.sensors);
+        let sensors = sensors.filter(|sensor| sensor.state.is_none());
+        (states.map(|state| (&state.column, state.origin)))
+            .chain(sensors.map(|sensor| (&sensor.column, sensor.origin)))
+            .chain(self.inputs.iter().map(|input| (&input.column, input.origin)))
+    }
+
+    /// One for each column of the [`log_spec`](Self::log_spec).
+    pub fn origins(&self) -> Vec<f64> {
+        self.channels().map(|(_, origin)| origin).collect()
+    }
+
+    /// What to read from a log.
     pub fn log_spec(&self) -> log::Spec {
-        let states = self.states.iter().filter(|state| state.measured).map(|state| &state.column);
-        let inputs = self.inputs.iter().map(|input| &input.column);
         log::Spec {
             time_column: self.time.column.clone(),
             period: self.time.period,
@@ -133,7 +166,7 @@ impl Model {
             format: self.time.format.clone(),
             missing: self.missing.clone(),
             decimal: self.decimal,
-            columns: states.chain(inputs).cloned().collect(),
+            columns: self.channels().map(|(column, _)| column.clone()).collect(),
         }
     }
 
@@ -145,9 +178,15 @@ impl Model {
         }
     }
 
+    /// The drifts, and a system's other equations.
+    fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let others = self.system.iter().flat_map(System::expressions);
+        self.states.iter().map(|state| &state.drift).chain(others)
+    }
+
     fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let unused = self.parameters.iter().enumerate().filter_map(|(index, parameter)| {
-            let used = self.states.iter().any(|state| state.drift.has_parameter(index));
+            let used = self.expressions().any(|expression| expression.has_parameter(index));
             let message = format!("no drift uses the parameter `{}`", parameter.name);
             (!used).then(|| Diagnostic::at(parameter.span, message, "use it or remove it"))
         });

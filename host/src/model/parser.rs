@@ -19,7 +19,7 @@ use super::lexer::{Class, Token};
 /// How deeply brackets, signs and powers may nest.
 const MAX_DEPTH: usize = 32;
 
-/// What each name stands for.
+/// What each name stands for. A table stands for a lookup whose argument a call replaces.
 pub type Names<'a> = BTreeMap<&'a str, Kind>;
 
 #[derive(Clone, Copy)]
@@ -147,10 +147,11 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&self, Token { text, span, .. }: Token) -> Checked<Expr> {
-        if let Some(kind) = self.names.get(text) {
+        let known = self.names.get(text);
+        if let Some(kind) = known.filter(|kind| !matches!(kind, Kind::Lookup(..))) {
             return Ok(Expr { kind: kind.clone(), span });
         }
-        let help = if CALLEES.iter().any(|&(name, _)| name == text) {
+        let help = if known.is_some() || CALLEES.iter().any(|&(name, _)| name == text) {
             format!("give the function its argument in brackets: {text}(…)")
         } else {
             let known = suggestion(text, "known names", self.names.keys().copied());
@@ -160,6 +161,10 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: Token, open: Span) -> Checked<Expr> {
+        if let Some(Kind::Lookup(table, _)) = self.names.get(name.text) {
+            let kind = Kind::Lookup(table.clone(), self.sum()?.into());
+            return Ok(Expr { kind, span: name.span.to(self.close(open)?) });
+        }
         let Some(&(_, callee)) = CALLEES.iter().find(|callee| callee.0 == name.text) else {
             return Err(self.unknown_function(name));
         };
@@ -193,7 +198,11 @@ impl<'a> Parser<'a> {
             "log" => "the natural logarithm is `ln`".to_owned(),
             "pow" => "write a power with `^`".to_owned(),
             "tan" => "write sin(x)/cos(x)".to_owned(),
-            _ => suggestion(text, "functions", CALLEES.map(|(name, _)| name)),
+            _ => {
+                let tables = self.names.iter().filter(|(_, kind)| matches!(kind, Kind::Lookup(..)));
+                let functions = CALLEES.map(|(name, _)| name).into_iter();
+                suggestion(text, "functions", functions.chain(tables.map(|(name, _)| *name)))
+            }
         };
         Diagnostic::at(span, format!("unknown function {}", quoted(text)), help)
     }

@@ -5,7 +5,8 @@
 //! signal that cancels is removed, so `x - lag(x, τ)` is the gap alone. Likewise a signal is its
 //! `origin` plus what the device holds, and origins cancel against the sum's constants in f64.
 
-use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
+use sdecert_core::model::{MAX_INPUTS, MAX_LAGS};
+use sdecert_core::system::MAX_STATES;
 
 use super::Model;
 use super::diagnostic::{Checked, Diagnostic};
@@ -18,7 +19,7 @@ const MAX_WHOLE_POWER: f64 = 16.0;
 /// What the names in an expression stand for.
 pub struct Scope<'a> {
     pub model: &'a Model,
-    pub parameters: &'a [f64],
+    pub parameters: Vec<Node>,
 }
 
 pub fn simplify(expr: &Expr, scope: &Scope) -> Checked<Tree> {
@@ -32,7 +33,7 @@ fn lower(expr: &Expr, scope: &Scope) -> Checked<Gapped> {
     };
     let lowered = match &expr.kind {
         Kind::Number(number) => Node::constant(*number).into(),
-        Kind::Parameter(index) => Node::constant(scope.parameters[*index]).into(),
+        Kind::Parameter(index) => scope.parameters[*index].clone().into(),
         Kind::Signal(signal) => whole(*signal),
         Kind::Rate(index) => Node::source(Source::Rate(*index)).into(),
         Kind::Time => Node::source(Source::Time).into(),
@@ -40,6 +41,12 @@ fn lower(expr: &Expr, scope: &Scope) -> Checked<Gapped> {
             Gapped { gaps: std::array::from_fn(|lag| f64::from(lag == *index)), ..whole(*of) }
         }
         Kind::Call(function, argument) => call(*function, lower(argument, scope)?.join()).into(),
+        Kind::Lookup(table, argument) => {
+            let argument = lower(argument, scope)?.join();
+            let constant = argument.value().map(|x| Node::constant(table.at(x)));
+            let form = Form::Lookup(table.clone(), argument.into());
+            constant.unwrap_or(Node { scale: 1.0, form }).into()
+        }
         Kind::Binary(operator, pair) => {
             binary(*operator, lower(&pair[0], scope)?, lower(&pair[1], scope)?)
         }

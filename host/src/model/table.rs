@@ -26,7 +26,10 @@ const TOP: Schema = schema(
         "constants",
         "parameters",
         "inputs",
+        "tables",
         "states",
+        "sensors",
+        "filter",
         "forecast",
         "monitor",
         "reconstruct",
@@ -34,8 +37,10 @@ const TOP: Schema = schema(
 );
 pub const TIME: Schema = schema("[time]", &["column", "period", "unit", "format"]);
 pub const LOG: Schema = schema("[log]", &["missing", "decimal"]);
-pub const PARAMETER: Schema = schema("a parameter", &["value", "unit"]);
-pub const INPUT: Schema = schema("[inputs.NAME]", &["column", "unit", "origin", "value"]);
+pub const PARAMETER: Schema =
+    schema("a parameter", &["value", "unit", "guess", "factor", "sd", "min", "max"]);
+pub const INPUT: Schema =
+    schema("[inputs.NAME]", &["column", "unit", "origin", "value", "between"]);
 pub const STATE: Schema = schema(
     "[states.NAME]",
     &[
@@ -50,6 +55,11 @@ pub const STATE: Schema = schema(
         "measured",
     ],
 );
+pub const SENSOR: Schema =
+    schema("[sensors.NAME]", &["column", "unit", "origin", "reads", "noise", "tolerance"]);
+pub const LEVEL: Schema = schema("a noise level", &["guess", "factor", "times", "value"]);
+pub const LOOKUP: Schema = schema("[tables.NAME]", &["x", "y"]);
+pub const FILTER: Schema = schema("[filter]", &["learn"]);
 pub const INITIAL: Schema = schema("`initial`", &["mean", "sd"]);
 pub const FORECAST: Schema = schema("[forecast]", &["horizon", "reservoir", "audit", "confidence"]);
 pub const MONITOR: Schema = schema("[monitor]", &["coverage", "block", "run_length"]);
@@ -57,8 +67,21 @@ pub const RECONSTRUCT: Schema =
     schema("[reconstruct]", &["steps", "wakes", "audit", "confidence", "radius"]);
 
 /// Where a misplaced key is looked for.
-const HOMES: [&Schema; 9] =
-    [&TOP, &TIME, &LOG, &STATE, &INPUT, &INITIAL, &FORECAST, &MONITOR, &RECONSTRUCT];
+const HOMES: [&Schema; 13] = [
+    &TOP,
+    &TIME,
+    &LOG,
+    &STATE,
+    &INPUT,
+    &INITIAL,
+    &FORECAST,
+    &MONITOR,
+    &RECONSTRUCT,
+    &SENSOR,
+    &FILTER,
+    &PARAMETER,
+    &LEVEL,
+];
 
 /// A whole file of valid TOML.
 pub struct Document<'a> {

@@ -1,7 +1,10 @@
 //! The typed tree in which the compiler ends: an expression as the device computes it.
 
+use std::sync::Arc;
+
+use super::Lookup;
 use super::diagnostic::Span;
-use super::expr::{Function, Signal};
+use super::expr::{Function, Operator, Signal};
 
 #[derive(Debug, Clone)]
 pub struct Tree {
@@ -21,6 +24,7 @@ pub struct Node {
 pub enum Form {
     Source(Source),
     Unary(Function, Box<Node>),
+    Lookup(Arc<Lookup>, Box<Node>),
     Binary(Operation, Box<[Node; 2]>),
     /// With an exponent of 2 or more.
     WholePower(Box<Node>, u32),
@@ -36,6 +40,8 @@ pub enum Source {
     Rate(usize),
     /// A lag, less its signal.
     LagGap(usize),
+    /// Among those that a filter learns.
+    Parameter(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +55,18 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub fn apply(self, x: f64, y: f64) -> f64 {
+        let operator = match self {
+            Self::Add => Operator::Add,
+            Self::Multiply => Operator::Multiply,
+            Self::Divide => Operator::Divide,
+            Self::Power => Operator::Power,
+            Self::Min => Operator::Min,
+            Self::Max => Operator::Max,
+        };
+        operator.apply(x, y)
+    }
+
     pub fn commutes(self) -> bool {
         !matches!(self, Self::Divide | Self::Power)
     }

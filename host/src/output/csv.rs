@@ -22,6 +22,11 @@ impl<W: Write> Csv<W> {
         self.writer.write_record(cells).map_err(|e| unwritable(&self.name, &io::Error::from(e)))
     }
 
+    /// Passes on the rows so far, for a reader who is waiting.
+    pub fn flush(&mut self) -> Result<()> {
+        self.writer.flush().map_err(|error| unwritable(&self.name, &error))
+    }
+
     /// Flushes the rows.
     pub fn finish(self) -> Result<W> {
         self.writer.into_inner().map_err(|error| unwritable(&self.name, error.error()))

@@ -20,13 +20,13 @@ pub use paths::{is_stream, keep_apart, spare};
 use report::Page;
 pub use result::{FORMAT, Run, json, say_json};
 
-/// The flags of a command that certifies.
+/// The flags of a command that has a result.
 #[derive(Debug, clap::Args)]
 #[group(id = "output_options")]
 pub struct Options {
-    /// Print one JSON object, with the evidence that `verify` checks
+    /// Print one JSON object; with a certificate, it holds the evidence that `verify` checks
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Write a self-contained page with pictures
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
@@ -36,7 +36,7 @@ impl Options {
     /// Opens the page before the work, so that a bad path costs none. `kind` is the command's name.
     pub fn prepare(&self, kind: &'static str) -> Result<Output> {
         let page = self.report.as_deref().map(File::create).transpose()?;
-        Ok(Output { kind, json: self.json, page })
+        Ok(Output { kind, json: self.json, page, aside: false })
     }
 }
 
@@ -45,11 +45,17 @@ pub struct Output {
     kind: &'static str,
     pub json: bool,
     page: Option<File>,
+    aside: bool,
 }
 
 impl Output {
     pub fn has_page(&self) -> bool {
         self.page.is_some()
+    }
+
+    /// Sends the text to standard error, since standard output carries a CSV.
+    pub fn aside(self) -> Self {
+        Self { aside: true, ..self }
     }
 
     /// Prints the result and writes its page. The failure of one does not lose the other.
@@ -61,7 +67,14 @@ impl Output {
         page: impl FnOnce() -> Page,
     ) -> Result<()> {
         warnings.iter().for_each(console::warn);
-        let said = if self.json { say_json(self.kind, result) } else { console::say(text()) };
+        let said = if self.json {
+            say_json(self.kind, result)
+        } else if self.aside {
+            (!console::is_closed()).then(text).into_iter().for_each(console::remark);
+            Ok(())
+        } else {
+            console::say(text())
+        };
         said.and(self.page.map_or(Ok(()), |file| file.finish(page().render()?.as_bytes())))
     }
 }

@@ -86,16 +86,21 @@ fn with_unit(value: f64, unit: Option<&str>, show: impl Fn(f64) -> String) -> St
     format!("{} {prefix}{unit}", show(value * scale))
 }
 
-fn digits(value: f64, significant: i32, round: fn(f64) -> f64) -> String {
+/// `value` to so many significant digits, by `round`.
+pub fn rounded(value: f64, significant: i32, round: fn(f64) -> f64) -> f64 {
     if !value.is_normal() {
-        return value.to_string();
+        return value;
     }
-    let magnitude = value.abs().log10().floor() as i32;
-    let exponent = magnitude + 1 - significant;
+    let exponent = value.abs().log10().floor() as i32 + 1 - significant;
     // Through decimal text, so that no binary residue shows.
-    let rounded: f64 =
-        format!("{}e{exponent}", round(value * 10f64.powi(-exponent))).parse().unwrap_or(value);
-    if (-4..9).contains(&magnitude) { rounded.to_string() } else { format!("{rounded:e}") }
+    format!("{}e{exponent}", round(value * 10f64.powi(-exponent))).parse().unwrap_or(value)
+}
+
+/// The same, as text.
+pub fn digits(value: f64, significant: i32, round: fn(f64) -> f64) -> String {
+    let is_plain = (1e-4..1e9).contains(&value.abs()) || !value.is_normal();
+    let rounded = rounded(value, significant, round);
+    if is_plain { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
 #[cfg(test)]

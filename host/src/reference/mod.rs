@@ -3,6 +3,7 @@
 
 pub mod bounds;
 pub mod bures;
+pub mod filter;
 pub(crate) mod forecast;
 pub mod gaussian;
 pub mod path;

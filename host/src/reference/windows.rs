@@ -149,7 +149,8 @@ impl<'m> Windows<'m> {
     /// One Euler step from the reading `at`, whose states are replaced by those foreseen.
     fn step(&mut self, mut at: Values, stamp: i128, next: &Values, seconds: f64) {
         if self.start.is_none() {
-            self.windows = at.states.map(|start| Window { start, ..Window::default() });
+            self.windows =
+                std::array::from_fn(|i| Window { start: at.states[i], ..Window::default() });
         }
         let (_, gaps) = *self.start.get_or_insert((stamp, at.lag_gaps));
         let drifts = &self.compiled.drifts;

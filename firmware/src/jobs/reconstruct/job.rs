@@ -1,8 +1,8 @@
 //! Carries out the job's requests.
 
-use core::fmt::{Display, Write};
+use core::fmt::Display;
 
-use heapless::{String, Vec};
+use heapless::Vec;
 use sdecert_core::blob::{Blob, Dynamics, MAX_BYTES};
 use sdecert_core::reconstruct::{PathError, Purpose, Window};
 
@@ -108,10 +108,7 @@ fn moments(window: &Window<Model, impl Lease>, first: u32) -> Result<Floats, Ref
 }
 
 fn refusal(reason: impl Display) -> Refusal {
-    let mut words = String::new();
-    // A reason that is cut short is still worth sending.
-    let _ = write!(words, "{reason}");
-    Refusal::Other(words)
+    Refusal::Other(crate::jobs::reason(reason))
 }
 
 impl From<PathError> for Refusal {

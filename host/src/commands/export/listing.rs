@@ -32,7 +32,14 @@ impl<'a> Listing<'a> {
         for (index, input) in model.inputs.iter().enumerate() {
             listing.add_index(&format!("INPUT_{}", input.name), index);
         }
-        let forecast = model.forecast.map(|_| model.compile_forecast()).transpose()?;
+        for (index, sensor) in model.system.iter().flat_map(|system| &system.sensors).enumerate() {
+            listing.add_index(&format!("SENSOR_{}", sensor.name), index);
+        }
+        for (index, (parameter, _)) in model.learned().enumerate() {
+            listing.add_index(&format!("PARAMETER_{}", parameter.name), index);
+        }
+        let regression = model.forecast.filter(|_| model.system.is_none());
+        let forecast = regression.map(|_| model.compile_forecast()).transpose()?;
         let drifts = model.states.iter().zip(forecast.iter().flat_map(|f| &f.drifts));
         for (state, drift) in drifts.filter(|(state, _)| state.tolerance.is_some()) {
             listing.learners.push(drift.parameters.len().max(1));
@@ -80,7 +87,8 @@ impl<'a> Listing<'a> {
         let mut lines = vec![format!("// {NOTICE}\n")];
         for (name, index) in &self.indices {
             lines.push(
-                "/// An index into the model's states or inputs, or a state's parameters.".into(),
+                "/// An index into the model's states, inputs or sensors, or its parameters."
+                    .into(),
             );
             lines.push(format!("#[allow(dead_code)]\npub const {name}: usize = {index};"));
         }

@@ -12,7 +12,7 @@ use listing::Listing;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The model file. The blob serves every job whose table it has: [forecast], [reconstruct]
+    /// The model file. The blob serves every job whose table it has: [forecast], [filter], [reconstruct]
     model: PathBuf,
     /// What to write
     #[arg(long)]

@@ -3,9 +3,11 @@
 //! While the drift is slow, a row is one Euler-Maruyama step: the chain that a device fits.
 //! Otherwise a row is cut into Runge-Kutta steps, in each of which the noise is the constant force
 //! `σ ΔW/h`. As the diffusion is constant, that converges to the SDE (Wong and Zakai, 1965).
+//! A filter model's diffusion may vary. Taken at the start of each short step, it is Itô's.
 
-use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
+use sdecert_core::model::{MAX_INPUTS, MAX_LAGS};
 use sdecert_core::random::Generator;
+use sdecert_core::system::MAX_STATES;
 
 use crate::model::{Model, Signal, Values};
 
@@ -17,6 +19,8 @@ const ACCURACY: f64 = 1e-5;
 const DEEPEST: u32 = 24;
 /// Where a drift jumps, as dry friction does, a path chatters however short the steps are.
 const DEEPEST_WITH_JUMPS: u32 = 8;
+/// A filter knows how noise spreads within a row, so a row of its model takes at least 2⁴ steps.
+const SHALLOWEST_FILTERED: u32 = 4;
 pub const MOST_STEPS_A_ROW: u32 = 1 << 17;
 
 /// The states, then the lags.
@@ -41,6 +45,8 @@ pub struct Plant<'m> {
     /// Cleared for good by the first row that one Euler step cannot follow.
     slow: bool,
     deepest: u32,
+    /// The time of the row that is being left.
+    row: f64,
     steps_left: u32,
 }
 
@@ -53,11 +59,21 @@ impl<'m> Plant<'m> {
             *x = initial.mean + initial.sd * f64::from(rows.normal());
         }
         let generators = [rows, bridges];
-        let parameters = model.parameters.iter().map(|p| p.value.unwrap_or(f64::NAN)).collect();
+        let parameters =
+            model.parameters.iter().map(|p| p.value.or(p.prior.map(|prior| prior.guess)));
+        let parameters = parameters.map(|value| value.unwrap_or(f64::NAN)).collect();
         let jumps = model.states.iter().any(|state| state.drift.may_jump());
         let deepest = if jumps { DEEPEST_WITH_JUMPS } else { DEEPEST };
-        let mut plant =
-            Self { model, parameters, generators, x, slow: true, deepest, steps_left: 0 };
+        let mut plant = Self {
+            model,
+            parameters,
+            generators,
+            x,
+            slow: model.system.is_none(),
+            deepest,
+            row: 0.0,
+            steps_left: 0,
+        };
         let inputs = plant.inputs(0.0);
         for (l, lag) in model.lags.iter().enumerate() {
             plant.x[MAX_STATES + l] = signal(lag.of, &x, &inputs);
@@ -78,6 +94,47 @@ impl<'m> Plant<'m> {
         inputs
     }
 
+    /// For each sensor, what it would read at the row at `time`, and the deviation of its noise.
+    pub fn sensors(&self, time: f64) -> Vec<[f64; 2]> {
+        let Some(system) = &self.model.system else {
+            let measured = self.model.states.iter().zip(self.x).filter(|(state, _)| state.measured);
+            return measured.map(|(state, x)| [x, state.noise.unwrap_or(0.0)]).collect();
+        };
+        let at = self.values(&self.x, time, &self.inputs(time));
+        system
+            .sensors
+            .iter()
+            .map(|sensor| [sensor.reads.evaluate(&at), sensor.noise.evaluate(&at)])
+            .collect()
+    }
+
+    /// Inside a row a filter model's inputs are held or joined, as its file says.
+    fn inputs_within_row(&self, time: f64) -> Inputs {
+        let (model, period) = (self.model, self.model.time.period);
+        if model.system.is_none() {
+            return self.inputs(time);
+        }
+        let (mut inputs, next) = (self.inputs(self.row), self.inputs(self.row + period));
+        for (i, _) in model.inputs.iter().enumerate().filter(|(_, input)| input.joined) {
+            inputs[i] += (time - self.row) / period * (next[i] - inputs[i]);
+        }
+        inputs
+    }
+
+    fn diffusion(&self, state: usize, time: f64) -> f64 {
+        let at = || self.values(&self.x, time, &self.inputs_within_row(time));
+        let constant = self.model.states[state].diffusion;
+        self.model
+            .system
+            .as_ref()
+            .map_or(constant, |system| system.diffusions[state].evaluate(&at()))
+    }
+
+    fn values(&self, x: &Vector, time: f64, &inputs: &Inputs) -> Values<'_> {
+        let (states, parameters) = (std::array::from_fn(|i| x[i]), &self.parameters);
+        Values { states, inputs, time, parameters, ..Values::default() }
+    }
+
     /// Moves on from the row at `time` to the next.
     pub fn advance(&mut self, time: f64) -> Result<(), Breakdown> {
         let period = self.model.time.period;
@@ -88,7 +145,7 @@ impl<'m> Plant<'m> {
                 None => self.slow = false,
             }
         }
-        self.steps_left = MOST_STEPS_A_ROW;
+        (self.row, self.steps_left) = (time, MOST_STEPS_A_ROW);
         self.bisect(time, period, brownian, 0)
     }
 
@@ -104,7 +161,7 @@ impl<'m> Plant<'m> {
         let generator = &mut self.generators[usize::from(is_bridge)];
         let mut increments = Brownian::default();
         for (increment, state) in increments.iter_mut().zip(&self.model.states) {
-            if state.diffusion > 0.0 {
+            if state.diffusion > 0.0 || self.model.system.is_some() {
                 *increment = variance.sqrt() * f64::from(generator.normal());
             }
         }
@@ -146,20 +203,11 @@ impl<'m> Plant<'m> {
     /// turn. Their noises come from the Brownian bridge, so the path does not depend on the choice.
     fn bisect(&mut self, time: f64, h: f64, noise: Brownian, depth: u32) -> Result<(), Breakdown> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(Breakdown::TooStiff)?;
-        let mut force = Brownian::default();
-        for (i, state) in self.model.states.iter().enumerate() {
-            force[i] = state.diffusion * noise[i] / h;
-        }
-        let whole = self.runge_kutta(&self.x, time, h, &force);
-        let middle = self.runge_kutta(&self.x, time, h / 2.0, &force);
-        let end = self.runge_kutta(&middle, time + h / 2.0, h / 2.0, &force);
-        let agrees = |i: usize| {
-            let moved = (middle[i] - self.x[i]).abs() + (end[i] - middle[i]).abs();
-            let allowed = ACCURACY * moved + 1e-13 * self.x[i].abs() + 1e-40;
-            (whole[i] - end[i]).abs() <= allowed && end[i].is_finite()
-        };
-        if depth == self.deepest || self.slots().all(agrees) {
-            return self.accept(end);
+        if self.model.system.is_none() || depth >= SHALLOWEST_FILTERED {
+            let (end, is_accurate) = self.step(time, h, &noise);
+            if is_accurate || depth == self.deepest {
+                return self.accept(end);
+            }
         }
         let bridge = self.brownian(h / 4.0, true);
         for (start, sign) in [(time, 1.0), (time + h / 2.0, -1.0)] {
@@ -169,9 +217,26 @@ impl<'m> Plant<'m> {
         Ok(())
     }
 
+    /// The end of two half steps, and whether one whole step agrees with it.
+    fn step(&self, time: f64, h: f64, noise: &Brownian) -> (Vector, bool) {
+        let mut force = Brownian::default();
+        for i in 0..self.model.states.len() {
+            force[i] = self.diffusion(i, time) * noise[i] / h;
+        }
+        let whole = self.runge_kutta(&self.x, time, h, &force);
+        let middle = self.runge_kutta(&self.x, time, h / 2.0, &force);
+        let end = self.runge_kutta(&middle, time + h / 2.0, h / 2.0, &force);
+        let agrees = |i: usize| {
+            let moved = (middle[i] - self.x[i]).abs() + (end[i] - middle[i]).abs();
+            let allowed = ACCURACY * moved + 1e-13 * self.x[i].abs() + 1e-40;
+            (whole[i] - end[i]).abs() <= allowed && end[i].is_finite()
+        };
+        (end, self.slots().all(agrees))
+    }
+
     /// The classical fourth-order step.
     fn runge_kutta(&self, x: &Vector, time: f64, h: f64, force: &Brownian) -> Vector {
-        let inputs = [self.inputs(time), self.inputs(time + h / 2.0), self.inputs(time + h)];
+        let inputs = [0.0, h / 2.0, h].map(|ahead| self.inputs_within_row(time + ahead));
         let rates = rates(&inputs[0], &inputs[2], h);
         let (mut next, mut trial) = (*x, *x);
         // In half steps: where a slope is taken, and how far along it the next trial lies.
@@ -193,9 +258,7 @@ impl<'m> Plant<'m> {
 
     /// Of the states and, as `(x − lag)/τ`, of the lags.
     fn drift(&self, x: &Vector, time: f64, inputs: &Inputs, rates: &Inputs) -> Vector {
-        let (states, lag_gaps) = ([x[0], x[1], x[2], x[3]], [0.0; MAX_LAGS]);
-        let parameters = &self.parameters;
-        let mut at = Values { states, inputs: *inputs, rates: *rates, lag_gaps, time, parameters };
+        let mut at = Values { rates: *rates, ..self.values(x, time, inputs) };
         let mut drift = [0.0; _];
         for (l, lag) in self.model.lags.iter().enumerate() {
             at.lag_gaps[l] = x[MAX_STATES + l] - signal(lag.of, x, inputs);

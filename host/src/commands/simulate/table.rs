@@ -49,7 +49,12 @@ impl<W: Write> Table<W> {
         });
         let inputs = model.inputs.iter().map(|input| (input.origin, f64::INFINITY));
         let slack = |(origin, finest)| if origin == 0.0 { finest / 100.0 } else { 0.0 };
-        let slack = states.chain(inputs).map(slack).collect();
+        // A filter's noise may vary, so its readings keep all their digits.
+        let readings = model
+            .system
+            .as_ref()
+            .map_or(states.collect(), |system| vec![(0.0, 0.0); system.sensors.len()]);
+        let slack = readings.into_iter().chain(inputs).map(slack).collect();
         let written: Vec<_> = (0..spec.columns.len()).map(is_new).collect();
 
         let columns = spec.columns.iter().zip(&written).filter(|(_, new)| **new);

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::commands::seed::SeedOption;
 use crate::failure::{Failure, Outcome, Result};
-use crate::jobs::monitor::Encoder;
+use crate::jobs::Encoder;
 use crate::log;
 use crate::model::{self, Model};
 use crate::output::{self, console};

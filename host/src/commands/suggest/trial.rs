@@ -7,7 +7,7 @@ use sdecert_core::model::{Model as _, Reading};
 use sdecert_core::random::Generator;
 
 use crate::failure::{Failure, Result};
-use crate::jobs::monitor::Encoder;
+use crate::jobs::Encoder;
 use crate::log::Row;
 use crate::model::{ForecastModel, ForecastSettings, Model};
 use crate::output::quantity::Span;

@@ -1,12 +1,11 @@
 //! The job behind `certify` and `monitor`.
 //!
-//! A `session` drives the `remote` monitor with what the `encoder` makes of the rows. The host adds
+//! A `session` drives the `remote` monitor with what the encoder makes of the rows. The host adds
 //! the `replay`, and keeps the `journal` of the `watch`.
 
 mod check;
 mod doubts;
 mod drops;
-mod encoder;
 mod fault;
 mod journal;
 mod page;
@@ -21,7 +20,6 @@ mod watch;
 mod words;
 
 pub use check::check;
-pub use encoder::Encoder;
 pub use fault::{Fault, Injector};
 pub use replay::{COARSE, SKILL};
 pub use session::Session;

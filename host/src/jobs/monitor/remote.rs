@@ -7,6 +7,7 @@ use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
 
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
+use crate::jobs::confused;
 
 /// Of bulk data in one request: a multiple of 4 that leaves room for the request itself.
 const BULK: usize = MAX_PAYLOAD - 16;
@@ -204,8 +205,4 @@ impl Remote {
         }
         Ok(())
     }
-}
-
-pub fn confused() -> Failure {
-    Failure::io("the device's answers do not fit its readings; flash the firmware of this release")
 }

@@ -28,7 +28,7 @@ impl Table {
     pub fn write(&mut self, cut: &Cut, law: &Law, reader: &Reader) -> Result<()> {
         self.windows += 1;
         (0..law.steps()).try_for_each(|step| {
-            let start = [time(cut.nanoseconds(step), reader), self.windows.to_string()];
+            let start = [reader.time(cut.nanoseconds(step)), self.windows.to_string()];
             let moments =
                 |i| [format!("{:?}", law.mean(step, i)), format!("{:?}", law.deviation(step, i))];
             self.csv.row(start.into_iter().chain((0..self.states).flat_map(moments)))
@@ -38,13 +38,4 @@ impl Table {
     pub fn commit(self) -> Result<()> {
         self.csv.commit()
     }
-}
-
-fn time(nanoseconds: i128, reader: &Reader) -> String {
-    if reader.calendar() {
-        return reader.stamp(nanoseconds);
-    }
-    let (sign, size) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
-    let seconds = format!("{sign}{}.{:09}", size / 1_000_000_000, size % 1_000_000_000);
-    seconds.trim_end_matches('0').trim_end_matches('.').into()
 }

@@ -1,13 +1,14 @@
 //! Writes the bytes of a blob, in the order in which `sdecert_core::blob` reads them.
 
-use sdecert_core::blob::format::{self, INSTRUCTION_BYTES};
+use sdecert_core::blob::format::{self, INSTRUCTION_BYTES, prior};
 use sdecert_core::blob::{Blob, MAX_BYTES};
 
 use super::code::{assemble, source_code};
 use crate::model::diagnostic::{Checked, Diagnostic};
+use crate::model::prior::{Prior, Range};
 use crate::model::rounding::{band_misses, delta, round_down};
 use crate::model::tree::{Source, Tree};
-use crate::model::{ForecastSettings, Model, ReconstructSettings, State};
+use crate::model::{Equation, Equations, ForecastSettings, Model, ReconstructSettings, State};
 
 /// One part of a blob. The default stands for a part that is left out.
 #[derive(Default)]
@@ -56,6 +57,40 @@ impl Part {
         self.code(&[], drift)
     }
 
+    pub fn system(
+        Equations { model, system, priors, initial, states, sensors }: &Equations,
+    ) -> Checked<Self> {
+        let counts =
+            [states.len(), sensors.len(), model.inputs.len(), priors.len(), system.tables.len()];
+        let mut part = Self(counts.map(|count| count as u8).into());
+        part.numbers([model.time.period as f32]);
+        part.0.extend(model.inputs.iter().map(|input| u8::from(input.joined)));
+        for &Prior { guess, range } in priors {
+            let (kind, numbers) = match range {
+                Range::Positive { factor } => (prior::POSITIVE, vec![guess, factor]),
+                Range::Signed { sd } => (prior::SIGNED, vec![guess, sd]),
+                Range::Bounded { min, max } => (prior::BOUNDED, vec![guess, min, max]),
+                Range::NoiseLevel { factor } => (prior::NOISE_LEVEL, vec![guess, factor]),
+            };
+            part.0.push(kind);
+            numbers.into_iter().for_each(|number| part.numbers([number as f32]));
+        }
+        for table in &system.tables {
+            part.0.push(table.points.len() as u8);
+            table.points.iter().for_each(|point| part.numbers(point.map(|x| x as f32)));
+        }
+        for (initial, state) in initial.iter().zip(states) {
+            part.numbers([initial.mean as f32, initial.sd as f32]);
+            part.equation(state)?;
+        }
+        sensors.iter().try_for_each(|sensor| part.equation(sensor)).map(|()| part)
+    }
+
+    fn equation(&mut self, Equation { mean, noise }: &Equation) -> Checked<()> {
+        self.code(&[], mean)?;
+        self.code(&[], noise)
+    }
+
     fn shape(model: &Model) -> Self {
         let mut part = Self::default();
         part.numbers([model.time.period as f32]);
@@ -85,14 +120,15 @@ impl Part {
     }
 }
 
-/// Seals two parts into a blob, and has the device's own checker accept it.
-pub fn seal(forecast: Part, dynamics: Part) -> Checked<Vec<u8>> {
+/// Seals the parts into a blob, and has the device's own checker accept it.
+pub fn seal(forecast: Part, dynamics: Part, system: Part) -> Checked<Vec<u8>> {
     let mut bytes = Vec::from(format::MAGIC);
-    bytes.push(format::VERSION);
+    // A model that version 1 can hold keeps its blob.
+    bytes.push(if system.0.is_empty() { 1 } else { format::VERSION });
     for Part(part) in [&forecast, &dynamics] {
         bytes.extend((part.len() as u16).to_le_bytes());
     }
-    bytes.extend(forecast.0.into_iter().chain(dynamics.0));
+    bytes.extend(forecast.0.into_iter().chain(dynamics.0).chain(system.0));
     bytes.extend(format::checksum(&bytes).to_le_bytes());
 
     if bytes.len() > MAX_BYTES {

@@ -72,6 +72,10 @@ impl Assembler {
                 let argument = self.operand(argument, register);
                 self.emit(function_code(*function), register, argument);
             }
+            Form::Lookup(table, argument) => {
+                let argument = self.operand(argument, register);
+                self.emit(operation::LOOKUP + table.index as u8, register, argument);
+            }
             Form::WholePower(base, exponent) => self.power(base, *exponent, register),
             Form::Binary(operation, pair) => {
                 return self.binary(*operation, pair, node.scale, register);
@@ -134,7 +138,7 @@ fn above(register: u8) -> u8 {
 fn registers(node: &Node) -> u32 {
     match &node.form {
         Form::Source(_) => 0,
-        Form::Unary(_, argument) => registers(argument).max(1),
+        Form::Unary(_, argument) | Form::Lookup(_, argument) => registers(argument).max(1),
         Form::WholePower(base, _) => registers(base).max(2),
         Form::Binary(operation, pair) => {
             let [left, right] = [registers(&pair[0]), registers(&pair[1])];
@@ -152,6 +156,7 @@ pub fn source_code(source: Source) -> u8 {
         Source::Signal(Signal::Input(index)) => source::INPUT + index as u8,
         Source::Rate(index) => source::RATE + index as u8,
         Source::LagGap(index) => source::LAG_GAP + index as u8,
+        Source::Parameter(index) => source::PARAMETER + index as u8,
     }
 }
 

@@ -3,8 +3,8 @@
 use sdecert_core::random::Generator;
 
 use super::stated::{State, Stated, Tally};
+use crate::jobs::Encoder;
 use crate::jobs::list::List;
-use crate::jobs::monitor::Encoder;
 use crate::jobs::{UNNAMED, failed};
 use crate::model::{ForecastSettings, Model};
 

@@ -8,7 +8,7 @@ use crate::log::Row;
 use crate::model::Model;
 
 pub struct Encoder {
-    /// Of each state, then of each input.
+    /// Of each column that is read.
     origins: Vec<f64>,
     nanoseconds_a_tick: u32,
     /// The previous row's time, in ticks that do not wrap.
@@ -21,12 +21,7 @@ impl Encoder {
         let coarse_enough = |tick: &u32| model.time.period * 1e9 / f64::from(*tick) <= 1e6;
         let tick =
             (0..9).map(|power| 10u32.pow(power)).find(coarse_enough).unwrap_or(1_000_000_000);
-        let states = model.states.iter().map(|state| state.origin);
-        Self {
-            origins: states.chain(model.inputs.iter().map(|input| input.origin)).collect(),
-            nanoseconds_a_tick: tick,
-            previous: None,
-        }
+        Self { origins: model.origins(), nanoseconds_a_tick: tick, previous: None }
     }
 
     pub fn hertz(&self) -> u32 {

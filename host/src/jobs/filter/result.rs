@@ -1,0 +1,141 @@
+//! What a run of the filter comes to: as JSON, whose keys are only ever added, as text, as a page.
+
+use serde::Serialize;
+
+use super::{Estimate, Record, SensorFindings, judge};
+use crate::jobs::describe_log;
+use crate::log::{self, Reader};
+use crate::model::{Equations, State};
+use crate::output::layout::wrap;
+use crate::output::quantity::{about, in_full};
+use crate::output::report::{Page, Tone};
+
+#[derive(Debug, Serialize)]
+pub struct Findings {
+    pub model: String,
+    pub warnings: Vec<String>,
+    pub rows: log::Summary,
+    /// Of a free run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warm_up: Option<u64>,
+    /// Those that the filter ran with.
+    pub parameters: serde_json::Map<String, serde_json::Value>,
+    pub restarts: u64,
+    /// After the last row.
+    pub states: Vec<StateFindings>,
+    pub sensors: Vec<SensorFindings>,
+    #[serde(skip)]
+    settings: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StateFindings {
+    pub name: String,
+    pub unit: Option<String>,
+    pub mean: f64,
+    pub sd: f64,
+}
+
+impl Findings {
+    pub fn new(
+        equations: &Equations,
+        reader: &Reader,
+        record: &Record,
+        last: Option<Estimate>,
+        warm_up: Option<u64>,
+    ) -> Self {
+        let (model, last) = (equations.model, last.map(|last| last.states).unwrap_or_default());
+        let state = |(state, [mean, sd]): (&State, [f64; 2])| StateFindings {
+            name: state.name.clone(),
+            unit: state.unit.clone(),
+            mean: mean + state.origin,
+            sd,
+        };
+        let parameters = || model.learned().map(|(parameter, _)| parameter).zip(equations.values());
+        let listed = parameters().map(|(parameter, value)| {
+            let guessed = if parameter.value.is_none() { " (a guess)" } else { "" };
+            format!("{} = {}{guessed}", parameter.name, in_full(value, parameter.unit.as_deref()))
+        });
+        Self {
+            model: model.name.clone(),
+            warnings: record.warnings(),
+            rows: reader.summary(),
+            warm_up,
+            parameters: parameters()
+                .map(|(parameter, value)| (parameter.name.clone(), value.into()))
+                .collect(),
+            restarts: record.restarts(),
+            states: model.states.iter().zip(last).map(state).collect(),
+            sensors: record.sensors(),
+            settings: listed.collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    fn title(&self) -> String {
+        format!("{}: {}", self.model, if self.warm_up.is_some() { "free run" } else { "filter" })
+    }
+
+    /// For each sensor, the free run's error or else the verdict on its innovations.
+    fn verdicts(&self) -> impl Iterator<Item = String> {
+        self.sensors.iter().map(|SensorFindings { name, unit, innovations, free_run }| {
+            let amount = |x| about(x, unit.as_deref());
+            match free_run {
+                None if self.warm_up.is_none() => innovations.in_words(name),
+                None => format!("{name} was not read after the warm-up, so it is not scored."),
+                Some(run) => format!(
+                    "Over its {} readings after the warm-up, the free run's RMS error in {name} is {}. The readings \
+                     themselves have a standard deviation of {}.",
+                    run.scored,
+                    run.rms_error.map_or("undefined, as its equation is".to_owned(), amount),
+                    amount(run.deviation),
+                ),
+            }
+        })
+    }
+
+    fn scope(&self) -> impl Iterator<Item = String> {
+        let method = match self.warm_up {
+            Some(rows) => format!(
+                "The filter saw the first {rows} rows. From there the model ran on the log's inputs alone, with no \
+                 reading and no noise. The error is a count on this log, not a certificate."
+            ),
+            None => "Each deviation is the model's own opinion, if its equations and parameters are right. It is not \
+                     certified."
+                .to_owned(),
+        };
+        let settings = (!self.settings.is_empty())
+            .then(|| format!("Parameters, held fixed: {}.", self.settings));
+        [method].into_iter().chain(settings)
+    }
+
+    pub fn text(&self) -> String {
+        let sentences = self.verdicts().chain(self.scope()).map(|sentence| wrap(&sentence, "  "));
+        [self.title()]
+            .into_iter()
+            .chain(sentences)
+            .chain([self.rows.to_string()])
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    pub fn page(&self, record: &Record) -> Page {
+        let mut page = Page::new(&self.title());
+        if self.warm_up.is_none() {
+            judge(&mut page, &self.sensors);
+        }
+        for (verdict, sensor) in
+            self.verdicts().zip(&self.sensors).filter(|_| self.warm_up.is_some())
+        {
+            let follows = sensor
+                .free_run
+                .as_ref()
+                .is_some_and(|run| run.rms_error.is_some_and(|e| e < run.deviation / 2.0));
+            page.verdict(if follows { Tone::Good } else { Tone::Caution }, &verdict);
+        }
+        self.warnings.iter().for_each(|warning| page.verdict(Tone::Caution, warning));
+        self.scope().for_each(|sentence| page.paragraph(&sentence));
+        record.draw(&mut page);
+        describe_log(&mut page, &self.rows);
+        page
+    }
+}
