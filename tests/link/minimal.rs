@@ -74,6 +74,6 @@ fn it_certifies_survives_a_power_cut_and_raises_the_alarm_within_its_budgets() {
     let (flash, statics) = sizes(&board);
     let stack = numbers(cut)[0].max(numbers(end)[0]);
     println!("{}\nflash {flash}, statics {statics}, stack peak {stack}", log.join("\n"));
-    assert!(flash <= 48.5 * 1024.0, "{flash} bytes of flash");
+    assert!(flash <= 48.0 * 1024.0, "{flash} bytes of flash");
     assert!(statics + stack <= 12.0 * 1024.0, "{statics} + {stack} bytes of RAM");
 }

@@ -40,6 +40,11 @@ pub enum Stage<const D: usize> {
 }
 
 impl<const D: usize> Stage<D> {
+    /// An empty sample. A call clears it in place, where the constant would be copied from flash.
+    pub const fn new() -> Self {
+        Self::Sampling(Summary::ZERO)
+    }
+
     pub fn run(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
         let Sealed { scope, optimiser, tolerance, fit, .. } = *sealed;
         match (&mut *self, task) {
@@ -99,14 +104,14 @@ impl<const D: usize> Stage<D> {
 }
 
 impl<const D: usize> Stored for Stage<D> {
-    const ZERO: Self = Self::Sampling(Summary::ZERO);
+    const ZERO: Self = Self::new();
 
     fn walk(&mut self, visit: Visitor) {
         let mut tag = self.tag();
         visit(&mut tag);
         if tag != self.tag() {
             *self = match tag {
-                0 => Self::ZERO,
+                0 => Self::new(),
                 1 => Self::Descending(Descent::ZERO, FeatureSums::ZERO),
                 2 => Self::Assessing(Fitted::ZERO),
                 _ => Self::Failed,

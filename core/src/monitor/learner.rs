@@ -23,7 +23,8 @@ stored!(Learner<D> { next, steps, flat, watch });
 impl<const D: usize> Learner<D> {
     /// A learner that has seen nothing.
     pub const fn new() -> Self {
-        Self::ZERO
+        // Field by field: `Self::ZERO` is not all zeros, so the whole of it would stand in flash.
+        Self { next: Stage::new(), steps: Stored::ZERO, flat: Stored::ZERO, watch: None }
     }
 }
 
@@ -105,7 +106,7 @@ impl<const D: usize> DynLearner for Learner<D> {
             let steps = self.steps.model(fitted.posterior.tolerance);
             self.watch.get_or_insert(Watch::ZERO).adopt(fitted, steps, layout);
         }
-        self.next = Stored::ZERO;
+        self.next = Stage::new();
         self.steps = Stored::ZERO;
     }
 

@@ -54,7 +54,7 @@ impl Generator {
         for _ in 0..4 {
             product = u128::from(self.next_u64()) * u128::from(bound);
             let fraction = product as u64;
-            if fraction >= bound || fraction >= bound.wrapping_neg() % bound {
+            if fraction >= bound || fraction >= surplus(bound) {
                 break;
             }
         }
@@ -68,6 +68,14 @@ impl Generator {
     pub(crate) fn from_state(state: [u8; 16]) -> Self {
         Self(Xoshiro128PlusPlus::from_seed(state))
     }
+}
+
+/// 2⁶⁴ mod `bound`, by doubling. A draw needs it with a chance of only `bound` / 2⁶⁴, and a 64-bit
+/// division would cost a 32-bit firmware 900 bytes.
+#[cold]
+fn surplus(bound: u64) -> u64 {
+    let double = |rest: u64| if rest >= bound - rest { rest - (bound - rest) } else { 2 * rest };
+    (0..u64::BITS).fold(u64::from(bound > 1), |rest, _| double(rest))
 }
 
 /// Lets the generator drive the distributions of the `rand` family.

@@ -97,3 +97,12 @@ fn the_rand_core_adapter_gives_the_same_stream_and_can_seed_a_generator() {
     let [a, _, _, d] = [(); 4].map(|()| direct.next_u32());
     assert_eq!(seeded.next_u32(), a.wrapping_add(d).rotate_left(7).wrapping_add(a));
 }
+
+#[test]
+fn the_surplus_is_the_remainder_of_two_to_the_64() {
+    let mut generator = Generator::new(1);
+    let drawn = (0..6400).map(|draw| (generator.next_u64() >> (draw % 64)).max(1));
+    for bound in drawn.chain([1, 2, 3, (1 << 63) - 1, 1 << 63, (1 << 63) + 1, u64::MAX]) {
+        assert_eq!(u128::from(super::surplus(bound)), (1 << 64) % u128::from(bound), "{bound}");
+    }
+}
