@@ -1,12 +1,13 @@
 //! What the device vouches for.
 
+use super::Fitted;
 use super::claims::{CAP, in_units};
 use super::descent::{MAX_SHIFT, least_variance};
 use super::frame::norm;
 use super::posterior::PRIOR_DEVIATION;
-use super::{Fitted, leading};
 use crate::bounds;
 use crate::gaussian::{Gaussian, GaussianClass};
+use crate::linalg::leading;
 use crate::math::Interval;
 use crate::model::MAX_PARAMETERS;
 use crate::stored::stored;

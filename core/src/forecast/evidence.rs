@@ -1,6 +1,7 @@
 //! What a host needs, besides the sample, to recompute a certificate.
 
-use super::{Fitted, leading};
+use super::Fitted;
+use crate::linalg::leading;
 use crate::model::MAX_PARAMETERS;
 
 type Vector = [f32; MAX_PARAMETERS];

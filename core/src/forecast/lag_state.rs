@@ -66,17 +66,7 @@ impl LagState {
 }
 
 impl Stored for LagState {
-    const ZERO: Self = Self {
-        point: Point {
-            states: Stored::ZERO,
-            inputs: Stored::ZERO,
-            rates: Stored::ZERO,
-            lag_gaps: Stored::ZERO,
-        },
-        ticks: 0,
-        seconds: 0.0,
-        decay: Stored::ZERO,
-    };
+    const ZERO: Self = Self { point: Point::ZERO, ticks: 0, seconds: 0.0, decay: Stored::ZERO };
 
     /// The rest is worked out again at the next step.
     fn walk(&mut self, visit: Visitor) {

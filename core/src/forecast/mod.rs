@@ -38,6 +38,6 @@ pub(crate) use factor::Factor;
 pub(crate) use fit::{Fitted, Sealed, Stage};
 pub(crate) use posterior::{KNEE, Posterior};
 pub(crate) use reservoirs::{Reservoirs, Rows};
-pub(crate) use row::{Row, leading};
+pub(crate) use row::Row;
 pub(crate) use schedule::{Schedule, Task};
 pub(crate) use window::Step;

@@ -1,7 +1,7 @@
 //! One window as a row of the regression `change ≈ features · θ`.
 
 use super::{Step, Window};
-use crate::linalg::dot;
+use crate::linalg::{dot, leading};
 
 /// The largest feature or change that is learned from: 2⁴⁰ squares of it still fit an f32.
 const LIMIT: f32 = 1e13;
@@ -65,14 +65,4 @@ impl<const D: usize> Row<D> {
     pub fn error(&self, parameters: &[f32; D]) -> f32 {
         self.change - dot(&self.features, parameters)
     }
-}
-
-/// The first `N` of `values`, padded with zeros.
-#[inline]
-pub fn leading<const N: usize>(values: &[f32]) -> [f32; N] {
-    let mut leading = [0.0; N];
-    for (to, from) in leading.iter_mut().zip(values) {
-        *to = *from;
-    }
-    leading
 }

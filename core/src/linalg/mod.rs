@@ -129,3 +129,13 @@ pub(crate) fn trace<const D: usize>(a: &Matrix<D>) -> f32 {
 pub(crate) fn all_finite(values: &[f32]) -> bool {
     values.iter().all(|value| value.is_finite())
 }
+
+/// The first `N` of `values`, padded with zeros.
+#[inline]
+pub(crate) fn leading<const N: usize>(values: &[f32]) -> [f32; N] {
+    let mut leading = [0.0; N];
+    for (to, from) in leading.iter_mut().zip(values) {
+        *to = *from;
+    }
+    leading
+}

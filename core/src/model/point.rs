@@ -1,6 +1,7 @@
 //! Where a drift is evaluated.
 
 use super::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
+use crate::linalg::leading;
 
 /// Everything that a drift may read. An index past the model's own reads 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -12,6 +13,9 @@ pub struct Point {
 }
 
 impl Point {
+    pub(crate) const ZERO: Self =
+        Self { states: [0.0; _], inputs: [0.0; _], rates: [0.0; _], lag_gaps: [0.0; _] };
+
     /// A point at which to try a drift of your own. What a slice leaves out is 0, and entries past
     /// the most that a model may have are ignored.
     ///
@@ -22,14 +26,11 @@ impl Point {
     /// assert_eq!(heating(&Point::from_parts(&[20.0], &[12.0], &[], &[])), 2.0);
     /// ```
     pub fn from_parts(states: &[f32], inputs: &[f32], rates: &[f32], lag_gaps: &[f32]) -> Self {
-        fn padded<const N: usize>(values: &[f32]) -> [f32; N] {
-            core::array::from_fn(|index| values.get(index).copied().unwrap_or(0.0))
-        }
         Self {
-            states: padded(states),
-            inputs: padded(inputs),
-            rates: padded(rates),
-            lag_gaps: padded(lag_gaps),
+            states: leading(states),
+            inputs: leading(inputs),
+            rates: leading(rates),
+            lag_gaps: leading(lag_gaps),
         }
     }
 

@@ -38,6 +38,8 @@ impl<const D: usize> Default for Learner<D> {
 #[doc(hidden)]
 pub trait DynLearner {
     fn dimension(&self) -> usize;
+    /// Forgets all that it has seen.
+    fn clear(&mut self);
     fn walk(&mut self, visit: Visitor);
 
     fn step(&mut self, step: &Step, sampling: bool) -> Alarms;
@@ -63,6 +65,10 @@ pub trait DynLearner {
 impl<const D: usize> DynLearner for Learner<D> {
     fn dimension(&self) -> usize {
         D
+    }
+
+    fn clear(&mut self) {
+        *self = Self::new();
     }
 
     fn walk(&mut self, visit: Visitor) {

@@ -12,7 +12,9 @@ pub trait Learners {
 
     /// Makes the `index`-th learner a new one, of this dimension if it can be.
     #[doc(hidden)]
-    fn reset(&mut self, index: usize, dimension: usize);
+    fn reset(&mut self, index: usize, _dimension: usize) {
+        self.learner_mut(index).into_iter().for_each(DynLearner::clear);
+    }
 
     #[doc(hidden)]
     fn learner(&self, index: usize) -> Option<&Self::Learner>;
@@ -23,10 +25,6 @@ pub trait Learners {
 
 impl<const D: usize> Learners for Learner<D> {
     type Learner = Self;
-
-    fn reset(&mut self, _: usize, _: usize) {
-        *self = Self::new();
-    }
 
     #[inline]
     fn learner(&self, index: usize) -> Option<&Self> {

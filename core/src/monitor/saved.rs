@@ -3,7 +3,7 @@
 //! It is read and written in parts, so that no device needs a second copy in RAM.
 //!
 //! Each version only adds words, which `walk` skips for an older one. So what an older state lacks
-//! stays as `start_afresh` left it, and `migrate` fills in whatever needs more than that.
+//! stays as `start_afresh` left it, and `Windows::migrate` fills in whatever needs more than that.
 
 use core::ops::DerefMut;
 
@@ -133,18 +133,14 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             return Err(MonitorError::Damaged);
         }
         self.restoring = None;
-        self.migrate(header.version);
+        if header.version < 2 {
+            self.windows.migrate(self.model.layout());
+        }
         self.spend_certificates(spent);
         if header.hertz != self.windows.clock().hertz {
             self.interrupt();
         }
         Ok(Restored::Wholly)
-    }
-
-    fn migrate(&mut self, version: u32) {
-        if version < 2 {
-            self.windows.migrate(self.model.layout());
-        }
     }
 
     fn read_header(&self, saved: &[u8]) -> Result<Header, MonitorError> {

@@ -5,7 +5,7 @@ use super::memory::Readings;
 use super::pass::Problem;
 use super::plan::{Plan, Start};
 use super::schedule::Purpose;
-use crate::linalg::{all_finite, difference};
+use crate::linalg::{all_finite, difference, leading};
 use crate::model::{MAX_INPUTS, MAX_LAGS, MAX_STATES};
 use crate::random::Generator;
 
@@ -135,8 +135,7 @@ impl Record {
         if !all_finite(inputs) {
             return Err(PathError::Setting { name: "inputs" });
         }
-        let mut now = [0.0; MAX_INPUTS];
-        now[..inputs.len()].copy_from_slice(inputs);
+        let now = leading(inputs);
         let before = self.inputs.replace(now).unwrap_or(now);
         plan.shape.follow(&mut self.lag_gaps, plan.shape.period, &[], &difference(&now, &before));
         let (values, gaps) =

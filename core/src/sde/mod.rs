@@ -50,7 +50,7 @@ pub use propagator::Propagator;
 pub use simulator::Simulator;
 
 use crate::bures::Derivatives;
-use crate::linalg::all_finite;
+use crate::linalg::{all_finite, leading};
 use crate::model::{Lag, MAX_INPUTS, Point, Shape};
 
 /// The highest degree of a polynomial drift whose moments are computed exactly.
@@ -131,7 +131,5 @@ fn checked_lags(shape: Shape) -> Result<Shape, SdeError> {
 /// All the inputs, of which the first are `given` and the rest 0.
 fn checked_inputs(given: &[f32]) -> Result<[f32; MAX_INPUTS], SdeError> {
     error::require(given.len() <= MAX_INPUTS && all_finite(given), "inputs")?;
-    let mut inputs = [0.0; MAX_INPUTS];
-    inputs[..given.len()].copy_from_slice(given);
-    Ok(inputs)
+    Ok(leading(given))
 }

@@ -32,8 +32,7 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
     pub fn new(sde: S, state: [f32; D]) -> Result<Self, SdeError> {
         let diffusion = checked_diffusion(&sde)?;
         require(all_finite(&state), "state")?;
-        let mut point = Point::default();
-        point.states[..D].copy_from_slice(&state);
+        let point = Point::from_parts(&state, &[], &[], &[]);
         let shape = checked_shape(&sde)?;
         Ok(Self { sde, diffusion, point, owed: [0.0; D], time: TwoFloat::ZERO, shape, lags_set: 0 })
     }

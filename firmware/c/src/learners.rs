@@ -12,7 +12,7 @@ use crate::status::{Result, Status};
 /// The code that learns a drift with a given number of parameters.
 pub struct LearnerCode {
     dimension: usize,
-    place: fn(&mut Memory) -> Result<&'static mut dyn Resettable>,
+    place: fn(&mut Memory) -> Result<&'static mut dyn DynLearner>,
 }
 
 impl LearnerCode {
@@ -59,19 +59,9 @@ fn dimensions(layout: &Layout) -> impl Iterator<Item = usize> {
     certified.map(|state| state.dimension())
 }
 
-pub trait Resettable: DynLearner {
-    fn reset(&mut self);
-}
-
-impl<const D: usize> Resettable for Learner<D> {
-    fn reset(&mut self) {
-        *self = Self::new();
-    }
-}
-
 /// The learners of one monitor, in the caller's memory.
 #[derive(Default)]
-pub struct Placed([Option<&'static mut dyn Resettable>; MAX_STATES]);
+pub struct Placed([Option<&'static mut dyn DynLearner>; MAX_STATES]);
 
 impl Placed {
     pub fn new(
@@ -89,13 +79,7 @@ impl Placed {
 }
 
 impl Learners for Placed {
-    type Learner = dyn Resettable;
-
-    fn reset(&mut self, index: usize, _: usize) {
-        if let Some(learner) = self.learner_mut(index) {
-            learner.reset();
-        }
-    }
+    type Learner = dyn DynLearner;
 
     fn learner(&self, index: usize) -> Option<&Self::Learner> {
         self.0.get(index)?.as_deref()
