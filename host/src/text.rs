@@ -1,10 +1,24 @@
 //! Bytes to text, for logs, model files and results.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::path::Path;
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::failure::{Failure, Result};
+
+/// The first `limit` bytes of a file; `-` is standard input.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = match path == "-" {
+        true => io::stdin().take(limit).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+    };
+    read.map(|_| bytes).map_err(|error| Failure::unreadable(path, &error))
+}
 
 /// The text of a whole file.
 pub fn decode(file: &[u8]) -> String {

@@ -53,9 +53,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut session = Session::start(&setup, args.job.seed.resolve()?, args.job.device.connect()?)?;
     let mut cutter = Cutter::new(reader.announcing("reconstructing"), &setup);
     while let Some(cut) = cutter.next()? {
-        let fitted = session.window(&cut, cutter.reader(), replays, output.json)?;
+        let fitted = session.window(&cut, &cutter.reader, replays, output.json)?;
         if let Some(table) = &mut table {
-            table.write(&cut, &fitted.law, cutter.reader())?;
+            table.write(&cut, &fitted.law, &cutter.reader)?;
         }
         if output.has_page() {
             pictures.add(&setup, &cut, &fitted);
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let findings = session.finish(&cutter)?;
 
     table.map(Table::commit).transpose()?;
-    let page = || pictures.page(&setup, &findings, cutter.reader().calendar());
+    let page = || pictures.page(&setup, &findings, cutter.reader.calendar());
     output.show(&findings, &findings.run.warnings, || text(&setup, &findings), page)?;
     Ok(Outcome::Done)
 }

@@ -3,8 +3,7 @@
 //! A result may come from anywhere, so it is never read into a tree: each check parses it into
 //! bounded types.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -12,6 +11,7 @@ use serde_json::value::RawValue;
 use crate::failure::{Failure, Outcome, Result};
 use crate::jobs::{monitor, reconstruct};
 use crate::output::{self, console};
+use crate::text;
 
 /// A model file is the longest text in a result, and is far shorter even with every byte escaped.
 const MAX_TEXT_BYTES: usize = 1 << 19;
@@ -56,7 +56,7 @@ struct Verdict<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     output::spare([&args.result])?;
-    let result = read(&args.result)?;
+    let result = text::decode(&text::read(&args.result, u64::MAX)?);
     let verdict = judge(&result).map_err(|failure| match failure {
         Failure::Input(why) => Failure::input(format!("{}: {why}", args.result.display())),
         other => other,
@@ -120,14 +120,4 @@ fn longest_text(json: &str) -> usize {
         quote
     };
     json.as_bytes().split(is_quote).skip(1).step_by(2).map(<[u8]>::len).max().unwrap_or(0)
-}
-
-fn read(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = match path == "-" {
-        true => io::stdin().read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-    };
-    read.map_err(|error| Failure::unreadable(path, &error))?;
-    Ok(crate::text::decode(&bytes))
 }

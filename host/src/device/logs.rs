@@ -1,11 +1,11 @@
 //! Showing the firmware's defmt log.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use defmt_decoder::Table;
 
 use crate::failure::{Failure, Result};
+use crate::output::console;
 
 /// The format strings of one firmware image.
 pub struct Logs(Table);
@@ -27,7 +27,6 @@ impl Logs {
             Ok(frame) => frame.display(false).to_string().replace(char::is_control, " "),
             Err(_) => "(unreadable: is --firmware the image that it runs?)".to_owned(),
         };
-        // There is nowhere left to report a failure of standard error.
-        let _ = writeln!(io::stderr().lock(), "device: {line}");
+        console::remark(format_args!("device: {line}"));
     }
 }

@@ -37,32 +37,13 @@ pub trait Port: Send {
     }
 }
 
-/// Where the device's code runs.
-#[derive(Debug, Clone, Default)]
-enum Place {
-    #[default]
-    Local,
-    Qemu,
-    Serial(String),
-}
-
-impl From<&str> for Place {
-    fn from(name: &str) -> Self {
-        match name.to_ascii_lowercase().as_str() {
-            "local" => Self::Local,
-            "qemu" => Self::Qemu,
-            _ => Self::Serial(name.to_owned()),
-        }
-    }
-}
-
 /// The flags that choose a device.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "device_options")]
 pub struct Options {
     /// Where the device's code runs: in this process, on an emulated STM32F405, or on a board
     #[arg(long, value_name = "local|qemu|SERIAL_PORT", default_value = "local")]
-    device: Place,
+    device: Option<String>,
 
     /// The image that QEMU runs, or that the board was flashed with [default: $SDECERT_FIRMWARE,
     /// or built from the source]
@@ -78,18 +59,19 @@ impl Options {
     /// Starts or opens the device, and waits for its greeting.
     pub fn connect(&self) -> Result<Connection> {
         let image = || firmware::find(self.firmware.as_deref());
-        match &self.device {
-            Place::Local if self.firmware.is_some() || self.device_log => Err(Failure::input(
+        let name = self.device.as_deref().unwrap_or("local");
+        match name.to_ascii_lowercase().as_str() {
+            "local" if self.firmware.is_some() || self.device_log => Err(Failure::input(
                 "--firmware and --device-log need a chip: add --device qemu or --device SERIAL_PORT",
             )),
-            Place::Local => Connection::local(),
-            Place::Qemu => {
+            "local" => Connection::local(),
+            "qemu" => {
                 qemu::check_installed()?;
                 let image = image()?;
                 let logs = self.device_log.then(|| logs::Logs::of(&image)).transpose()?;
                 Connection::greet(Box::new(Qemu::start(&image)?), logs)
             }
-            Place::Serial(name) => {
+            _ => {
                 let port = serial::Serial::open(name)?;
                 let logs = self.device_log.then(|| logs::Logs::of(&image()?)).transpose()?;
                 Connection::greet(Box::new(port), logs)

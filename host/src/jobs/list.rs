@@ -9,6 +9,9 @@ use serde_json::value::RawValue;
 /// No item has more values: the largest is a window that fills 512 KiB of a device's memory.
 pub const MAX_VALUES: usize = 1 << 17;
 
+/// A list with an item for each state or parameter, and room to spare.
+pub type Few<T> = heapless::Vec<T, 16>;
+
 pub struct List<T> {
     text: Box<RawValue>,
     count: usize,

@@ -174,21 +174,18 @@ impl Posterior {
     }
 }
 
-impl Losses {
-    pub fn add(&mut self, one: Self) {
-        self.windows += 1;
-        let weight = 1.0 / self.windows as f64;
-        self.miss += weight * (one.miss - self.miss);
-        self.drawn_miss += weight * (one.drawn_miss - self.drawn_miss);
-        self.error += weight * (one.error - self.error);
-        self.drawn_error += weight * (one.drawn_error - self.drawn_error);
-    }
-}
-
+/// The mean of single rows' losses.
 impl FromIterator<Losses> for Losses {
     fn from_iter<I: IntoIterator<Item = Self>>(rows: I) -> Self {
         let mut mean = Self::default();
-        rows.into_iter().for_each(|row| mean.add(row));
+        for row in rows {
+            mean.windows += 1;
+            let weight = 1.0 / mean.windows as f64;
+            mean.miss += weight * (row.miss - mean.miss);
+            mean.drawn_miss += weight * (row.drawn_miss - mean.drawn_miss);
+            mean.error += weight * (row.error - mean.error);
+            mean.drawn_error += weight * (row.drawn_error - mean.drawn_error);
+        }
         mean
     }
 }

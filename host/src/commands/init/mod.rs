@@ -4,8 +4,7 @@ mod column;
 mod survey;
 mod text;
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::failure::{Failure, Outcome, Result};
 use crate::output::{self, console};
@@ -47,7 +46,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             "{out} is there already; remove it, or name another file"
         )));
     }
-    let survey = Survey::new(&args, &sample(&args.log)?)?;
+    let survey = Survey::new(&args, &crate::text::read(&args.log, SAMPLE_BYTES)?)?;
     let name = args.log.file_stem().filter(|&stem| stem != "-").unwrap_or("model".as_ref());
     let text = text::model_file(&name.to_string_lossy(), &survey);
     model::parse("the new model", &text)?.compile_forecast()?;
@@ -56,16 +55,4 @@ pub fn run(args: Args) -> Result<Outcome> {
         None => console::say(text.trim_end())?,
     }
     Ok(Outcome::Done)
-}
-
-fn sample(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(SAMPLE_BYTES).read_to_end(&mut bytes);
-    let outcome = if path == "-" {
-        read(&mut std::io::stdin())
-    } else {
-        std::fs::File::open(path).and_then(|mut file| read(&mut file))
-    };
-    outcome.map_err(|error| Failure::unreadable(path, &error))?;
-    Ok(bytes)
 }

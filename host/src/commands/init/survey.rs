@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use super::Args;
-use super::column::Column;
+use super::column::{Column, rounded};
 use crate::failure::{Failure, Result};
 use crate::log::{Outline, Reader, Row, Spec, TimeUnit, quoted};
 use crate::output::console;
@@ -135,7 +135,7 @@ impl Sample {
         };
         let seconds = median as f64 / 1e9;
         let is_exact = steps[steps.len() / 4] == steps[3 * steps.len() / 4];
-        Ok(if is_exact { seconds } else { format!("{seconds:.2e}").parse().unwrap_or(seconds) })
+        Ok(if is_exact { seconds } else { rounded(seconds, 3) })
     }
 }
 

@@ -39,11 +39,8 @@ pub enum Seen<'a> {
     Everything(&'a Window),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Entry {
-    name: String,
-    tolerance: f64,
-    origin: f64,
     /// What the certified windows that are coarse add to a mean capped error.
     penalty: f64,
     coarse: u64,
@@ -60,29 +57,25 @@ struct Entry {
 }
 
 /// Indices are among the subjects.
-pub struct Journal {
+pub struct Journal<'m> {
+    subjects: Vec<Subject<'m>>,
     entries: Vec<Entry>,
     /// Empty unless there is to be a page.
     pub pictures: Vec<Pictures>,
-    pub table: Option<Table>,
+    pub table: Option<Table<'m>>,
     /// Whether the log may never end, so that it is left once nobody hears the alarms.
     pub endless: bool,
     /// Is told of each alarm at once.
     pub announce: fn(&str) -> Result<()>,
 }
 
-impl Journal {
-    pub fn new(subjects: &[Subject]) -> Self {
-        let entry = |subject: &Subject| Entry {
-            name: subject.state.name.clone(),
-            tolerance: subject.declared_tolerance(),
-            origin: subject.state.origin,
-            ..Entry::default()
-        };
+impl<'m> Journal<'m> {
+    pub fn new(subjects: &[Subject<'m>], table: Option<Table<'m>>) -> Self {
         Self {
-            entries: subjects.iter().map(entry).collect(),
+            subjects: subjects.into(),
+            entries: vec![Entry::default(); subjects.len()],
             pictures: Vec::new(),
-            table: None,
+            table,
             endless: false,
             announce: |_| Ok(()),
         }
@@ -105,9 +98,10 @@ impl Journal {
         reader: &Reader,
     ) -> Result<()> {
         let (entry, forecast) = (&mut self.entries[index], report.forecast);
+        let tolerance = self.subjects[index].declared_tolerance();
         if let Some(drift) = report.drift.as_mut().filter(|_| entry.penalty > 0.0) {
             let bound = f64::from(drift.mean_error_at_most) + entry.penalty;
-            drift.mean_error_at_most = (bound.min(CAP * entry.tolerance) as f32).next_up();
+            drift.mean_error_at_most = (bound.min(CAP * tolerance) as f32).next_up();
         }
         let (error, movement) = (wide(forecast.error), wide(forecast.persistence_error));
         let certified = report.trends.iter().map(|trend| Some(trend.as_ref()?.certified.into()));
@@ -121,12 +115,12 @@ impl Journal {
                 (*window, window.movement() - movement)
             }
         };
-        let hit = |error: f64| u64::from(window.is_hit(error, entry.tolerance));
+        let hit = |error: f64| u64::from(window.is_hit(error, tolerance));
         entry.windows += 1;
         entry.hits += hit(error + rounding);
         entry.tracked_hits += hit(wide(forecast.tracked_error) + rounding);
         entry.persistence_hits += hit(window.movement());
-        entry.coarse += u64::from(rounding.abs() > COARSE * entry.tolerance);
+        entry.coarse += u64::from(rounding.abs() > COARSE * tolerance);
         entry.covered += u64::from(forecast.covered);
         entry.outside_envelope += u64::from(forecast.outside_envelope);
         *entry
@@ -137,7 +131,7 @@ impl Journal {
             table.window(index, &report, row, reader)?;
         }
         if let Some(pictures) = self.pictures.get_mut(index) {
-            pictures.add(row.seconds(), entry.origin, &report);
+            pictures.add(row.seconds(), self.subjects[index].state.origin, &report);
         }
         entry.last = Some(report);
         Ok(())
@@ -147,14 +141,13 @@ impl Journal {
         let (kind, meaning) = words::alarm(alarm);
         let raised = Raised {
             row: row.number,
-            kind,
+            kind: kind.into(),
             time: reader.stamp(row.nanoseconds),
             guarantee: alarm.has_guarantee(),
         };
-        let entry = &mut self.entries[index];
         (self.announce)(&format!(
             "alarm at row {} ({}): {kind}: {} {meaning}",
-            row.number, raised.time, entry.name
+            row.number, raised.time, self.subjects[index].state.name
         ))?;
         if let Some(table) = &mut self.table {
             table.alarm(index, kind, row, reader)?;
@@ -162,20 +155,28 @@ impl Journal {
         if let Some(pictures) = self.pictures.get_mut(index) {
             pictures.alarms.entry(kind).or_default().mark(row.seconds());
         }
-        entry.alarms.push(raised);
+        self.entries[index].alarms.push(raised);
         Ok(())
     }
 
-    pub fn summary(&self, index: usize, subject: &Subject) -> (Live, Vec<Raised>) {
-        let entry = &self.entries[index];
-        let share = |count: u64| (entry.windows > 0).then(|| count as f64 / entry.windows as f64);
+    /// Adds what was watched to each state's findings.
+    pub fn conclude(&self, states: &mut [StateFindings]) {
+        for ((state, entry), subject) in states.iter_mut().zip(&self.entries).zip(&self.subjects) {
+            (state.live, state.alarms) = (Some(entry.summary(subject)), Some(entry.alarms.clone()));
+        }
+    }
+}
+
+impl Entry {
+    fn summary(&self, subject: &Subject) -> Live {
+        let share = |count: u64| (self.windows > 0).then(|| count as f64 / self.windows as f64);
         let mut below = 0;
-        let median = entry.half_widths.iter().find(|&(_, count)| {
+        let median = self.half_widths.iter().find(|&(_, count)| {
             below += count;
-            2 * below > entry.windows
+            2 * below > self.windows
         });
-        let drift = entry.last.as_ref().and_then(|last| last.drift);
-        let trends = entry.last.iter().flat_map(|last| last.trends.iter().zip(&subject.parameters));
+        let drift = self.last.as_ref().and_then(|last| last.drift);
+        let trends = self.last.iter().flat_map(|last| last.trends.iter().zip(&subject.parameters));
         let trends = trends.filter_map(|(trend, parameter)| {
             trend.map(|trend| Trend {
                 name: parameter.name.clone(),
@@ -184,25 +185,24 @@ impl Journal {
                 identified: trend.tracked_is_identified,
             })
         });
-        let live = Live {
-            windows: entry.windows,
-            hit_rate: share(entry.hits),
-            tracked_hit_rate: share(entry.tracked_hits),
-            persistence_hit_rate: share(entry.persistence_hits),
-            band_coverage: share(entry.covered),
+        Live {
+            windows: self.windows,
+            hit_rate: share(self.hits),
+            tracked_hit_rate: share(self.tracked_hits),
+            persistence_hit_rate: share(self.persistence_hits),
+            band_coverage: share(self.covered),
             no_forecast: share(
-                entry.half_widths.get(&f32::INFINITY.to_bits()).copied().unwrap_or(0),
+                self.half_widths.get(&f32::INFINITY.to_bits()).copied().unwrap_or(0),
             ),
             median_half_width: median
                 .map(|(&bits, _)| f64::from(f32::from_bits(bits)))
                 .filter(|x| x.is_finite()),
-            outside_envelope: share(entry.outside_envelope),
-            coarse_windows: entry.coarse,
+            outside_envelope: share(self.outside_envelope),
+            coarse_windows: self.coarse,
             drift: drift.map(|drift| drift.distance.into()),
             tracked_mean_error_at_most: drift.map(|drift| drift.mean_error_at_most.into()),
             trends: trends.collect(),
-        };
-        (live, entry.alarms.clone())
+        }
     }
 }
 

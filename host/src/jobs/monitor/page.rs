@@ -4,7 +4,7 @@ use super::journal::Pictures;
 use super::replay::Traces;
 use super::result::{Findings, Live};
 use super::subject::Subject;
-use super::words::{LIMITS, Words};
+use super::words::{Described, LIMITS, Words};
 use crate::jobs::describe_log;
 use crate::model::Model;
 use crate::output::quantity::at_least;
@@ -104,7 +104,11 @@ impl Section<'_> {
                 self.error_chart("Their forecast errors").line("reading − forecast", errors),
             );
         }
-        parameter_table(page, "certified value", words.parameters());
+        let row = |(name, value, identified): Described| {
+            vec![name.to_owned(), value, if identified { "yes" } else { "no" }.to_owned()]
+        };
+        let head = ["parameter", "certified value", "identified by the data (a heuristic)"];
+        page.table(&head, words.parameters().into_iter().map(row).collect());
     }
 
     fn watch(&self, page: &mut Page, live: &Live, pictures: &Pictures) {
@@ -131,7 +135,7 @@ impl Section<'_> {
                 .line("tracked model", &pictures.tracked_errors)
                 .line("certified model", &pictures.errors),
         ));
-        if let Some(alarms) = state.alarms.as_ref().filter(|alarms| !alarms.is_empty()) {
+        if let Some(alarms) = &state.alarms {
             // The charts mark them all.
             let rows = alarms.iter().take(100).map(|alarm| {
                 let basis = if alarm.guarantee {
@@ -175,19 +179,5 @@ impl Section<'_> {
             let chart = self.chart(&title, &trend.name, parameter.unit.as_deref());
             page.chart(chart.line("tracked", series).level("certified", trend.certified).low());
         }
-    }
-}
-
-fn parameter_table<'a>(
-    page: &mut Page,
-    value: &str,
-    parameters: impl Iterator<Item = (&'a str, String, bool)>,
-) {
-    let row = |(name, value, identified): (&str, _, bool)| {
-        vec![name.to_owned(), value, if identified { "yes" } else { "no" }.to_owned()]
-    };
-    let rows: Vec<_> = parameters.map(row).collect();
-    if !rows.is_empty() {
-        page.table(&["parameter", value, "identified by the data (a heuristic)"], rows);
     }
 }

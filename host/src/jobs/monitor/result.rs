@@ -4,16 +4,16 @@
 //! the model's favour.
 
 use sdecert_core::forecast;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
 
 use super::drops::Drops;
 use super::replay::Count;
 use super::subject::Subject;
+use crate::jobs::list::Few;
 use crate::log;
 use crate::output::Run;
-use crate::output::quantity::Span;
-use crate::output::quantity::shortest;
+use crate::output::quantity::{Span, shortest};
 use crate::reference::forecast::{CAP, Posterior};
 
 #[derive(Debug, Serialize)]
@@ -29,8 +29,9 @@ pub struct Findings {
     pub evidence: Evidence,
 }
 
-#[derive(Debug, Serialize)]
-pub struct StateFindings {
+/// `verify` keeps the alarms `A` as text.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct StateFindings<A = Vec<Raised>> {
     pub name: String,
     pub unit: Option<String>,
     pub tolerance: f64,
@@ -42,7 +43,8 @@ pub struct StateFindings {
     /// Of each of the three statements.
     pub delta: f64,
     pub kl: f64,
-    pub parameters: Map<String, Value>,
+    pub parameters: heapless::LinearMap<String, Number, 16>,
+    #[serde(skip_deserializing)]
     pub unidentified: Vec<String>,
     pub hit_rate_at_least: f64,
     pub drawn_hit_rate_at_least: f64,
@@ -51,6 +53,7 @@ pub struct StateFindings {
     pub theorem_9_drawn_mean_error_at_most: Option<f64>,
     /// These three are as in [`Extent`].
     pub rounding: Option<f64>,
+    #[serde(default)]
     pub coarse_windows: u64,
     pub span: Option<Span>,
     #[serde(skip)]
@@ -60,10 +63,10 @@ pub struct StateFindings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Live>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub alarms: Option<Vec<Raised>>,
+    pub alarms: Option<A>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Replay {
     pub hit_rate: f64,
     pub drawn_hit_rate: f64,
@@ -78,7 +81,7 @@ pub struct Replay {
 }
 
 /// Shares are null where no window was watched.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Live {
     pub windows: u64,
     pub hit_rate: Option<f64>,
@@ -90,14 +93,15 @@ pub struct Live {
     pub median_half_width: Option<f64>,
     pub outside_envelope: Option<f64>,
     /// Those whose error rounding moved by more than a quarter of the tolerance.
+    #[serde(skip_deserializing)]
     pub coarse_windows: u64,
     /// These three are as of the last window.
     pub drift: Option<f64>,
     pub tracked_mean_error_at_most: Option<f64>,
-    pub trends: Vec<Trend>,
+    pub trends: Few<Trend>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Trend {
     pub name: String,
     pub certified: f64,
@@ -105,10 +109,10 @@ pub struct Trend {
     pub identified: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Raised {
     pub row: u64,
-    pub kind: &'static str,
+    pub kind: String,
     pub time: String,
     /// Whether false alarms of this kind are bounded, under the condition that the docs give.
     pub guarantee: bool,
@@ -121,21 +125,22 @@ pub struct Evidence {
     pub states: Vec<StateEvidence>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct StateEvidence {
-    pub centre: Vec<f64>,
-    pub basis: Vec<Vec<f64>>,
-    pub factor: Vec<Vec<f64>>,
-    pub gram: Vec<Vec<f64>>,
-    pub peaks: Vec<f64>,
+/// `verify` keeps the sample's rows `R` as text, and does without the extent `E`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StateEvidence<R = Vec<Vec<f64>>, E = Extent> {
+    pub centre: Few<f64>,
+    pub basis: Few<Few<f64>>,
+    pub factor: Few<Few<f64>>,
+    pub gram: Few<Few<f64>>,
+    pub peaks: Few<f64>,
     /// Absent for a certificate that came from saved state.
-    pub sample: Option<Sample>,
-    pub extent: Extent,
+    pub sample: Option<Sample<R>>,
+    pub extent: E,
 }
 
 /// What the horizon and the tolerance of a certificate come to on the log. The options are null
 /// where saved state does not tell.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extent {
     /// Whether the host measured this on every window. If not, it is the device's estimate.
     pub replayed: bool,
@@ -162,10 +167,10 @@ impl Extent {
 }
 
 /// Each row is the features, then the change.
-#[derive(Debug, Serialize)]
-pub struct Sample {
-    pub fit: Vec<Vec<f64>>,
-    pub audit: Vec<Vec<f64>>,
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sample<R = Vec<Vec<f64>>> {
+    pub fit: R,
+    pub audit: R,
 }
 
 impl StateFindings {
@@ -187,7 +192,8 @@ impl StateFindings {
             delta: claims.delta.into(),
             kl: claims.kl.into(),
             parameters: names()
-                .zip(evidence.parameters.map(|value| f64::from(value).into()))
+                .zip(evidence.parameters)
+                .filter_map(|(name, value)| Some((name, Number::from_f64(value.into())?)))
                 .collect(),
             unidentified: names()
                 .zip(claims.identified)
@@ -198,13 +204,7 @@ impl StateFindings {
             drawn_hit_rate_at_least: claims.drawn_hit_rate_at_least.into(),
             mean_error_at_most: claims.mean_error_at_most.into(),
             theorem_9_drawn_mean_error_at_most: claims.theorem_9.map(f64::from),
-            rounding: None,
-            coarse_windows: 0,
-            span: None,
-            count: None,
-            replay: None,
-            live: None,
-            alarms: None,
+            ..Self::default()
         }
     }
 
@@ -234,21 +234,20 @@ impl StateFindings {
         self.drawn_hit_rate_at_least = self.drawn_hit_rate_at_least.min(replay.drawn_hit_rate);
         (self.count, self.replay) = (Some(count), Some(replay));
     }
+}
 
+impl<A> StateFindings<A> {
     /// The posterior about the printed parameters, if they and the evidence fit the subject.
-    pub fn posterior(&self, subject: &Subject, evidence: &StateEvidence) -> Option<Posterior> {
-        let value =
-            |parameter: &&crate::model::Parameter| self.parameters.get(&parameter.name)?.as_f64();
-        let mut parameters: Vec<f64> =
-            subject.parameters.iter().map(value).collect::<Option<_>>()?;
+    pub fn posterior<R, E>(
+        &self,
+        subject: &Subject,
+        evidence: &StateEvidence<R, E>,
+    ) -> Option<Posterior> {
+        let values = subject.parameters.iter().map(|p| self.parameters.get(&p.name)?.as_f64());
+        let mut parameters: Vec<f64> = values.collect::<Option<_>>()?;
         parameters.resize(subject.dimension(), 0.0);
-        Posterior::new(
-            subject.tolerance,
-            &parameters,
-            &evidence.centre,
-            &evidence.basis,
-            &evidence.factor,
-        )
+        let StateEvidence { centre, basis, factor, .. } = evidence;
+        Posterior::new(subject.tolerance, &parameters, centre, basis, factor)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::model::{self, ForecastModel, Model, Parameter, State};
 
+#[derive(Clone)]
 pub struct Subject<'m> {
     /// Among the model's states.
     pub index: usize,

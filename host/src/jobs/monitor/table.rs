@@ -25,38 +25,23 @@ const WINDOW_COLUMNS: [&str; 10] = [
     "unidentified",
 ];
 
-/// One subject's part of the table.
-struct Columns {
-    state: String,
-    origin: f64,
-    parameters: Vec<String>,
-    /// How many parameter columns stand before its own.
-    before: usize,
-}
-
-pub struct Table {
+pub struct Table<'m> {
     csv: Csv,
-    subjects: Vec<Columns>,
-    parameters: usize,
+    subjects: Vec<Subject<'m>>,
 }
 
-impl Table {
-    pub fn create(path: &Path, subjects: &[Subject]) -> Result<Self> {
-        let (mut columns, mut tracked) = (Vec::new(), Vec::new());
-        for Subject { state, parameters, .. } in subjects {
-            let (before, names) = (tracked.len(), parameters.iter().map(|p| p.name.clone()));
-            tracked.extend(names.clone().map(|name| format!("{}.{name}", state.name)));
-            let (origin, parameters) = (state.origin, names.collect());
-            columns.push(Columns { state: state.name.clone(), origin, parameters, before });
-        }
+impl<'m> Table<'m> {
+    pub fn create(path: &Path, subjects: &[Subject<'m>]) -> Result<Self> {
+        let tracked = subjects.iter().flat_map(|Subject { state, parameters, .. }| {
+            parameters.iter().map(|parameter| format!("{}.{}", state.name, parameter.name))
+        });
         let head = ["row", "time", "state", "alarm"].into_iter().chain(WINDOW_COLUMNS);
-        let csv = Csv::create(path, head.chain(tracked.iter().map(String::as_str)))?;
-        Ok(Self { csv, subjects: columns, parameters: tracked.len() })
+        let csv = Csv::create(path, head.map(String::from).chain(tracked))?;
+        Ok(Self { csv, subjects: subjects.into() })
     }
 
     pub fn window(&mut self, index: usize, live: &Live, row: &Row, reader: &Reader) -> Result<()> {
-        let (Columns { origin, parameters, before, .. }, forecast) =
-            (&self.subjects[index], &live.forecast);
+        let (Subject { state, parameters, .. }, forecast) = (&self.subjects[index], &live.forecast);
         let from = |error: Option<f32>| error.map(|error| forecast.reading - error);
         let tracked = from(forecast.tracked_error);
         let edge = |side: f32| Some(tracked? + side * forecast.half_width?);
@@ -65,16 +50,17 @@ impl Table {
         let loose =
             trends.filter(|(_, trend)| !trend.is_some_and(|trend| trend.tracked_is_identified));
 
-        let mut cells = Vec::from(values.map(|value| cell(value.map(|x| origin + shortest(x)))));
+        let mut cells =
+            Vec::from(values.map(|value| cell(value.map(|x| state.origin + shortest(x)))));
         cells.extend([
             u8::from(forecast.covered).to_string(),
             u8::from(forecast.outside_envelope).to_string(),
             cell(live.drift.map(|drift| drift.distance)),
             // The shortest digits of an f32 may lie below it.
             cell(live.drift.map(|drift| drift.mean_error_at_most.next_up())),
-            loose.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "),
+            loose.map(|(parameter, _)| parameter.name.as_str()).collect::<Vec<_>>().join(" "),
         ]);
-        cells.resize(WINDOW_COLUMNS.len() + before, String::new());
+        cells.resize(width(&self.subjects[..index]), String::new());
         cells.extend(live.trends.iter().map(|trend| cell(trend.map(|trend| trend.tracked))));
         self.line(index, "", cells, row, reader)
     }
@@ -101,10 +87,15 @@ impl Table {
             row.seconds().to_string()
         };
         let start =
-            [row.number.to_string(), time, self.subjects[index].state.clone(), alarm.into()];
-        cells.resize(WINDOW_COLUMNS.len() + self.parameters, String::new());
+            [row.number.to_string(), time, self.subjects[index].state.name.clone(), alarm.into()];
+        cells.resize(width(&self.subjects), String::new());
         self.csv.row(start.iter().chain(&cells))
     }
+}
+
+/// The columns of a window, and those of these subjects' parameters.
+fn width(subjects: &[Subject]) -> usize {
+    WINDOW_COLUMNS.len() + subjects.iter().map(|subject| subject.parameters.len()).sum::<usize>()
 }
 
 fn cell(value: Option<impl ToString>) -> String {

@@ -21,7 +21,7 @@ pub struct Watch<'m> {
     output: Output,
     /// One for each subject if there is to be a page, or none.
     traces: Vec<Traces>,
-    journal: Journal,
+    journal: Journal<'m>,
 }
 
 impl<'m> Watch<'m> {
@@ -31,8 +31,8 @@ impl<'m> Watch<'m> {
         output: Output,
         table: Option<&Path>,
     ) -> Result<Self> {
-        let mut journal = Journal::new(&session.subjects);
-        journal.table = table.map(|path| Table::create(path, &session.subjects)).transpose()?;
+        let table = table.map(|path| Table::create(path, &session.subjects)).transpose()?;
+        let journal = Journal::new(&session.subjects, table);
         let drawn = session.subjects.iter().filter(|_| output.has_page());
         Ok(Self {
             traces: drawn.map(|_| Traces::default()).collect(),
@@ -78,12 +78,7 @@ impl<'m> Watch<'m> {
         let (mut findings, fault) = (session.findings(reader, &mut self.traces)?, injector.fault);
         self.journal.allow_for(&findings.states);
         session.follow(reader, injector, &mut self.journal)?;
-        for (index, (state, subject)) in
-            findings.states.iter_mut().zip(&session.subjects).enumerate()
-        {
-            let (live, alarms) = self.journal.summary(index, subject);
-            (state.live, state.alarms) = (Some(live), Some(alarms));
-        }
+        self.journal.conclude(&mut findings.states);
         session.conclude(&mut findings, reader);
         match fault {
             Some(fault) if fault.row > findings.run.rows.read => {

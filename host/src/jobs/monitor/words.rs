@@ -27,6 +27,9 @@ pub fn alarm(alarm: Alarm) -> (&'static str, &'static str) {
     }
 }
 
+/// A parameter's name and value, and whether the data pin it down.
+pub type Described<'a> = (&'a str, String, bool);
+
 /// One state's findings.
 pub struct Words<'a> {
     pub model: &'a Model,
@@ -134,14 +137,17 @@ impl<'a> Words<'a> {
         )
     }
 
-    /// Each parameter's name and value, and whether the data pin it down.
-    pub fn parameters(&self) -> impl Iterator<Item = (&str, String, bool)> {
-        self.subject.parameters.iter().zip(self.state.parameters.values()).map(
-            |(parameter, value)| {
-                let value = in_full(value.as_f64().unwrap_or(f64::NAN), parameter.unit.as_deref());
-                (parameter.name.as_str(), value, !self.state.unidentified.contains(&parameter.name))
-            },
-        )
+    fn describe(&self, values: impl Iterator<Item = (f64, bool)>) -> Vec<Described<'a>> {
+        let values = self.subject.parameters.iter().zip(values);
+        values
+            .map(|(p, (x, known))| (p.name.as_str(), in_full(x, p.unit.as_deref()), known))
+            .collect()
+    }
+
+    pub fn parameters(&self) -> Vec<Described<'a>> {
+        self.describe(self.state.parameters.iter().map(|(name, value)| {
+            (value.as_f64().unwrap_or(f64::NAN), !self.state.unidentified.contains(name))
+        }))
     }
 
     pub fn comparison(&self) -> String {
@@ -201,18 +207,6 @@ impl<'a> Words<'a> {
         ))
     }
 
-    /// Each tracked parameter's name and value, and whether the data pin it down.
-    pub fn trends(&self, live: &'a Live) -> impl Iterator<Item = (&str, String, bool)> {
-        let trends = live.trends.iter().zip(&self.subject.parameters);
-        trends.map(|(trend, parameter)| {
-            (
-                trend.name.as_str(),
-                in_full(trend.tracked, parameter.unit.as_deref()),
-                trend.identified,
-            )
-        })
-    }
-
     pub fn alarms(&self, alarms: &[Raised]) -> String {
         let name = &self.state.name;
         match alarms {
@@ -234,7 +228,8 @@ impl<'a> Words<'a> {
         if let Some(live) = &self.state.live {
             paragraphs.extend([String::new(), self.watch(live)]);
             paragraphs.extend(self.drift(live));
-            paragraphs.extend(list("Tracked now", self.trends(live)));
+            let tracked = live.trends.iter().map(|trend| (trend.tracked, trend.identified));
+            paragraphs.extend(list("Tracked now", self.describe(tracked)));
         }
         paragraphs.extend(self.state.alarms.as_deref().map(|alarms| self.alarms(alarms)));
         paragraphs
@@ -262,10 +257,10 @@ pub fn text(model: &Model, subjects: &[Subject], findings: &Findings) -> String 
     lines.join("\n")
 }
 
-fn list<'a>(title: &str, values: impl Iterator<Item = (&'a str, String, bool)>) -> Option<String> {
+fn list(title: &str, values: Vec<Described>) -> Option<String> {
     let item = |(name, value, identified)| {
         format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
     };
-    let items: Vec<_> = values.map(item).collect();
+    let items: Vec<_> = values.into_iter().map(item).collect();
     (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
 }

@@ -15,7 +15,7 @@ use super::session::measured;
 use super::setup::{Setup, mistake};
 use super::{rounding, sparse};
 use crate::failure::{Failure, Result};
-use crate::jobs::list::{List, MAX_VALUES};
+use crate::jobs::list::{Few, List, MAX_VALUES};
 use crate::jobs::{UNNAMED, failed};
 use crate::model::{self, Signal, Values};
 use crate::reference::bounds::hold_out;
@@ -58,7 +58,7 @@ struct Rows {
 #[derive(Deserialize)]
 struct Evidence {
     model: String,
-    largest: Option<heapless::Vec<f32, 16>>,
+    largest: Option<Few<f32>>,
     windows: List<Shown>,
 }
 

@@ -45,7 +45,7 @@ impl Cut {
 }
 
 pub struct Cutter {
-    reader: Reader,
+    pub reader: Reader,
     steps: u32,
     period: f64,
     dense: bool,
@@ -71,10 +71,6 @@ impl Cutter {
             left_over: 0,
             crowded: 0,
         }
-    }
-
-    pub fn reader(&self) -> &Reader {
-        &self.reader
     }
 
     pub fn next(&mut self) -> Result<Option<Cut>> {

@@ -1,10 +1,11 @@
 //! The device's job, as calls.
 
 use sdecert_firmware::jobs::reconstruct::{
-    Claims, Floats, Readings, Refusal, Reply, Request, Settings, Wake,
+    Claims, Floats, Readings, Refusal, Reply, Request, Wake,
 };
 use sdecert_firmware::link::JobKind;
 
+use super::setup::{Setup, mistake};
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
 use crate::model::Model;
@@ -55,29 +56,19 @@ impl Law {
 }
 
 impl Remote {
-    /// The inner error is the device's reason for refusing the model.
-    pub fn start(
-        mut connection: Connection,
-        blob: &[u8],
-        seed: u64,
-        settings: Settings,
-        slice: u32,
-    ) -> Result<std::result::Result<Self, String>> {
+    /// With `room` for so many of a sparse log's rows in a window.
+    pub fn start(mut connection: Connection, setup: &Setup, seed: u64, room: u32) -> Result<Self> {
         connection.open(JobKind::Path)?;
-        let mut remote = Self { connection, slice };
-        Ok(match remote.ask(&Request::Start { blob, seed, settings })? {
-            Ok(Reply::Done) => Ok(remote),
-            Err(Refusal::Other(reason)) => Err(reason.escape_debug().to_string()),
-            other => return Err(unexpected(&other)),
-        })
-    }
-
-    fn ask(&mut self, request: &Request) -> Result<std::result::Result<Reply, Refusal>> {
-        self.connection.call(request)
+        let settings = setup.settings(room);
+        match connection.call(&Request::Start { blob: &setup.blob, seed, settings })? {
+            Ok(Reply::Done) => Ok(Self { connection, slice: setup.slice() }),
+            Err(Refusal::Other(reason)) => Err(mistake(setup.model, reason.escape_debug())),
+            other => Err(unexpected(&other)),
+        }
     }
 
     fn tell(&mut self, request: &Request) -> Result<()> {
-        match self.ask(request)? {
+        match self.connection.call(request)? {
             Ok(Reply::Done) => Ok(()),
             other => Err(unexpected(&other)),
         }
@@ -90,7 +81,10 @@ impl Remote {
     pub fn instants(&mut self, audit: bool, count: u32, steps: u32) -> Result<Vec<u32>> {
         let mut instants = Vec::new();
         while instants.len() < count as usize {
-            match self.ask(&Request::Instants { audit, first: instants.len() as u32 })? {
+            match self
+                .connection
+                .call(&Request::Instants { audit, first: instants.len() as u32 })?
+            {
                 Ok(Reply::Instants(part)) if part.iter().max().is_some_and(|&k| k < steps) => {
                     instants.extend(part);
                 }
@@ -118,7 +112,7 @@ impl Remote {
     /// The inner error is the instant at which the fit diverged.
     pub fn fit(&mut self) -> Result<std::result::Result<Claims, u32>> {
         loop {
-            match self.ask(&Request::Work(self.slice))? {
+            match self.connection.call(&Request::Work(self.slice))? {
                 Ok(Reply::Working) => {}
                 Ok(Reply::Fitted(claims)) => return Ok(Ok(claims)),
                 Err(Refusal::Diverged(step)) => return Ok(Err(step)),
@@ -137,7 +131,7 @@ impl Remote {
     pub fn law(&mut self, model: &Model, steps: u32) -> Result<Law> {
         let (width, mut floats) = (width(model.states.len()), Vec::new());
         while floats.len() < width * steps as usize {
-            match self.ask(&Request::Moments((floats.len() / width) as u32))? {
+            match self.connection.call(&Request::Moments((floats.len() / width) as u32))? {
                 Ok(Reply::Moments(part)) if !part.is_empty() => floats.extend(part),
                 other => return Err(unexpected(&other)),
             }

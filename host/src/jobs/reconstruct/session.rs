@@ -7,7 +7,7 @@ use super::cut::{Cut, Cutter};
 use super::remote::{Law, Remote};
 use super::result::{Evidence, Findings, Instants, Measured, Reading, Shown, Span, WindowFindings};
 use super::rounding::{self, Rounding};
-use super::setup::{Setup, mistake};
+use super::setup::Setup;
 use super::{replay, sparse, stiffness};
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
@@ -53,11 +53,9 @@ pub struct Fitted {
 impl<'a> Session<'a> {
     pub fn start(setup: &'a Setup<'a>, seed: u64, connection: Connection) -> Result<Self> {
         let room = setup.room(connection.arena_floats())?;
-        let remote =
-            Remote::start(connection, &setup.blob, seed, setup.settings(room), setup.slice())?;
         Ok(Self {
             setup,
-            remote: remote.map_err(|reason| mistake(setup.model, reason))?,
+            remote: Remote::start(connection, setup, seed, room)?,
             seed,
             generator: Generator::new(!seed),
             room,
@@ -255,7 +253,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn finish(mut self, cutter: &Cutter) -> Result<Findings> {
-        let (setup, rows) = (self.setup, cutter.reader().summary());
+        let (setup, rows) = (self.setup, cutter.reader.summary());
         if self.windows.is_empty() {
             return Err(Failure::input(format!(
                 "the log's {} rows fill no window of {} steps; lower `steps` under [reconstruct], \

@@ -11,10 +11,7 @@ const DAY: f64 = 24.0 * HOUR;
 
 /// What an axis measures.
 #[derive(Debug, Clone)]
-pub struct Axis(Quantity);
-
-#[derive(Debug, Clone)]
-enum Quantity {
+pub enum Axis {
     Titled(String),
     Seconds,
     Calendar,
@@ -22,12 +19,12 @@ enum Quantity {
 
 impl Axis {
     pub fn new(name: &str, unit: Option<&str>) -> Self {
-        Self(Quantity::Titled(unit.map_or(name.to_owned(), |unit| format!("{name} ({unit})"))))
+        Self::Titled(unit.map_or(name.to_owned(), |unit| format!("{name} ({unit})")))
     }
 
     /// Seconds; on a `calendar` they count from 1970 and are shown as dates.
     pub fn time(calendar: bool) -> Self {
-        Self(if calendar { Quantity::Calendar } else { Quantity::Seconds })
+        if calendar { Self::Calendar } else { Self::Seconds }
     }
 
     /// Lays at most about `ticks` round values over `range`.
@@ -38,9 +35,9 @@ impl Axis {
             let size = range.start.abs().max(range.end.abs()) / unit;
             Scale::new(title, &range, step * unit, |value| label(value / unit, step, size))
         };
-        match &self.0 {
-            Quantity::Titled(title) => in_units(title, 1.0),
-            Quantity::Calendar if let Some(scale) = calendar(&range, least_step) => scale,
+        match self {
+            Self::Titled(title) => in_units(title, 1.0),
+            Self::Calendar if let Some(scale) = calendar(&range, least_step) => scale,
             _ if least_step > DAY => in_units("time (days)", DAY),
             _ if least_step > HOUR => in_units("time (h)", HOUR),
             _ => in_units("time (s)", 1.0),

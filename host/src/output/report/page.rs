@@ -65,7 +65,11 @@ impl Page {
         self.html(format!("<dl>{}</dl>", figures.iter().map(card).collect::<String>()));
     }
 
+    /// A table without rows is left out.
     pub fn table(&mut self, head: &[&str], rows: Vec<Vec<String>>) {
+        if rows.is_empty() {
+            return;
+        }
         let head: String = head.iter().map(|name| element("th", name)).collect();
         let row = |cells: &Vec<String>| {
             format!(

@@ -29,7 +29,7 @@ impl Case<'_> {
         let first = |broken: Vec<String>| broken.into_iter().next().map_or(Ok(()), Err);
         first(self.scope())?;
         first(self.extent())?;
-        let posterior = self.posterior().ok_or("the posterior is malformed")?;
+        let posterior = state.posterior(subject, evidence).ok_or("the posterior is malformed")?;
         let losses = |rows: &Rows| rows.iter().map(|row| posterior.losses(&row)).collect();
         let (fit, audit): (Losses, Losses) = (losses(&sample.fit), losses(&sample.audit));
         let (kl, delta, d) = (posterior.kl(), state.delta, subject.dimension());
@@ -145,7 +145,7 @@ impl Case<'_> {
         let Self { state, model, settings, .. } = self;
         let stated = (state.rounding, state.coarse_windows, state.span);
         let Some(extent) = &self.evidence.extent else {
-            return failed([(stated == (None, None, None), "the evidence has no `extent`")]);
+            return failed([(stated == (None, 0, None), "the evidence has no `extent`")]);
         };
         let (horizon, period) = (f64::from(settings.horizon), model.time.period);
         // The device's clock and its period are rounded.
@@ -205,16 +205,6 @@ impl Case<'_> {
                 "`exact` is stated, but the sums hold more windows than the sample",
             ),
         ])
-    }
-
-    /// About the printed parameters.
-    fn posterior(&self) -> Option<Posterior> {
-        let Self { subject, state, evidence, .. } = self;
-        let values = subject.parameters.iter().map(|p| state.parameters.get(&p.name).copied());
-        let mut parameters: Vec<f64> = values.collect::<Option<_>>()?;
-        parameters.resize(subject.dimension(), 0.0);
-        let (centre, basis, factor) = (&evidence.centre, &evidence.basis, &evidence.factor);
-        Posterior::new(subject.tolerance, &parameters, centre, basis, factor)
     }
 }
 

@@ -3,9 +3,10 @@
 
 use super::Case;
 use super::certificate::{Proof, SLACK, at_most};
-use super::stated::{Live, Rows};
+use super::stated::Rows;
 use crate::jobs::failed;
 use crate::jobs::monitor::SKILL;
+use crate::jobs::monitor::result::Live;
 use crate::reference::forecast::CAP;
 
 /// The band misses at most `α + BAND_EXCESS / T` of its first `T` windows: (ln 1000 + 0.3) / 0.3.
@@ -107,8 +108,9 @@ impl Case<'_> {
     /// The certified error, and K₁ for each unit from the certified to the tracked parameters.
     fn transferred_error(&self, live: &Live, proof: &Proof) -> Option<String> {
         let Self { subject, state, evidence, .. } = self;
-        let certified = subject.parameters.iter().map(|p| (&p.name, state.parameters.get(&p.name)));
-        let trends = live.trends.iter().map(|trend| (&trend.name, Some(&trend.certified)));
+        let printed = |name| state.parameters.get(name)?.as_f64();
+        let certified = subject.parameters.iter().map(|p| (&p.name, printed(&p.name)));
+        let trends = live.trends.iter().map(|trend| (&trend.name, Some(trend.certified)));
         if live.windows > 0 && !trends.eq(certified) {
             return Some("`trends` do not start from the certified parameters".into());
         }

@@ -8,11 +8,12 @@ mod counts;
 mod run;
 mod stated;
 
+use super::result::Sample;
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
 use crate::jobs::UNNAMED;
 use crate::model::{self, ForecastSettings, Model};
-use stated::{Sample, State, StateEvidence, Stated};
+use stated::{Rows, State, StateEvidence, Stated};
 
 /// Every claim of a result that does not follow from its evidence.
 pub fn check(result: &str) -> Result<Vec<String>> {
@@ -53,7 +54,7 @@ struct Case<'a> {
     subject: &'a Subject<'a>,
     state: &'a State,
     evidence: &'a StateEvidence,
-    sample: &'a Sample,
+    sample: &'a Sample<Rows>,
 }
 
 impl Case<'_> {
@@ -71,6 +72,6 @@ impl Case<'_> {
 
     /// The share of the windows that count as misses for their own rounding.
     fn coarse(&self) -> f64 {
-        self.state.coarse_windows.unwrap_or(0) as f64 / self.state.windows as f64
+        self.state.coarse_windows as f64 / self.state.windows as f64
     }
 }
