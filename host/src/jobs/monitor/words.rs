@@ -89,7 +89,7 @@ impl<'a> Words<'a> {
              a miss"
                 .to_owned()
         } else {
-            format!("That holds with {}% confidence", exactly(100.0 * settings.confidence, None))
+            format!("That holds with {} confidence", setting(settings.confidence))
         };
         format!(
             "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}. {}",
@@ -179,7 +179,6 @@ impl<'a> Words<'a> {
         if live.windows == 0 {
             return "No complete window was left to watch.".to_owned();
         }
-        let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
         let width = live
             .median_half_width
             .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
@@ -191,7 +190,7 @@ impl<'a> Words<'a> {
             share(live.hit_rate),
             share(live.tracked_hit_rate),
             share(live.persistence_hit_rate),
-            percent(self.model.monitor.coverage),
+            setting(self.model.monitor.coverage),
             share(live.band_coverage),
             share(live.no_forecast),
             share(live.outside_envelope),
@@ -257,10 +256,35 @@ pub fn text(model: &Model, subjects: &[Subject], findings: &Findings) -> String 
     lines.join("\n")
 }
 
+/// A promised share, with all its digits: rounding could promise more.
+fn setting(share: f64) -> String {
+    exactly(100.0 * share, None) + "%"
+}
+
+/// Of the watched windows. Never "0%" for more than none.
+fn share(share: Option<f64>) -> String {
+    match share.unwrap_or(0.0) {
+        few if 0.0 < few && few < 0.0005 => "<0.1%".to_owned(),
+        share => percent(share),
+    }
+}
+
 fn list(title: &str, values: Vec<Described>) -> Option<String> {
     let item = |(name, value, identified)| {
         format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
     };
     let items: Vec<_> = values.into_iter().map(item).collect();
     (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_share_is_rounded_into_a_stronger_statement() {
+        assert_eq!([setting(0.9), setting(0.9875)], ["90%", "98.75%"]);
+        let shares = [0.0, 1.0 / 5000.0, 0.0005].map(Some).map(share);
+        assert_eq!(shares, ["0%", "<0.1%", "0.1%"]);
+    }
 }
