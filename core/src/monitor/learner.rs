@@ -23,8 +23,7 @@ stored!(Learner<D> { next, steps, flat, watch });
 impl<const D: usize> Learner<D> {
     /// A learner that has seen nothing.
     pub const fn new() -> Self {
-        // Field by field: `Self::ZERO` is not all zeros, so the whole of it would stand in flash.
-        Self { next: Stage::new(), steps: Stored::ZERO, flat: Stored::ZERO, watch: None }
+        Self::ZERO
     }
 }
 
@@ -68,7 +67,11 @@ impl<const D: usize> DynLearner for Learner<D> {
     }
 
     fn clear(&mut self) {
-        *self = Self::new();
+        // In place: `Self::ZERO` is not all zeros, so a copy of it would stand in flash.
+        self.next = Stage::new();
+        self.steps = Stored::ZERO;
+        self.flat = Stored::ZERO;
+        self.watch = None;
     }
 
     fn walk(&mut self, visit: Visitor) {
