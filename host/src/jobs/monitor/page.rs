@@ -6,13 +6,11 @@ use super::result::{Findings, Live};
 use super::subject::Subject;
 use super::words::{Described, LIMITS, Words};
 use crate::jobs::describe_log;
-use crate::model::Model;
 use crate::output::quantity::at_least;
 use crate::output::report::{Axis, Chart, Page, Share, Tone};
 
 /// `pictures` is empty where nothing was watched.
 pub fn page(
-    model: &Model,
     subjects: &[Subject],
     findings: &Findings,
     calendar: bool,
@@ -28,7 +26,7 @@ pub fn page(
     if let Some(fault) = &findings.injected {
         page.verdict(Tone::Caution, &format!("The fault {fault} was injected."));
     }
-    for (index, words) in Words::all(model, subjects, findings).enumerate() {
+    for (index, words) in Words::all(subjects, findings).enumerate() {
         let section = Section { words, calendar };
         section.verdicts(&mut page);
         if let Some((live, pictures)) = section.words.state.live.as_ref().zip(pictures.get(index)) {

@@ -106,6 +106,7 @@ pub struct Trend {
     pub name: String,
     pub certified: f64,
     pub tracked: f64,
+    #[serde(skip_deserializing)]
     pub identified: bool,
 }
 
@@ -113,6 +114,7 @@ pub struct Trend {
 pub struct Raised {
     pub row: u64,
     pub kind: String,
+    #[serde(skip_deserializing)]
     pub time: String,
     /// Whether false alarms of this kind are bounded, under the condition that the docs give.
     pub guarantee: bool,

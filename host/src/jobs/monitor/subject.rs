@@ -4,6 +4,7 @@ use crate::model::{self, ForecastModel, Model, Parameter, State};
 
 #[derive(Clone)]
 pub struct Subject<'m> {
+    pub model: &'m Model,
     /// Among the model's states.
     pub index: usize,
     pub state: &'m State,
@@ -21,6 +22,7 @@ impl<'m> Subject<'m> {
             let parameters =
                 compiled.drifts[index].parameters.iter().map(|&i| &model.parameters[i]).collect();
             Some(Self {
+                model,
                 index,
                 state,
                 tolerance,

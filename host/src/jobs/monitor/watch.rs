@@ -93,17 +93,10 @@ impl<'m> Watch<'m> {
     }
 
     pub fn show(self, findings: &Findings) -> Result<()> {
-        let Self { session: Session { model, subjects, .. }, reader, output, traces, journal } =
-            self;
+        let Self { session: Session { subjects, .. }, reader, output, traces, journal } = self;
         journal.table.map_or(Ok(()), Table::commit)?;
-        let page = || {
-            page::page(model, &subjects, findings, reader.calendar(), &traces, &journal.pictures)
-        };
-        output.show(
-            findings,
-            &findings.run.warnings,
-            || words::text(model, &subjects, findings),
-            page,
-        )
+        let page =
+            || page::page(&subjects, findings, reader.calendar(), &traces, &journal.pictures);
+        output.show(findings, &findings.run.warnings, || words::text(&subjects, findings), page)
     }
 }

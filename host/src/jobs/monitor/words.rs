@@ -4,7 +4,6 @@ use sdecert_core::monitor::Alarm;
 
 use super::result::{Findings, Live, Raised, StateFindings};
 use super::subject::Subject;
-use crate::model::Model;
 use crate::output::layout::wrap;
 use crate::output::quantity::{
     about, at_least, at_most, duration, exactly, in_full, lead, percent,
@@ -32,22 +31,13 @@ pub type Described<'a> = (&'a str, String, bool);
 
 /// One state's findings.
 pub struct Words<'a> {
-    pub model: &'a Model,
     pub subject: &'a Subject<'a>,
     pub state: &'a StateFindings,
 }
 
 impl<'a> Words<'a> {
-    pub fn all(
-        model: &'a Model,
-        subjects: &'a [Subject],
-        findings: &'a Findings,
-    ) -> impl Iterator<Item = Self> {
-        subjects.iter().zip(&findings.states).map(move |(subject, state)| Self {
-            model,
-            subject,
-            state,
-        })
+    pub fn all(subjects: &'a [Subject], findings: &'a Findings) -> impl Iterator<Item = Self> {
+        subjects.iter().zip(&findings.states).map(|(subject, state)| Self { subject, state })
     }
 
     pub fn tolerance(&self) -> String {
@@ -62,7 +52,7 @@ impl<'a> Words<'a> {
 
     /// The main claim, whole.
     pub fn headline(&self) -> String {
-        let Self { model, state, .. } = self;
+        let Self { subject: Subject { model, .. }, state } = self;
         let settings = model.forecast.expect("a model with findings has a [forecast]");
         let nominal = model.time.period * f64::from(settings.horizon);
         let ahead = match state.span {
@@ -190,7 +180,7 @@ impl<'a> Words<'a> {
             share(live.hit_rate),
             share(live.tracked_hit_rate),
             share(live.persistence_hit_rate),
-            setting(self.model.monitor.coverage),
+            setting(self.subject.model.monitor.coverage),
             share(live.band_coverage),
             share(live.no_forecast),
             share(live.outside_envelope),
@@ -236,9 +226,9 @@ impl<'a> Words<'a> {
 }
 
 /// Everything, for the terminal.
-pub fn text(model: &Model, subjects: &[Subject], findings: &Findings) -> String {
+pub fn text(subjects: &[Subject], findings: &Findings) -> String {
     let mut lines = Vec::new();
-    for words in Words::all(model, subjects, findings) {
+    for words in Words::all(subjects, findings) {
         lines.push(format!(
             "{}: certificate {} for {}",
             findings.run.model, words.state.certificate, words.state.name

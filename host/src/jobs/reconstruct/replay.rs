@@ -8,6 +8,7 @@ use super::cut::Cut;
 use super::remote::Law;
 use super::result::{Reading, Replay};
 use super::setup::Setup;
+use super::words::mean;
 
 /// At each instant. Over 1000 instants the standard error is then at most 0.002.
 const DRAWS: u32 = 64;
@@ -50,8 +51,7 @@ fn rms_errors(setup: &Setup, cut: &Cut, estimate: Estimate) -> Vec<Option<f64>> 
     let rms = |c| {
         let errors =
             cut.rows.iter().filter_map(|(step, row)| Some(row.value(c)? - estimate(*step, c)?));
-        let (count, sum) = errors.fold((0.0, 0.0), |(count, sum), e| (count + 1.0, sum + e * e));
-        (count > 0.0).then(|| f64::sqrt(sum / count))
+        mean(errors.map(|error| error * error)).map(f64::sqrt)
     };
     (0..setup.channels.len()).map(rms).collect()
 }
