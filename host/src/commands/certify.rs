@@ -3,13 +3,7 @@
 use super::options::Common;
 use crate::failure::{Failure, Outcome, Result};
 
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    common: Common,
-}
-
-pub fn run(Args { common }: Args) -> Result<Outcome> {
+pub fn run(common: Common) -> Result<Outcome> {
     if common.state.is_some() && common.save.is_none() {
         return Err(Failure::input(
             "a further certificate spends a share of the confidence, which the state must remember; add --save",

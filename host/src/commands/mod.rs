@@ -37,7 +37,7 @@ enum Command {
     /// Show skill against horizon, and propose a tolerance
     Suggest(suggest::Args),
     /// Learn a model's parameters from a log, and certify its forecasts
-    Certify(certify::Args),
+    Certify(options::Common),
     /// Watch a log by a certified model: live band, drift and alarms
     Monitor(monitor::Args),
     /// Fit and certify a whole path from a few random readings

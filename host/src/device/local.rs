@@ -1,6 +1,5 @@
 //! The device's code in this process, behind the same frames as on a chip.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use sdecert_firmware::link::{Frame, Kind, MAX_PAYLOAD};
@@ -14,12 +13,12 @@ type Arena = Vec<f32>;
 /// A device that has answered by the time a request is sent.
 pub struct Local {
     device: Device<Arena, fn() -> Arena>,
-    answers: Answers,
+    answers: Vec<u8>,
 }
 
 impl Default for Local {
     fn default() -> Self {
-        Self { device: Device::new(|| vec![0.0; ARENA_FLOATS]), answers: Answers(Vec::new()) }
+        Self { device: Device::new(|| vec![0.0; ARENA_FLOATS]), answers: Vec::new() }
     }
 }
 
@@ -42,7 +41,7 @@ impl Port for Local {
     }
 
     fn receive(&mut self, bytes: &mut Vec<u8>, _: Duration) -> Result<()> {
-        bytes.append(&mut self.answers.0);
+        bytes.append(&mut self.answers);
         Ok(())
     }
 
@@ -53,22 +52,5 @@ impl Port for Local {
             .answer(call)
             .filter(|answer| answer.kind == Kind::Reply)
             .map(|reply| reply.payload)
-    }
-}
-
-struct Answers(Vec<u8>);
-
-impl embedded_io::ErrorType for Answers {
-    type Error = Infallible;
-}
-
-impl embedded_io::Write for Answers {
-    fn write(&mut self, bytes: &[u8]) -> std::result::Result<usize, Infallible> {
-        self.0.extend_from_slice(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> std::result::Result<(), Infallible> {
-        Ok(())
     }
 }

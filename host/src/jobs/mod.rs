@@ -38,10 +38,8 @@ fn describe_log(page: &mut Page, summary: &log::Summary) {
             detail,
         ]
     };
-    let rows: Vec<_> = summary.tallies().map(row).collect();
-    if !rows.is_empty() {
-        page.table(&["Cause", "Lines", "They were", "First at", "Seen there"], rows);
-    }
+    let head = ["Cause", "Lines", "They were", "First at", "Seen there"];
+    page.table(&head, summary.tallies().map(row).collect());
     summary.notes.iter().for_each(|note| page.paragraph(&format!("Note: {note}.")));
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::trial::Trial;
 use crate::jobs::monitor::{COARSE, SKILL};
 use crate::model::Model;
-use crate::output::quantity::Span;
+use crate::output::quantity::{Span, rounded};
 use crate::reference::forecast::CAP;
 use crate::reference::windows::Window;
 
@@ -128,7 +128,6 @@ fn percentile(mut sizes: Vec<f64>) -> f64 {
 
 /// To two significant digits.
 fn rounded_up(size: f64) -> f64 {
-    let exponent = size.log10().floor() as i32 - 1;
     // The binary residue of a step of 0.1 must not make it 0.11.
-    format!("{}e{exponent}", (size / 10f64.powi(exponent) - 1e-9).ceil()).parse().unwrap_or(size)
+    rounded(size, 2, |digits| (digits - 1e-9).ceil())
 }

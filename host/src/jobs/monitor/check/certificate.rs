@@ -142,12 +142,12 @@ impl Case<'_> {
 
     /// The rounding and the spans. They were measured on windows that the result does not hold.
     fn extent(&self) -> Vec<String> {
-        let Self { state, model, settings, .. } = self;
+        let Self { subject, state, settings, .. } = self;
         let stated = (state.rounding, state.coarse_windows, state.span);
         let Some(extent) = &self.evidence.extent else {
             return failed([(stated == (None, 0, None), "the evidence has no `extent`")]);
         };
-        let (horizon, period) = (f64::from(settings.horizon), model.time.period);
+        let (horizon, period) = (f64::from(settings.horizon), subject.model.time.period);
         // The device's clock and its period are rounded.
         let slack = 1e-5 * period + 1e-6 * (horizon + 1.0) * period;
         // Its own f32 spans may round up to a limit that no window reaches.

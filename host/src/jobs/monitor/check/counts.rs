@@ -91,7 +91,7 @@ impl Case<'_> {
             None => live.windows == 0,
         };
         // A result with a sample is of the run that issued the certificate, so its band was new.
-        let promised = self.model.monitor.coverage - BAND_EXCESS / live.windows as f64;
+        let promised = self.subject.model.monitor.coverage - BAND_EXCESS / live.windows as f64;
         failed([
             (shares.iter().all(counted), "a share of `live` is no count of the watched windows"),
             (

@@ -12,7 +12,7 @@ use super::result::Sample;
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
 use crate::jobs::UNNAMED;
-use crate::model::{self, ForecastSettings, Model};
+use crate::model::{self, ForecastSettings};
 use stated::{Rows, State, StateEvidence, Stated};
 
 /// Every claim of a result that does not follow from its evidence.
@@ -39,7 +39,7 @@ pub fn check(result: &str) -> Result<Vec<String>> {
                  of the run that issued it",
             )
         })?;
-        let case = Case { run: &stated, model: &model, settings, subject, state, evidence, sample };
+        let case = Case { run: &stated, settings, subject, state, evidence, sample };
         let name = &subject.state.name;
         objections.extend(case.objections().iter().map(|why| format!("{name}: {why}")));
     }
@@ -49,7 +49,6 @@ pub fn check(result: &str) -> Result<Vec<String>> {
 /// One state's part of a result.
 struct Case<'a> {
     run: &'a Stated,
-    model: &'a Model,
     settings: ForecastSettings,
     subject: &'a Subject<'a>,
     state: &'a State,
