@@ -72,7 +72,7 @@ impl Generator {
 
 /// 2⁶⁴ mod `bound`, by doubling. A draw needs it with a chance of only `bound` / 2⁶⁴, and a 64-bit
 /// division would cost a 32-bit firmware 900 bytes.
-#[cold]
+#[inline(never)]
 fn surplus(bound: u64) -> u64 {
     let double = |rest: u64| if rest >= bound - rest { rest - (bound - rest) } else { 2 * rest };
     (0..u64::BITS).fold(u64::from(bound > 1), |rest, _| double(rest))
