@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 /// Where a cell lies in its line, without quotes or padding.
 pub type Span = Range<usize>;
 
@@ -41,26 +43,32 @@ pub fn is_noise(line: &[u8]) -> bool {
 }
 
 /// Replaces `cells` by those of `line`.
-#[inline]
+#[inline(always)]
 pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Span>) -> Result<(), SplitError> {
     cells.clear();
-    // Noise, padding and quotes all sort before `#`. Most lines have none, and need only be cut.
-    let is_bare = |separator| {
-        !line.iter().fold(false, |found, &byte| found | (byte < b'#') & (byte != separator))
-    };
-    match separator {
-        Separator::Byte(separator) if is_bare(separator) => {
-            let mut start = 0;
-            for end in memchr::memchr_iter(separator, line) {
-                cells.push(start..end);
-                start = end + 1;
-            }
-            cells.push(start..line.len());
-            Ok(())
+    let Separator::Byte(cut) = separator else { return split_and_trim(line, separator, cells) };
+    let mut start = 0;
+    for offset in (0..line.len()).step_by(16) {
+        // The last sixteen bytes may overlap those before.
+        let from = offset.min(line.len().saturating_sub(16));
+        let bytes =
+            u8x16::from_array(line[from..].first_chunk().copied().unwrap_or_else(|| {
+                std::array::from_fn(|at| line.get(at).copied().unwrap_or(b'0'))
+            }));
+        let mut cuts = bytes.simd_eq(u8x16::splat(cut)).to_bitmask();
+        // Noise, padding and quotes all sort before `#`. Most lines have none, and need only be cut.
+        if bytes.simd_lt(u8x16::splat(b'#')).to_bitmask() & !cuts != 0 {
+            return split_and_trim(line, separator, cells);
         }
-        _ if is_noise(line) => Err(SplitError::Noise),
-        _ => split_and_trim(line, separator, cells),
+        cuts >>= offset - from;
+        while cuts != 0 {
+            let end = offset + cuts.trailing_zeros() as usize;
+            cells.push(start..end);
+            (start, cuts) = (end + 1, cuts & (cuts - 1));
+        }
     }
+    cells.push(start..line.len());
+    Ok(())
 }
 
 fn split_and_trim(
@@ -68,6 +76,10 @@ fn split_and_trim(
     separator: Separator,
     cells: &mut Vec<Span>,
 ) -> Result<(), SplitError> {
+    cells.clear();
+    if is_noise(line) {
+        return Err(SplitError::Noise);
+    }
     let aligned = separator == Separator::Spaces;
     let is_padding = |byte| matches!(byte, b' ' | b'\t') && (aligned || !separator.matches(byte));
     let find = |from: usize, wanted: &dyn Fn(u8) -> bool| {

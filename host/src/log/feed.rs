@@ -66,7 +66,7 @@ impl Feed {
     }
 
     /// Moves to the next data row, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, tallies: &mut Tallies) -> Result<Option<Record<'_>>> {
         loop {
             if let Some(table) = &mut self.table

@@ -54,7 +54,7 @@ impl Layout {
 
     /// Picks the wanted cells of a row. False if it has too few or too many cells, or if a first
     /// row has no digit for a time.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&mut self, line: &[u8], cells: &[Span], picked: &mut [Span]) -> bool {
         if self.shape.is_none() {
             self.shape = self.first_shape(line, cells);

@@ -69,7 +69,7 @@ impl Lines {
     }
 
     /// Moves to the next line, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
         let next = self.pass_line_end()?;
         self.start += next;
@@ -111,7 +111,7 @@ impl Lines {
     }
 
     /// Ends the current line at the first line end from offset `from`.
-    #[inline]
+    #[inline(always)]
     fn scan(&mut self, from: usize) -> Result<bool> {
         let mut length = from;
         loop {

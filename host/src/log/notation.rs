@@ -79,7 +79,7 @@ impl Notation {
     }
 
     /// Fills in `values`, with NaN where there is no number, and returns the stamp if it is one.
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         record: &Record,
@@ -114,7 +114,7 @@ impl Notation {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number<T>(
         &mut self,
         record: &Record,
@@ -162,7 +162,7 @@ impl Notation {
         Some(Stamp { nanoseconds: number.nanoseconds(unit)?, kind: Kind::Count(unit) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn stamp(&mut self, record: &Record) -> Result<Option<Stamp>, Ambiguity> {
         let civil = |nanoseconds, dated| Stamp {
             nanoseconds,

@@ -86,7 +86,7 @@ pub struct Decimal {
 
 impl Decimal {
     /// Parses a number with a decimal point and no groups.
-    #[inline]
+    #[inline(always)]
     pub fn parse(cell: &[u8]) -> Option<Self> {
         const FULL: u64 = 10u64.pow(18);
         let (negative, body) = unsigned(cell);

@@ -120,6 +120,12 @@ impl Reader {
         self.tallies.place(row.position)
     }
 
+    /// As [`place`](Self::place), for use while the reader reads on.
+    pub fn places(&self) -> impl Fn(&Row) -> Place + use<> {
+        let tallies = Tallies::new(self.tallies.files().to_vec());
+        move |row| tallies.place(row.position)
+    }
+
     /// The account of the lines so far.
     pub fn summary(&self) -> Summary {
         let mut summary = self.tallies.summary(self.rows.last.number);

@@ -69,7 +69,7 @@ impl Rows {
 
     /// Makes `record` the last row. False if it has no readable time, and nothing is counted while
     /// it is ambiguous; the last row's values are spoilt in both cases.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, record: &Record, tallies: &mut Tallies) -> Result<bool, Ambiguity> {
         let position = record.context.position;
         let stamp = self.notation.read(record, &mut self.last.values)?;

@@ -63,7 +63,7 @@ impl Table {
     }
 
     /// Moves to the next data row, counting every line on the way.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, tallies: &mut Tallies) -> Result<bool> {
         while self.lines.advance()? {
             let fits = self.pick()?;
@@ -98,7 +98,7 @@ impl Table {
     }
 
     /// Whether the line has the shape of a row.
-    #[inline]
+    #[inline(always)]
     fn pick(&mut self) -> Result<bool> {
         let (Some(layout), line) = (&mut self.layout, self.lines.text()) else { return Ok(false) };
         if header::uncommented(line).is_some() {

@@ -45,6 +45,7 @@ pub struct Expr {
 }
 
 #[derive(Debug, Clone)]
+#[repr(u8)] // A tag of its own is quicker to match on.
 pub(super) enum Kind {
     Number(f64),
     Parameter(usize),
@@ -82,6 +83,7 @@ pub enum Function {
 
 impl Expr {
     /// The value at `at`, with the same bits on every host. NaN where it is undefined.
+    #[inline(always)]
     pub fn evaluate(&self, at: &Values) -> f64 {
         match &self.kind {
             Kind::Number(number) => *number,
@@ -90,11 +92,20 @@ impl Expr {
             Kind::Rate(index) => at.rates[*index],
             Kind::Lag { index, of } => at.signal(*of) + at.lag_gaps[*index],
             Kind::Time => at.time,
+            _ => self.operate(at),
+        }
+    }
+
+    /// The recursive part of [`evaluate`](Self::evaluate), apart so that a leaf costs no call.
+    #[inline(never)]
+    fn operate(&self, at: &Values) -> f64 {
+        match &self.kind {
             Kind::Binary(operator, pair) => {
                 operator.apply(pair[0].evaluate(at), pair[1].evaluate(at))
             }
             Kind::Call(function, argument) => function.apply(argument.evaluate(at)),
             Kind::Lookup(table, argument) => table.at(argument.evaluate(at)),
+            _ => self.evaluate(at),
         }
     }
 
@@ -134,6 +145,7 @@ impl Kind {
 }
 
 impl Operator {
+    #[inline]
     pub(super) fn apply(self, x: f64, y: f64) -> f64 {
         match self {
             Self::Add => x + y,

@@ -3,7 +3,7 @@
 //! The device says where a window ends; nothing else here is its arithmetic.
 
 use sdecert_core::forecast::Cut;
-use sdecert_core::model::{MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
+use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
 
 use crate::model::{ForecastModel, Model, Signal, Values};
 use crate::output::quantity::Span;
@@ -44,14 +44,19 @@ impl Window {
     }
 }
 
+/// The states, and then the inputs.
+type Reading = [f64; MAX_STATES + MAX_INPUTS];
+
 pub struct Windows<'m> {
     model: &'m Model,
     compiled: ForecastModel,
     /// A longer step, in nanoseconds, restarts the lags, as a step back does.
     longest_step: i128,
     stamp: i128,
-    /// The last whole reading since a restart, and its stamp.
-    last: Option<(Values<'static>, i128)>,
+    /// The last whole reading, its `lag(x) − x`, and its stamp unless there was a restart since.
+    last: Reading,
+    gaps: [f64; MAX_LAGS],
+    last_stamp: Option<i128>,
     /// Whether that is the last row.
     open: bool,
     /// The open window's first stamp and lags, once it has a step.
@@ -69,7 +74,9 @@ impl<'m> Windows<'m> {
             compiled,
             longest_step,
             stamp: 0,
-            last: None,
+            last: [0.0; _],
+            gaps: [0.0; _],
+            last_stamp: None,
             open: false,
             start: None,
             windows: Default::default(),
@@ -82,29 +89,34 @@ impl<'m> Windows<'m> {
     pub fn push(&mut self, nanoseconds: i128, value: impl Fn(usize) -> Option<f64>, cut: Cut) {
         let step = nanoseconds - std::mem::replace(&mut self.stamp, nanoseconds);
         if !(0..=self.longest_step).contains(&step) {
-            self.last = None;
+            (self.last_stamp, self.gaps) = (None, [0.0; _]);
         }
-        let Some(mut next) = self.whole(value) else {
-            (self.open, self.start) = (false, None);
-            return;
-        };
+        let (mut next, states) = (Reading::default(), self.model.states.len());
+        for (index, slot) in next[..states + self.model.inputs.len()].iter_mut().enumerate() {
+            let Some(value) = value(index) else {
+                (self.open, self.start) = (false, None);
+                return;
+            };
+            *slot = value;
+        }
         let steps = std::mem::replace(&mut self.open, true) && !matches!(cut, Cut::Dropped(_));
-        if let Some((last, stamp)) = self.last {
-            let (seconds, keep) = self.decay(nanoseconds - stamp);
-            for (index, lag) in self.model.lags.iter().enumerate() {
-                let moved = match lag.of {
-                    Signal::State(of) => next.states[of] - last.states[of],
-                    Signal::Input(of) => next.inputs[of] - last.inputs[of],
-                };
-                let gap = keep[index] * (last.lag_gaps[index] - moved);
-                // A subnormal would be slow.
-                next.lag_gaps[index] = if gap.is_normal() { gap } else { 0.0 };
-            }
+        if let Some(stamp) = self.last_stamp.replace(nanoseconds) {
+            let seconds = self.decay(nanoseconds - stamp);
             if steps {
-                self.step(last, stamp, &next, seconds);
+                self.step(stamp, &next, seconds);
+            }
+            for ((gap, keep), lag) in self.gaps.iter_mut().zip(&self.decay.2).zip(&self.model.lags)
+            {
+                let of = match lag.of {
+                    Signal::State(state) => state,
+                    Signal::Input(input) => states + input,
+                };
+                let left = keep * (*gap - (next[of] - self.last[of]));
+                // A subnormal would be slow.
+                *gap = if left.is_normal() { left } else { 0.0 };
             }
         }
-        self.last = Some((next, nanoseconds));
+        self.last = next;
         if cut != Cut::Open
             && let (Some((first, _)), Cut::Complete) = (self.start.take(), cut)
         {
@@ -125,17 +137,8 @@ impl<'m> Windows<'m> {
         self.span
     }
 
-    fn whole(&self, value: impl Fn(usize) -> Option<f64>) -> Option<Values<'static>> {
-        let (mut values, states) = (Values::default(), self.model.states.len());
-        let slots = values.states[..states].iter_mut();
-        for (index, slot) in slots.chain(&mut values.inputs[..self.model.inputs.len()]).enumerate()
-        {
-            *slot = value(index)?;
-        }
-        Some(values)
-    }
-
-    fn decay(&mut self, nanoseconds: i128) -> (f64, [f64; MAX_LAGS]) {
+    /// Makes ready for a step, and returns its seconds.
+    fn decay(&mut self, nanoseconds: i128) -> f64 {
         let (cached, seconds, keep) = &mut self.decay;
         if std::mem::replace(cached, nanoseconds) != nanoseconds {
             *seconds = nanoseconds as f64 / 1e9;
@@ -143,17 +146,18 @@ impl<'m> Windows<'m> {
                 *keep = libm::exp(-*seconds / lag.seconds);
             }
         }
-        (*seconds, *keep)
+        *seconds
     }
 
-    /// One Euler step from the reading `at`, whose states are replaced by those foreseen.
-    fn step(&mut self, mut at: Values, stamp: i128, next: &Values, seconds: f64) {
-        if self.start.is_none() {
-            self.windows =
-                std::array::from_fn(|i| Window { start: at.states[i], ..Window::default() });
-        }
-        let (_, gaps) = *self.start.get_or_insert((stamp, at.lag_gaps));
-        let drifts = &self.compiled.drifts;
+    /// One Euler step from the last reading, whose states are replaced by those foreseen.
+    fn step(&mut self, stamp: i128, next: &Reading, seconds: f64) {
+        let (drifts, mut at) = (&self.compiled.drifts, Values::default());
+        let (_, start_gaps) = self.start.get_or_insert_with(|| {
+            for (window, &start) in self.windows.iter_mut().zip(&self.last[..drifts.len()]) {
+                *window = Window { start, ..Window::default() };
+            }
+            (stamp, self.gaps)
+        });
         let advance = |state: usize| match drifts[state].parameters.is_empty() {
             true => self.windows[state].known,
             false => 0.0,
@@ -162,14 +166,16 @@ impl<'m> Windows<'m> {
             at.states[state] = self.windows[state].start + advance(state);
         }
         for (index, lag) in self.model.lags.iter().enumerate() {
-            if let Signal::State(state) = lag.of {
-                at.lag_gaps[index] = gaps[index] - advance(state);
-            }
+            at.lag_gaps[index] = match lag.of {
+                Signal::State(state) => start_gaps[index] - advance(state),
+                Signal::Input(_) => self.gaps[index],
+            };
         }
         for input in 0..self.model.inputs.len() {
-            at.rates[input] = (next.inputs[input] - at.inputs[input]) / seconds;
+            at.inputs[input] = self.last[drifts.len() + input];
+            at.rates[input] = (next[drifts.len() + input] - at.inputs[input]) / seconds;
         }
-        for ((window, drift), end) in self.windows.iter_mut().zip(drifts).zip(next.states) {
+        for ((window, drift), &end) in self.windows.iter_mut().zip(drifts).zip(next) {
             window.end = end;
             window.known += drift.offset.evaluate(&at) * seconds;
             for (sum, feature) in window.features.iter_mut().zip(&drift.features) {

@@ -5,7 +5,7 @@ use std::fmt;
 use sdecert_core::forecast::DropCause;
 use serde::Serialize;
 
-use crate::log::{Place, Reader, Row, Step};
+use crate::log::{Place, Row, Step};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Dropped {
@@ -36,7 +36,7 @@ impl Drops {
         };
     }
 
-    pub fn add(&mut self, cause: DropCause, row: &Row, reader: &Reader) {
+    pub fn add(&mut self, cause: DropCause, row: &Row, place: impl Fn(&Row) -> Place) {
         let cause = match cause {
             DropCause::MissingValue => "missing_value",
             DropCause::RepeatedTime => "repeated_stamp",
@@ -47,9 +47,7 @@ impl Drops {
         self.dropped += 1;
         match self.dropped_by_cause.iter_mut().find(|dropped| dropped.cause == cause) {
             Some(dropped) => dropped.count += 1,
-            None => {
-                self.dropped_by_cause.push(Dropped { cause, count: 1, first: reader.place(row) })
-            }
+            None => self.dropped_by_cause.push(Dropped { cause, count: 1, first: place(row) }),
         }
     }
 

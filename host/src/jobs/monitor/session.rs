@@ -1,5 +1,6 @@
 //! One model on one device, from its first reading to its findings.
 
+use std::panic::resume_unwind;
 use std::sync::mpsc;
 use std::thread;
 
@@ -98,62 +99,74 @@ impl<'m> Session<'m> {
     }
 
     /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
-    /// keeps them for the replay.
+    /// keeps them for the replay. Reading, cutting and the device take a thread each.
     pub fn commission(
         &mut self,
         reader: &mut Reader,
-        rows: u64,
+        mut rows: u64,
         traces: &mut [Traces],
     ) -> Result<()> {
         let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
-        let mut windows =
-            Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
-        let mut spool = Spool::new()?;
-        let (length, states) = (encoder.length(), model.states.len());
-        let (batches, queue) = mpsc::sync_channel::<Vec<u8>>(4);
-        thread::scope(|scope| {
-            let device = scope.spawn(|| {
-                queue.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())))
-            });
-            // Dropped on every way out, which lets the device's thread end.
-            let batches = batches;
-            let mut batch = Vec::with_capacity(BATCH * length);
-            for _ in 0..rows {
-                let Some(row) = reader.advance()? else { break };
-                for (traces, subject) in traces.iter_mut().zip(&*subjects) {
-                    draw_reading(&mut traces.readings, row, row.value(subject.index));
-                }
-                let bytes = encoder.append(&mut batch, row, |index| row.value(index));
-                let (reading, interrupted) =
-                    readings::decode(bytes, states).ok_or_else(confused)?;
-                if interrupted {
-                    windows.interrupt();
-                }
-                let cut = windows.push(device_model, &reading);
-                logged.push(row.nanoseconds, |index| row.value(index), cut);
-                drops.note(row, model.time.period);
-                match cut {
-                    Cut::Complete => {
-                        drops.complete += 1;
-                        spool.add(logged, &windows, row, subjects)?;
+        let (length, states, place) = (encoder.length(), model.states.len(), reader.places());
+        let (to_cutter, read) = mpsc::sync_channel::<Vec<Row>>(4);
+        let (to_device, encoded) = mpsc::sync_channel::<Vec<u8>>(4);
+        // Fresh memory for each batch would cost page faults.
+        let (to_reader, spent) = mpsc::channel();
+        let push =
+            || encoded.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())));
+        let cut = move || {
+            let mut windows =
+                Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
+            let mut spool = Spool::new()?;
+            for mut rows in read {
+                let mut batch = Vec::with_capacity(BATCH * length);
+                for row in &rows {
+                    for (traces, subject) in traces.iter_mut().zip(&*subjects) {
+                        draw_reading(&mut traces.readings, row, row.value(subject.index));
                     }
-                    Cut::Dropped(cause) => {
-                        let row = *row;
-                        drops.add(cause, &row, reader);
+                    let bytes = encoder.append(&mut batch, row, |index| row.value(index));
+                    let (reading, interrupted) =
+                        readings::decode(bytes, states).ok_or_else(confused)?;
+                    if interrupted {
+                        windows.interrupt();
                     }
-                    _ => {}
+                    let cut = windows.push(device_model, &reading);
+                    logged.push(row.nanoseconds, |index| row.value(index), cut);
+                    drops.note(row, model.time.period);
+                    match cut {
+                        Cut::Complete => {
+                            drops.complete += 1;
+                            spool.add(logged, &windows, row, subjects)?;
+                        }
+                        Cut::Dropped(cause) => drops.add(cause, row, &place),
+                        _ => {}
+                    }
                 }
-                let next = || Vec::with_capacity(BATCH * length);
-                if batch.len() == BATCH * length
-                    && batches.send(std::mem::replace(&mut batch, next())).is_err()
-                {
+                rows.clear();
+                let _ = to_reader.send(rows);
+                if to_device.send(batch).is_err() {
                     break;
                 }
             }
-            // If the device's thread has ended, joining it says why.
-            let _ = batches.send(batch);
-            drop(batches);
-            device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            Ok(spool)
+        };
+        let spool = thread::scope(|scope| {
+            // Dropped on every way out, which lets the other threads end.
+            let to_cutter = to_cutter;
+            let (device, cutter) = (scope.spawn(push), scope.spawn(cut));
+            // If a thread fails, the device's ends, and joining them says why.
+            while rows > 0 && !device.is_finished() {
+                let mut batch = spent.try_recv().unwrap_or_default();
+                while rows > 0 && batch.len() < BATCH {
+                    let row = reader.advance()?;
+                    rows = row.map_or(0, |_| rows - 1);
+                    batch.extend_from_slice(row.map_or(&[], std::slice::from_ref));
+                }
+                let _ = to_cutter.send(batch);
+            }
+            drop(to_cutter);
+            device.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+            cutter.join().unwrap_or_else(|panic| resume_unwind(panic))
         })?;
         (self.counted, self.spool) = (Some(self.drops.complete), Some(spool));
         Ok(())
@@ -207,7 +220,7 @@ impl<'m> Session<'m> {
                 match notice {
                     Notice::Event(_, Event::Dropped(cause)) => {
                         feed(logged, at, Cut::Dropped(cause));
-                        drops.add(cause, &rows[at], reader);
+                        drops.add(cause, &rows[at], |row| reader.place(row));
                         whole = true;
                     }
                     Notice::Event(_, Event::Alarm { state, alarm }) => {
