@@ -119,6 +119,17 @@ fn a_free_run_sees_no_reading_after_its_warm_up() {
 }
 
 #[test]
+fn an_input_that_gives_the_answer_away_is_named() {
+    let model = MOTOR
+        .model()
+        .replace("[inputs.power]", "[inputs.power]\ncolumn = 'housing'")
+        .replace("tolerance = 0.15", "");
+    let (_folder, model, log) = files(&model, &MOTOR.log(1, 100));
+    let warning = exits(0, &mut sdecert!("simulate", model, "--inputs", log)).1;
+    assert_mentions(&warning, &["`power` reads the same column as `housing`"]);
+}
+
+#[test]
 fn a_free_run_that_diverges_is_no_result() {
     let model = "time = { column = 't', period = 1 }\nfilter = {}\n\
                  states.x = { drift = 'x', diffusion = 1, noise = 0.1, initial = 1 }";

@@ -2,7 +2,7 @@
 
 use super::posterior::{Counts, Evidence, Posterior};
 use super::twins::{NUDGE, Twins};
-use crate::filter::{Filter, Restart, Substep, Update};
+use crate::filter::{Filter, Restart, Update};
 use crate::forecast::{Clock, SetupError};
 use crate::linalg::{self, dot};
 use crate::math;
@@ -19,12 +19,10 @@ const WILD: f32 = 1e12;
 /// hundred. So start it from the estimates of `sdecert fit` where you can.
 #[derive(Debug, Clone)]
 pub struct AdaptiveFilter<Y, const N: usize> {
-    pub(super) filter: Filter<Y, N>,
-    pub(super) twins: Twins<N>,
-    pub(super) posterior: Posterior,
-    pub(super) counts: Counts,
-    /// If false the parameters stay where they are, and the twins still give their slopes.
-    pub(super) learns: bool,
+    filter: Filter<Y, N>,
+    twins: Twins<N>,
+    posterior: Posterior,
+    counts: Counts,
 }
 
 /// A parameter's coordinate `w`, whose prior is N(0, 1):
@@ -49,8 +47,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         let filter = Filter::new(system, clock)?;
         let parameters = filter.system.parameters();
         let counts = Counts { physical: system::physical(parameters), all: parameters.len() };
-        let mut adaptive =
-            Self { filter, twins: Twins::NEW, posterior: Posterior::new(), counts, learns: true };
+        let mut adaptive = Self { filter, twins: Twins::NEW, posterior: Posterior::new(), counts };
         adaptive.twins.restart(&adaptive.filter.estimate);
         adaptive.set_parameters();
         Ok(adaptive)
@@ -58,7 +55,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
 
     /// As [`Filter::push`], and learns from each sensor that was read.
     pub fn push(&mut self, reading: &Reading) -> Update {
-        let mut update = self.predict(reading, |_, _| {});
+        let mut update = self.predict(reading);
         for sensed in update.readings(reading, self.filter.system.sensors()) {
             self.correct(sensed, &mut update);
         }
@@ -81,32 +78,25 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         Some(Coordinate { mean, deviation: math::sqrt(self.posterior.variance(parameter)) })
     }
 
-    /// Moves on to the time of `reading`. `follow` is shown each substep that is taken.
-    pub(super) fn predict(
-        &mut self,
-        reading: &Reading,
-        mut follow: impl FnMut(&Y, &Substep),
-    ) -> Update {
+    fn predict(&mut self, reading: &Reading) -> Update {
         let Self { filter, twins, counts, .. } = self;
         let parameters = filter.parameters;
-        let mut update = filter.predict(reading, |system, step| {
-            twins.predict(system, &parameters, step, *counts);
-            follow(system, step);
-        });
+        let mut update = filter
+            .predict(reading, |system, step| twins.predict(system, &parameters, step, *counts));
         self.follow_restart(update.restart.is_some(), &mut update);
         update
     }
 
     #[inline(never)]
-    pub(super) fn correct(&mut self, sensed @ (sensor, value): (usize, f32), update: &mut Update) {
-        let Self { filter, twins, posterior, counts, learns } = self;
+    fn correct(&mut self, sensed @ (sensor, value): (usize, f32), update: &mut Update) {
+        let Self { filter, twins, posterior, counts } = self;
         let centre = filter.compare(sensor, value);
         let slopes = twins.compare(filter, sensed, &centre, *counts);
         let (unit, mut spread) =
             (1.0 / math::sqrt(centre.variance), posterior.spread(&slopes.reading, counts.all));
         linalg::rescale(&mut spread, unit);
         let (innovation, share) = (centre.innovation * unit, dot(&spread, &spread));
-        let learns = *learns && counts.all > 0 && share < WILD;
+        let learns = counts.all > 0 && share < WILD;
         let doubt = if learns { share * centre.variance } else { 0.0 };
 
         let gain = filter.estimate.correct(sensor, &centre, doubt);
@@ -132,7 +122,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         }
     }
 
-    pub(super) fn set_parameters(&mut self) {
+    fn set_parameters(&mut self) {
         let Filter { system, parameters, .. } = &mut self.filter;
         let values = parameters.iter_mut().zip(&mut self.twins.nudged);
         for (((value, nudged), parameter), w) in

@@ -191,9 +191,12 @@ impl Model {
             (!used).then(|| Diagnostic::at(parameter.span, message, "use it or remove it"))
         });
         let leaks = self.inputs.iter().filter_map(|input| {
-            let judged = |state: &&State| state.tolerance.is_some() && state.column == input.column;
-            let state = self.states.iter().find(judged)?;
-            let message = format!("`{}` reads the same column as `{}`", input.name, state.name);
+            let states = self.states.iter().filter(|state| state.tolerance.is_some());
+            let sensors = self.system.iter().flat_map(|system| &system.sensors);
+            let (name, _) = (states.map(|state| (&state.name, &state.column)))
+                .chain(sensors.map(|sensor| (&sensor.name, &sensor.column)))
+                .find(|(_, column)| **column == input.column)?;
+            let message = format!("`{}` reads the same column as `{name}`", input.name);
             let help = "inputs are known throughout a window, so this one gives the answer away";
             Some(Diagnostic::at(input.span, message, help))
         });

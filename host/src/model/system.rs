@@ -14,8 +14,6 @@ use super::{Lookup, Model, Parameter};
 
 #[derive(Debug, Clone)]
 pub struct System {
-    /// Whether a device learns the parameters.
-    pub learn: bool,
     /// One for each state.
     pub diffusions: Vec<Expr>,
     /// The measured states, then those of `[sensors]`.
@@ -53,8 +51,9 @@ impl Reader<'_> {
         [states, sensors]: [&Table; 2],
         tables: Vec<Arc<Lookup>>,
     ) -> Checked<System> {
-        let learn = filter.table(&table::FILTER)?.optional("learn", Entry::flag)?.unwrap_or(true);
-        let mut system = System { learn, diffusions: Vec::new(), sensors: Vec::new(), tables };
+        // No command learns on a device, so this key is only checked.
+        filter.table(&table::FILTER)?.optional("learn", Entry::flag)?;
+        let mut system = System { diffusions: Vec::new(), sensors: Vec::new(), tables };
         for (index, &entry) in states.entries().iter().enumerate() {
             let (table, unit) = (entry.names()?, self.model.states[index].unit.clone());
             table.required("initial", "where it may start: initial = { mean = 0.0, sd = 1.0 }")?;

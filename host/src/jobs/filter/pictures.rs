@@ -84,7 +84,11 @@ impl Pictures {
         for (traces, SensorFindings { name, unit, free_run, .. }) in
             self.sensors.iter().zip(sensors)
         {
-            let label = if free_run.is_some() { "free run" } else { "expected, one step ahead" };
+            let label = if free_run.is_some() {
+                "warm-up, then free run"
+            } else {
+                "expected, one step ahead"
+            };
             let against = |title: &str, readings, expected| {
                 chart(title, Axis::new(name, unit.as_deref()))
                     .readings("readings", readings)
@@ -105,8 +109,9 @@ impl Pictures {
             }
             let errors =
                 chart(&format!("{name} less the free run"), Axis::new("error", unit.as_deref()));
+            let when = if free_run.is_some() { " in the warm-up" } else { "" };
             let innovations =
-                chart(&format!("Innovations of {name}"), Axis::new("deviations", None));
+                chart(&format!("Innovations of {name}{when}"), Axis::new("deviations", None));
             if free_run.is_some() {
                 page.chart(errors.low().line("error", &traces.errors));
             }
