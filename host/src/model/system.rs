@@ -31,7 +31,6 @@ pub struct Sensor {
     pub reads: Expr,
     /// The standard deviation of a reading.
     pub noise: Expr,
-    pub tolerance: Option<f64>,
     /// The measured state that it is short for.
     pub state: Option<usize>,
     pub(super) span: Span,
@@ -92,6 +91,8 @@ impl Reader<'_> {
             "noise",
             &format!("a reading's deviation: noise = {{ guess = 0.1 }}{hidden}"),
         )?;
+        // No command certifies a sensor, so this key is only checked.
+        table.optional("tolerance", Entry::positive)?;
         let unit = table.optional("unit", Entry::label)?;
         let home = [if state.is_some() { "states" } else { "sensors" }, entry.key];
         Ok(Sensor {
@@ -101,7 +102,6 @@ impl Reader<'_> {
             reads,
             noise: self.level(home, noise, unit.clone())?,
             unit,
-            tolerance: table.optional("tolerance", Entry::positive)?,
             state,
             span: entry.key_span,
         })
