@@ -44,7 +44,7 @@ static void bad_blobs(void) {
     GIVES(DAMAGED, sdecert_monitor_size(blob, sizeof blob - 1, &size));
     blob[40] ^= 1;
     GIVES(DAMAGED, sdecert_window_size(blob, sizeof blob, &size));
-    blob[4] += 1;
+    blob[4] = 255;
     GIVES(VERSION, sdecert_window_size(blob, sizeof blob, &size));
 }
 
