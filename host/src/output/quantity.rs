@@ -10,7 +10,10 @@ pub fn at_least(share: f64) -> String {
 
 /// A share that is a count or a setting.
 pub fn percent(share: f64) -> String {
-    // Never "100%" for less than all.
+    // Never "0%" for more than none, nor "100%" for less than all.
+    if 0.0 < share && share < 0.0005 {
+        return "under 0.1%".to_owned();
+    }
     let tenths = (share * 1000.0).round().min(if share < 1.0 { 999.0 } else { 1000.0 });
     format!("{}%", tenths / 10.0)
 }
@@ -113,7 +116,10 @@ mod tests {
         assert_eq!(at_least(1.0), "100%");
         assert_eq!(at_most(0.001_501, Some("V")), "1.51 mV");
         assert_eq!(at_most(1.2301e-9, None), "1.24e-9");
-        assert_eq!(percent(0.99999), "99.9%");
+        assert_eq!(
+            [0.0, 0.0002, 0.0005, 0.99999].map(percent),
+            ["0%", "under 0.1%", "0.1%", "99.9%"]
+        );
         assert_eq!(lead(10.0, Span { shortest: 9.964_94, longest: 10.0613 }), "9.964 s to 10.07 s");
     }
 

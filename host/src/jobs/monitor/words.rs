@@ -169,6 +169,7 @@ impl<'a> Words<'a> {
         if live.windows == 0 {
             return "No complete window was left to watch.".to_owned();
         }
+        let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
         let width = live
             .median_half_width
             .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
@@ -251,14 +252,6 @@ fn setting(share: f64) -> String {
     exactly(100.0 * share, None) + "%"
 }
 
-/// Of the watched windows. Never "0%" for more than none.
-fn share(share: Option<f64>) -> String {
-    match share.unwrap_or(0.0) {
-        few if 0.0 < few && few < 0.0005 => "<0.1%".to_owned(),
-        share => percent(share),
-    }
-}
-
 fn list(title: &str, values: Vec<Described>) -> Option<String> {
     let item = |(name, value, identified)| {
         format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
@@ -274,7 +267,5 @@ mod tests {
     #[test]
     fn no_share_is_rounded_into_a_stronger_statement() {
         assert_eq!([setting(0.9), setting(0.9875)], ["90%", "98.75%"]);
-        let shares = [0.0, 1.0 / 5000.0, 0.0005].map(Some).map(share);
-        assert_eq!(shares, ["0%", "<0.1%", "0.1%"]);
     }
 }

@@ -84,12 +84,12 @@ impl Page {
     /// Bars for shares between 0 and 1.
     pub fn shares(&mut self, title: &str, shares: &[(&str, Share)]) {
         let bar = |&(label, share): &(&str, Share)| {
-            let (class, figure) = match share {
+            let (class, share, figure) = match share {
                 Share::AtLeast(share) | Share::Counted(share) if share.is_nan() => return None,
-                Share::AtLeast(share) => ("bound", at_least(share)),
-                Share::Counted(share) => ("count", percent(share)),
+                Share::AtLeast(share) => ("bound", share, at_least(share)),
+                Share::Counted(share) => ("count", share, percent(share)),
             };
-            let bar = format!("<i class=\"{class}\" style=\"width:{figure}\"></i>");
+            let bar = format!("<i class=\"{class}\" style=\"width:{}\"></i>", at_least(share));
             Some(format!("{}<div>{bar}</div><b>{figure}</b>\n", element("span", label)))
         };
         let bars: String = shares.iter().filter_map(bar).collect();
