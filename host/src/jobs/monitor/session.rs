@@ -2,7 +2,7 @@
 
 use std::panic::resume_unwind;
 use std::sync::mpsc;
-use std::thread;
+use std::{iter, thread};
 
 use sdecert_core::blob::{self, Blob};
 use sdecert_core::forecast::{Cut, Optimiser, Windows};
@@ -108,10 +108,11 @@ impl<'m> Session<'m> {
     ) -> Result<()> {
         let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
         let (length, states, place) = (encoder.length(), model.states.len(), reader.places());
-        let (to_cutter, read) = mpsc::sync_channel::<Vec<Row>>(4);
+        // The same three batches go round, so memory is fixed however the threads are scheduled.
+        let ((to_cutter, read), (to_reader, spent)) =
+            (mpsc::channel::<Vec<Row>>(), mpsc::channel());
+        let mut spent = iter::repeat_n(Vec::new(), 3).chain(spent);
         let (to_device, encoded) = mpsc::sync_channel::<Vec<u8>>(4);
-        // Fresh memory for each batch would cost page faults.
-        let (to_reader, spent) = mpsc::channel();
         let push =
             || encoded.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())));
         let cut = move || {
@@ -154,9 +155,9 @@ impl<'m> Session<'m> {
             // Dropped on every way out, which lets the other threads end.
             let to_cutter = to_cutter;
             let (device, cutter) = (scope.spawn(push), scope.spawn(cut));
-            // If a thread fails, the device's ends, and joining them says why.
-            while rows > 0 && !device.is_finished() {
-                let mut batch = spent.try_recv().unwrap_or_default();
+            while rows > 0 {
+                // If a thread fails no batch comes back, and joining them says why.
+                let Some(mut batch) = spent.next() else { break };
                 while rows > 0 && batch.len() < BATCH {
                     let row = reader.advance()?;
                     rows = row.map_or(0, |_| rows - 1);
