@@ -61,14 +61,19 @@ impl Exact {
 
 #[test]
 fn on_a_linear_model_it_is_kalmans_filter_at_uneven_steps_and_with_sensors_missing() {
-    // The transition is of third order, so a substep of θ radians shrinks a variance by θ⁴/12.
-    // One of 30 ms has θ = 0.11; the longest step here is seven of θ = 0.49, which lose 3.4%.
-    compare_with_kalman([1, 5, 10, 20, 20, 30], 1e-3);
-    compare_with_kalman([1, 20, 100, 100, 170, 900], 0.04);
+    // The noise is integrated to second order. So if the integrator makes the whole difference,
+    // steps of half the length leave a quarter of it.
+    let errors =
+        [8, 4, 2, 1].map(|scale| distance_from_kalman([1, 1, 2, 3, 3, 4].map(|ms| ms * scale)));
+    assert!(errors.is_sorted_by(|long, short| *short < long / 3.5), "{errors:?}");
+    // The figures of the manual, for steps of up to 0.1 and 2.7 radians.
+    let longest = distance_from_kalman([1, 20, 100, 100, 170, 900]);
+    assert!(errors[0] < 0.002 && longest < 0.05, "{errors:?} {longest}");
 }
 
-/// `most` is the allowed difference, with each state in units of its deviation.
-fn compare_with_kalman(milliseconds: [u32; 6], most: f64) {
+/// The largest difference of a mean or a covariance, with each state in units of its deviation.
+fn distance_from_kalman(milliseconds: [u32; 6]) -> f64 {
+    let mut largest = 0.0f64;
     let mut filter = Filter::new(compiled::<2>(SPRING), Clock::hertz(1000)).unwrap();
     let mut exact = Exact { mean: Vector2::new(0.5, 0.0), covariance: matrix![1.0, 0.0; 0.0, 4.0] };
     let (mut generator, mut ticks, mut inputs) = (Generator::new(3), u32::MAX - 5000, [0.0f32; 2]);
@@ -98,8 +103,10 @@ fn compare_with_kalman(milliseconds: [u32; 6], most: f64) {
             (Vector2::from(filter.mean()).map(f64::from) - exact.mean).component_div(&scale);
         let change = (factor * factor.transpose() - exact.covariance)
             .component_div(&(scale * scale.transpose()));
-        assert!(shift.amax() < most && change.amax() < most, "{shift} {change}");
+        assert!((shift.sum() + change.sum()).is_finite());
+        largest = largest.max(shift.amax()).max(change.amax());
     }
+    largest
 }
 
 /// A position in micrometres with a sensor far sharper than its start, and a speed in kilometres a

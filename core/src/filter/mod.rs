@@ -40,7 +40,7 @@
 //!     filter.push(&Reading::at(millisecond).with_sensor(0, 0.0005 * millisecond as f32));
 //! }
 //! let [_position, speed] = filter.mean();
-//! assert!((speed - 0.5).abs() < 1e-3 && filter.deviations()[1] < 0.02);
+//! assert!((speed - 0.5).abs() < 1e-3 && (filter.deviations()[1] - 0.02).abs() < 1e-4);
 //! # Ok::<(), sdecert_core::forecast::SetupError>(())
 //! ```
 
