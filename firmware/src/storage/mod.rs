@@ -33,7 +33,7 @@ use sdecert_core::model::Model;
 use sdecert_core::monitor::{Learners, Monitor, MonitorError, Phase};
 
 pub use error::StoreError;
-use slot::{Header, Slot, Source};
+use slot::{Header, Mark, Slot, Source};
 
 type Result<T, F> =
     core::result::Result<T, StoreError<<F as embedded_storage::nor_flash::ErrorType>::Error>>;
@@ -52,6 +52,9 @@ pub enum Found {
 }
 
 /// Two slots in a NOR flash whose read and write sizes divide 32 bytes.
+///
+/// On a flash with error correction, reading a word that a power cut has torn raises a fault. The
+/// driver must return an error for it, or the device would fault at every start.
 #[derive(Debug)]
 pub struct Store<F> {
     flash: F,
@@ -163,6 +166,9 @@ impl<F: NorFlash> Store<F> {
     /// must be the same every time, and a slot without its mark may have weakly written bits.
     fn choose(&mut self) -> Result<Option<Choice>, F> {
         let [mut best, mut other] = self.slots.map(|slot| (slot, slot.survey(&mut self.flash)));
+        // The first save leaves the first slot alone until the second is whole. So a mark that
+        // cannot be read tells of a lost state in the first, but may be that save's in the second.
+        let was_saved = best.1.mark != Mark::Absent || other.1.mark == Mark::Set;
         if other.1.rank() > best.1.rank() {
             core::mem::swap(&mut best, &mut other);
         }
@@ -171,10 +177,10 @@ impl<F: NorFlash> Store<F> {
                 Err(StoreError::NewerFormat)
             }
             Some(header) => {
-                let mirrored = best.1.marked && best.1 == other.1;
+                let mirrored = best.1.mark == Mark::Set && best.1 == other.1;
                 Ok(Some(Choice { best: best.0, header, other: other.0, mirrored }))
             }
-            None if best.1.marked => Err(StoreError::Damaged),
+            None if was_saved => Err(StoreError::Damaged),
             None => Ok(None),
         }
     }

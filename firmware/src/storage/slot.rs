@@ -19,6 +19,10 @@ const STATE_AT: u32 = 2 * BLOCK as u32;
 const PART: usize = 8 * BLOCK;
 const ERASED: u8 = 0xFF;
 
+/// A driver that moves whole words, by DMA or by a cast, needs its buffer aligned as they are.
+#[repr(align(8))]
+struct Aligned<const N: usize>([u8; N]);
+
 /// Every version keeps these four words, so that a later format is never taken for damage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Header {
@@ -42,18 +46,26 @@ impl Header {
     }
 }
 
+/// Whether a write to a slot was once completed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mark {
+    Absent,
+    /// It has decayed, or power failed while it was erased or written.
+    Unreadable,
+    Set,
+}
+
 /// What a slot was found to hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Survey {
     /// Its header, if the checksum agrees.
     pub(super) intact: Option<Header>,
-    /// Whether a write to it was once completed.
-    pub(super) marked: bool,
+    pub(super) mark: Mark,
 }
 
 impl Survey {
-    pub(super) fn rank(self) -> (bool, bool) {
-        (self.intact.is_some(), self.marked)
+    pub(super) fn rank(self) -> (bool, Mark) {
+        (self.intact.is_some(), self.mark)
     }
 
     pub(super) fn is_newer_format(self) -> bool {
@@ -91,11 +103,14 @@ impl Slot {
         fitting.ok_or(StoreError::TooLarge { needed: length.saturating_add(STATE_AT as usize) })
     }
 
-    /// A flash with error correction fails to read a torn word, so that counts as damage. An
-    /// unreadable mark counts as set: a slot is never taken for unused out of doubt.
+    /// A flash with error correction fails to read a torn word, so that counts as damage.
     pub(super) fn survey<F: NorFlash>(self, flash: &mut F) -> Survey {
-        let marked = self.block(flash, 0).map_or(true, |block| block.starts_with(MARK));
-        Survey { intact: self.check(flash), marked }
+        let mark = match self.block(flash, 0) {
+            Ok(block) if block.starts_with(MARK) => Mark::Set,
+            Ok(_) => Mark::Absent,
+            Err(_) => Mark::Unreadable,
+        };
+        Survey { intact: self.check(flash), mark }
     }
 
     /// Passes the first `length` bytes of the state to `take`, a part at a time.
@@ -105,7 +120,7 @@ impl Slot {
         length: u32,
         take: &mut Reader<F>,
     ) -> Result<(), F> {
-        let mut buffer = [0; PART];
+        let buffer = &mut Aligned([0; PART]).0;
         for (offset, used, padded) in parts(length) {
             flash.read(self.state_at(offset), &mut buffer[..padded]).map_err(StoreError::Flash)?;
             take(offset, &buffer[..used])?;
@@ -131,10 +146,12 @@ impl Slot {
         spent: u32,
         mut source: Source,
     ) -> Result<Header, F> {
-        flash.erase(self.start, self.start + self.size).map_err(StoreError::Flash)?;
+        let in_use = (STATE_AT + length).next_multiple_of(BLOCK as u32);
+        let end = self.start + in_use.next_multiple_of(F::ERASE_SIZE as u32);
+        flash.erase(self.start, end).map_err(StoreError::Flash)?;
         let mut digest = CRC.digest();
         for (offset, used, padded) in parts(length) {
-            let mut buffer = [ERASED; PART];
+            let buffer = &mut Aligned([ERASED; PART]).0;
             match &mut source {
                 Source::Memory(fill) => fill(offset, &mut buffer[..used]),
                 Source::Flash(original, _) => flash
@@ -178,16 +195,16 @@ impl Slot {
     }
 
     fn block<F: NorFlash>(self, flash: &mut F, at: u32) -> Result<[u8; BLOCK], F> {
-        let mut block = [0; BLOCK];
-        flash.read(self.start + at, &mut block).map_err(StoreError::Flash)?;
-        Ok(block)
+        let block = &mut Aligned([0; BLOCK]).0;
+        flash.read(self.start + at, block).map_err(StoreError::Flash)?;
+        Ok(*block)
     }
 
     fn write_block<F: NorFlash>(self, flash: &mut F, at: u32, bytes: &[u8]) -> Result<(), F> {
-        let mut block = [ERASED; BLOCK];
+        let block = &mut Aligned([ERASED; BLOCK]).0;
         block[..bytes.len()].copy_from_slice(bytes);
-        flash.write(self.start + at, &block).map_err(StoreError::Flash)?;
-        if self.block(flash, at)? == block { Ok(()) } else { Err(StoreError::NotWritten) }
+        flash.write(self.start + at, block).map_err(StoreError::Flash)?;
+        if self.block(flash, at)? == *block { Ok(()) } else { Err(StoreError::NotWritten) }
     }
 }
 

@@ -9,7 +9,7 @@ use sdecert_core::monitor::{Learner, Monitor, MonitorError, slot_floats};
 
 use super::{Found, Store, StoreError};
 use crate::checksum::CRC;
-use flash::Flash;
+use flash::{Flash, Tear};
 
 type Result<T> = std::result::Result<T, StoreError<NorFlashErrorKind>>;
 
@@ -67,11 +67,11 @@ fn cuts<const W: usize>(
     results
 }
 
-fn every_cut_leaves_old_or_new<const W: usize>() {
+fn every_cut_leaves_old_or_new<const W: usize>(tear: Tear) {
     let new = state(2);
     for (before, old) in [(Flash::<W>::blank(2 * SLOT), None), (holding(&state(1)), Some(state(1)))]
     {
-        let cuts = cuts(&before, 1, |flash| _ = save(flash, &new));
+        let cuts = cuts(&Flash { tear, ..before }, 1, |flash| _ = save(flash, &new));
         assert!(cuts.len() > 2 * (SLOT + new.1.len()));
         let mut switched = false;
         for (at, mut flash) in cuts.into_iter().enumerate() {
@@ -96,13 +96,24 @@ fn every_cut_leaves_old_or_new<const W: usize>() {
 
 #[test]
 fn a_power_cut_at_every_byte_of_a_save_leaves_the_old_state_or_the_new_for_good() {
-    every_cut_leaves_old_or_new::<1>();
-    every_cut_leaves_old_or_new::<32>();
+    every_cut_leaves_old_or_new::<1>(Tear::Bits);
+    every_cut_leaves_old_or_new::<32>(Tear::Bits);
+}
+
+#[test]
+fn so_does_a_cut_at_every_byte_on_a_flash_whose_torn_words_fail_to_read() {
+    for tear in [Tear::Word, Tear::Block] {
+        every_cut_leaves_old_or_new::<1>(tear);
+        every_cut_leaves_old_or_new::<32>(tear);
+    }
 }
 
 #[test]
 fn a_second_cut_while_mending_or_saving_again_loses_nothing() {
-    for once in cuts(&holding::<32>(&state(1)), 13, |flash| _ = save(flash, &state(2))) {
+    let new = Flash { tear: Tear::Block, ..Flash::blank(2 * SLOT) };
+    let used = [Tear::Bits, Tear::Block].map(|tear| Flash { tear, ..holding::<32>(&state(1)) });
+    let flashes = used.iter().chain([&new]);
+    for once in flashes.flat_map(|flash| cuts(flash, 29, |flash| _ = save(flash, &state(2)))) {
         let survivor = load(&mut once.clone()).unwrap();
         for mut twice in cuts(&once, 17, |flash| _ = load(flash)) {
             assert_eq!(load(&mut twice), Ok(survivor.clone()));
@@ -111,6 +122,15 @@ fn a_second_cut_while_mending_or_saving_again_loses_nothing() {
             let loaded = load(&mut twice).unwrap();
             assert!([survivor.clone(), Some(state(2)), Some(state(3))].contains(&loaded));
         }
+    }
+}
+
+#[test]
+fn a_save_erases_only_the_blocks_that_it_fills() {
+    let mut flash = Flash::<32> { bytes: vec![0; 4096], ..Flash::blank(0) };
+    save(&mut flash, &(1, vec![7; 512 - 63])).unwrap();
+    for slot in flash.bytes.chunks(2048) {
+        assert_eq!(slot.iter().rposition(|&byte| byte != 0), Some(767));
     }
 }
 
@@ -137,6 +157,13 @@ fn the_loss_of_both_copies_is_not_taken_for_a_new_device() {
 
     flash.bytes.fill(0);
     assert_eq!(load(&mut flash), Ok(None));
+
+    for torn in
+        [(0..2 * SLOT).collect(), [0, 100, SLOT + 100].into(), [100, SLOT, SLOT + 100].into()]
+    {
+        let mut flash = Flash { torn, ..holding::<1>(&state(1)) };
+        assert_eq!(load(&mut flash), Err(StoreError::Damaged));
+    }
 }
 
 #[test]
