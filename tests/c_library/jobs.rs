@@ -43,6 +43,14 @@ fn every_mistake_of_the_caller_gets_its_status() {
     }
 }
 
+#[test]
+fn the_store_keeps_the_old_state_or_the_new_through_a_power_cut() {
+    let bench = Bench::new(&[PLANT]);
+    for target in TARGETS {
+        assert_eq!(bench.run(target, "tests/c_library/programs/store.c"), "all kept\n");
+    }
+}
+
 /// Ticks, x, y and u of the plant, with missing values, a bad clock, and at last two faults.
 fn rows() -> Vec<[f32; 4]> {
     let (mut noise, mut x, mut y, mut ticks) = (Generator::new(1), 0.0, 0.0, 0.0);

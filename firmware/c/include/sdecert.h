@@ -4,6 +4,7 @@
  * The library allocates nothing and has no global state. Calls on one monitor or window must not
  * overlap. A pointer may not be null unless that is said. Results are written only on
  * SDECERT_STATUS_OK. States, inputs and parameters go by the indices that `sdecert export` names.
+ * During every call floats must round to nearest, and not flush to zero, as after a reset.
  */
 
 #ifndef SDECERT_H
@@ -95,6 +96,18 @@ enum sdecert_status
      * A defect in the library. Do not use the monitor or the window again.
      */
     SDECERT_STATUS_INTERNAL = 14,
+    /**
+     * The flash reported a failure, or does not hold what was written.
+     */
+    SDECERT_STATUS_FLASH = 15,
+    /**
+     * A slot is not a whole number of erase blocks, or is too small. Nothing was erased.
+     */
+    SDECERT_STATUS_SLOT = 16,
+    /**
+     * The processor does not round floats to nearest, or flushes tiny ones to zero.
+     */
+    SDECERT_STATUS_FLOAT_MODE = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -165,6 +178,35 @@ enum sdecert_phase
 typedef enum sdecert_phase sdecert_phase;
 #else
 typedef uint8_t sdecert_phase;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * What sdecert_store_load found.
+ */
+enum sdecert_found
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /**
+     * No save has ever been completed. The monitor is as it was.
+     */
+    SDECERT_FOUND_NOTHING = 0,
+    /**
+     * The state is restored, and both slots hold it.
+     */
+    SDECERT_FOUND_STATE = 1,
+    /**
+     * The state is restored, but the other slot could not be mended: the flash is wearing out.
+     */
+    SDECERT_FOUND_LAST_COPY = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_found sdecert_found;
+#else
+typedef uint8_t sdecert_found;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -440,6 +482,42 @@ typedef struct sdecert_trend {
     bool tracked_is_identified;
 } sdecert_trend;
 
+/**
+ * Two slots of flash, one after the other, which keep a monitor's state through a loss of power
+ * at any instant. Each callback returns 0 once it has succeeded, and must not use the monitor.
+ */
+typedef struct sdecert_store {
+    /**
+     * Addresses and sizes are multiples of 32, and `bytes` is aligned to 8. On a flash with error
+     * correction, a word that a power cut has torn must give an error, not a fault.
+     */
+    int (*read)(void *context, uint32_t address, uint8_t *bytes, size_t size);
+    /**
+     * Likewise. No word is written twice without an erase.
+     */
+    int (*write)(void *context, uint32_t address, const uint8_t *bytes, size_t size);
+    /**
+     * The address and the size are multiples of `erase_size`.
+     */
+    int (*erase)(void *context, uint32_t address, size_t size);
+    /**
+     * Passed to the callbacks. It may be null.
+     */
+    void *context;
+    /**
+     * Of the first slot, as the callbacks count. A multiple of `erase_size`.
+     */
+    uint32_t address;
+    /**
+     * A multiple of `erase_size`, and at least 64 bytes more than the largest saved state.
+     */
+    uint32_t slot_size;
+    /**
+     * The bytes of an erase block, a multiple of 32.
+     */
+    uint32_t erase_size;
+} sdecert_store;
+
 typedef struct sdecert_window_config {
     /**
      * From `sdecert export`. It is not copied, so keep it unchanged while the window is in use.
@@ -688,6 +766,23 @@ sdecert_status sdecert_monitor_spend_certificates(struct sdecert_monitor *monito
  * A short sentence about a status, for any number. It is never null.
  */
 const char *sdecert_status_message(int32_t status);
+
+/**
+ * Writes the monitor's state to both slots, and reads each back. If it fails, show no certificate
+ * that was sealed since the last save that succeeded. It gives SDECERT_STATUS_ORDER if the slots
+ * count more certificates than the monitor: load first.
+ */
+sdecert_status sdecert_store_save(const struct sdecert_store *store,
+                                  struct sdecert_monitor *monitor);
+
+/**
+ * Restores the saved state, declares the break in the readings, and mends a slot that a power cut
+ * or decay has spoiled. Call it at every start. After SDECERT_STATUS_OTHER_MODEL the monitor has
+ * taken over the count of certificates; after SDECERT_STATUS_DAMAGED that count is lost.
+ */
+sdecert_status sdecert_store_load(const struct sdecert_store *store,
+                                  struct sdecert_monitor *monitor,
+                                  sdecert_found *found);
 
 /**
  * Checks a blob, and gives the bytes of memory that a window of it needs.

@@ -5,12 +5,14 @@
 #![cfg_attr(target_os = "none", no_std)]
 
 mod boundary;
+mod float_mode;
 mod learners;
 mod memory;
 mod monitor;
 mod results;
 mod saved;
 mod status;
+mod store;
 #[cfg(test)]
 mod tests;
 mod window;

@@ -12,7 +12,7 @@ use crate::boundary::{answer, given, guard, slice};
 use crate::learners::{self, LearnerCode, Placed};
 use crate::memory::{Memory, bytes_of_floats, size_for};
 use crate::status::Status;
-use crate::{SDECERT_MAX_INPUTS, SDECERT_MAX_STATES};
+use crate::{SDECERT_MAX_INPUTS, SDECERT_MAX_STATES, float_mode};
 
 pub type Inner = monitor::Monitor<blob::Forecast<&'static [u8]>, Placed, &'static mut [f32]>;
 
@@ -132,6 +132,7 @@ pub unsafe extern "C" fn sdecert_monitor_init(
 ) -> Status {
     answer(monitor, || {
         let config = given(config)?;
+        float_mode::check()?;
         // SAFETY: the caller keeps the blob for as long as the monitor.
         let model = Blob::parse(unsafe { slice(config.blob, config.blob_size) }?)?.forecast()?;
         let layout = model.layout();
@@ -190,7 +191,10 @@ pub extern "C" fn sdecert_monitor_interrupt(monitor: Option<&mut Monitor>) -> St
 /// Save the state before they are shown, or a reset would let that share be spent twice.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdecert_monitor_seal(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| Ok(given(monitor)?.0.seal()?))
+    guard(|| {
+        float_mode::check()?;
+        Ok(given(monitor)?.0.seal()?)
+    })
 }
 
 /// Does one slice of a fit without a reading, as when idle. `events` may be null.

@@ -6,6 +6,7 @@ use sdecert_core::blob::BlobError;
 use sdecert_core::forecast::SetupError;
 use sdecert_core::monitor::MonitorError;
 use sdecert_core::reconstruct::PathError;
+use sdecert_firmware::storage::StoreError;
 
 pub type Result<T> = core::result::Result<T, Status>;
 
@@ -42,9 +43,15 @@ pub enum Status {
     Diverged = 13,
     /// A defect in the library. Do not use the monitor or the window again.
     Internal = 14,
+    /// The flash reported a failure, or does not hold what was written.
+    Flash = 15,
+    /// A slot is not a whole number of erase blocks, or is too small. Nothing was erased.
+    Slot = 16,
+    /// The processor does not round floats to nearest, or flushes tiny ones to zero.
+    FloatMode = 17,
 }
 
-const MESSAGES: [(Status, &CStr); 15] = [
+const MESSAGES: [(Status, &CStr); 18] = [
     (Status::Ok, c"done"),
     (Status::NoResult, c"there is no such result: not yet, or not for that index"),
     (Status::Argument, c"a pointer is null, or a count is wrong"),
@@ -60,6 +67,9 @@ const MESSAGES: [(Status, &CStr); 15] = [
     (Status::OtherModel, c"the state was saved by another model"),
     (Status::Diverged, c"the fit diverged"),
     (Status::Internal, c"a defect in sdecert; please report it"),
+    (Status::Flash, c"the flash failed"),
+    (Status::Slot, c"make each slot whole erase blocks, 64 bytes larger than the state"),
+    (Status::FloatMode, c"round floats to nearest, and link without -ffast-math"),
 ];
 
 /// A short sentence about a status, for any number. It is never null.
@@ -91,6 +101,20 @@ impl From<MonitorError> for Status {
             MonitorError::NewerFormat => Self::Version,
             MonitorError::OtherModel => Self::OtherModel,
             // This library places the learners and the slots itself.
+            _ => Self::Internal,
+        }
+    }
+}
+
+impl<E> From<StoreError<E>> for Status {
+    fn from(error: StoreError<E>) -> Self {
+        match error {
+            StoreError::Flash(_) | StoreError::NotWritten => Self::Flash,
+            StoreError::Region | StoreError::TooLarge { .. } => Self::Slot,
+            StoreError::Damaged => Self::Damaged,
+            StoreError::NewerFormat => Self::Version,
+            StoreError::Behind => Self::Order,
+            StoreError::Monitor(error) => error.into(),
             _ => Self::Internal,
         }
     }

@@ -9,6 +9,7 @@ use sdecert_core::model::MAX_STATES;
 use sdecert_core::reconstruct::{self, PathError, Plan};
 
 use crate::boundary::{Optional, answer, given, guard, slice};
+use crate::float_mode;
 use crate::memory::{Memory, bytes_of_floats, size_for};
 use crate::status::Status;
 
@@ -107,6 +108,7 @@ pub unsafe extern "C" fn sdecert_window_init(
 ) -> Status {
     answer(window, || {
         let config = given(config)?;
+        float_mode::check()?;
         // SAFETY: the caller keeps the blob for as long as the window.
         let model = Blob::parse(unsafe { slice(config.blob, config.blob_size) }?)?.dynamics()?;
         let plan = Plan::of_blob(&model)?;

@@ -121,9 +121,37 @@ static void bad_window_calls(void) {
     GIVES(NO_RESULT, sdecert_window_estimate(window, 0, 0, &estimate));
 }
 
+/* The control register's bits for rounding up, down and towards zero, and for flushing to zero. */
+#if defined(__x86_64__)
+static const uint32_t other_modes[] = {0x4000, 0x2000, 0x6000, 0x8000, 0x40};
+#define TOGGLE(bits) __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() ^ (bits))
+#else
+static const uint32_t other_modes[] = {1u << 22, 2u << 22, 3u << 22, 1u << 24};
+#ifdef __aarch64__
+#define TOGGLE(bits) __builtin_aarch64_set_fpcr(__builtin_aarch64_get_fpcr() ^ (bits))
+#else
+#define TOGGLE(bits) __builtin_arm_set_fpscr(__builtin_arm_get_fpscr() ^ (bits))
+#endif
+#endif
+
+static void other_float_modes(void) {
+    const sdecert_monitor_config monitor = monitor_config(7);
+    const sdecert_window_config window = window_config(false);
+    sdecert_monitor *m;
+    sdecert_window *w;
+    for (size_t i = 0; i < sizeof other_modes / sizeof other_modes[0]; i++) {
+        OK(sdecert_monitor_init(&monitor, memory, sizeof memory, &m));
+        TOGGLE(other_modes[i]);
+        GIVES(FLOAT_MODE, sdecert_monitor_seal(m));
+        GIVES(FLOAT_MODE, sdecert_monitor_init(&monitor, memory, sizeof memory, &m));
+        GIVES(FLOAT_MODE, sdecert_window_init(&window, memory, sizeof memory, &w));
+        TOGGLE(other_modes[i]);
+    }
+}
+
 static void every_status_has_a_message(void) {
-    for (int32_t status = -1; status <= SDECERT_STATUS_INTERNAL + 1; status++) {
-        const bool known = status >= 0 && status <= SDECERT_STATUS_INTERNAL;
+    for (int32_t status = -1; status <= SDECERT_STATUS_FLOAT_MODE + 1; status++) {
+        const bool known = status >= 0 && status <= SDECERT_STATUS_FLOAT_MODE;
         REQUIRE(known == (strcmp(sdecert_status_message(status), "unknown status") != 0));
     }
 }
@@ -133,6 +161,7 @@ int main(void) {
     bad_blobs();
     bad_monitor_calls();
     bad_window_calls();
+    other_float_modes();
     every_status_has_a_message();
     printf("all refused\n");
 }
