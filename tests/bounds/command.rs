@@ -18,7 +18,7 @@ fn row<'a>(result: &'a Value, name: &str) -> &'a Value {
 fn each_row_is_its_formula_at_the_flags_given_in_the_unit_of_the_loss() {
     let flags = "-m 5000 -d 4 --delta 0.01 --empirical 0.3 -C 2 -K 0.7 -W 1.5 --kl 6 -R 5 \
                  --min-variance 0.1 --max-variance 0.4 --max-mean-norm 3 --smoothness 0.9 \
-                 --gradient-at-zero 0.2 --loss-at-zero 0.6 --weight 8";
+                 --gradient-at-zero 0.2 --loss-at-zero 0.6 --weight 8 -N 20000";
     let result = json(0, &mut command(flags));
     let (m, delta, k, w) = (5000, 0.01, 0.7, 1.5);
     let ball = Ball { dimension: 4, radius: 5.0 };
@@ -28,6 +28,10 @@ fn each_row_is_its_formula_at_the_flags_given_in_the_unit_of_the_loss() {
     let lambda = exact::theorem_4_limit(m, delta, ball, k / 2.0, mesh);
     for (name, gap) in [
         ("hold_out", 2.0 * exact::hold_out(m, delta, 0.15) - 0.3),
+        (
+            "hypergeometric",
+            exact::hypergeometric(m, delta, 20_000, 750) as f64 / 20_000.0 * 2.0 - 0.3,
+        ),
         ("pac_bayes_kl", 2.0 * exact::pac_bayes_kl(m, delta, 0.15, 6.0) - 0.3),
         ("catoni_anytime", 2.0 * exact::catoni_anytime(m, delta, 0.15, 6.0) - 0.3),
         ("linear_w2", exact::linear_w2(m, delta, k, 2.0, w)),
@@ -79,13 +83,16 @@ fn the_sample_size_found_for_a_gap_is_enough_and_not_wasteful() {
     let needed = |name| row(&result, name)["samples_needed"].as_u64().unwrap();
     // With no loss seen, the least m with 0.95^m ≤ 0.05.
     assert_eq!(needed("hold_out"), 59);
+    // Of 100 items, 6 misses all go unseen with a chance of 0.052 among 38, and 0.047 among 39.
+    let few = json(0, &mut command("--gap 0.05 --population 100"));
+    assert_eq!(row(&few, "hypergeometric")["samples_needed"], 39);
     let class = Class { dimension: 3, alpha: 0.01, beta: 1.0, mean_limit: 1.0 };
     let gap = |m| exact::theorem_9(m, 0.05, class, 1.0, 1.0);
     let m = needed("theorem_9");
     assert!(gap(m) <= 0.05 && gap(m - m / 10_000) > 0.05, "{m}");
 
     let (table, _) = exits(0, &mut command("--gap 1e-20"));
-    assert_eq!(table.matches("out of reach").count(), 16, "{table}");
+    assert_eq!(table.matches("out of reach").count(), 17, "{table}");
 }
 
 #[test]

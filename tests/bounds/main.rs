@@ -7,4 +7,5 @@ mod command;
 mod domain;
 mod formulas;
 mod golden;
+mod hypergeometric;
 mod preconditions;

@@ -52,7 +52,7 @@ fn kl(q: f32, p: f32) -> Interval {
 }
 
 /// `a ln(a / b)`, given also `rise = b − a`.
-fn term(a: Interval, b: Interval, rise: Interval) -> Interval {
+pub(super) fn term(a: Interval, b: Interval, rise: Interval) -> Interval {
     let growth = rise / a;
     let near = growth.abs().upper().is_some_and(|size| size < 0.5);
     a * if near { -growth.ln_1p() } else { (a / b).ln() }

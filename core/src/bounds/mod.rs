@@ -8,6 +8,7 @@
 //! |---|---|
 //! | a loss in `[0, 1]` and a finite KL to the prior | [`pac_bayes_kl`], or [`catoni_anytime`] for dependent data |
 //! | one predictor and data it has never seen | [`hold_out`] |
+//! | the same, with hits and misses drawn from a known number of items | [`hypergeometric`] |
 //! | a Lipschitz loss of one linear prediction, even for a point mass | [`linear_w2`] |
 //! | any Lipschitz loss on a ball | [`net`] or [`uniform`], with [`gaussian_tail`] |
 //! | a certificate, and a posterior that has moved since | [`transfer`] |
@@ -15,11 +16,12 @@
 //! The numbered results are those of Haddouche and Guedj, *Wasserstein PAC-Bayes Learning* (2023),
 //! where they are proved. They are far looser, and are here for comparison.
 //!
-//! Every result is rounded against you, by less than 1e-4 of itself. A number outside a theorem's
-//! range gives a [`BoundError`]. What no function can check is yours to ensure: the sample is
-//! independent and identically distributed (consecutive readings are not); the prior, the loss and
-//! every constant were fixed before it was seen; and the empirical risk, KL, distances and
-//! Lipschitz constants that you pass are themselves upper bounds.
+//! Every result is rounded against you, and all but a count by less than 1e-4 of itself. A number
+//! outside a theorem's range gives a [`BoundError`]. What no function can check is yours to ensure:
+//! the sample is independent and identically distributed (consecutive readings are not), or a
+//! uniform draw from a finite population; the prior, the loss and every constant were fixed before
+//! it was seen; and the empirical risk, KL, distances and Lipschitz constants that you pass are
+//! themselves upper bounds.
 //!
 //! ```
 //! use sdecert_core::bounds::{self, MeanLoss, Sample};
@@ -40,6 +42,7 @@ mod binary_kl;
 mod error;
 mod gap;
 mod gibbs;
+mod hypergeometric;
 mod linear;
 mod mean_loss;
 mod pac_bayes;
@@ -55,6 +58,7 @@ pub use gap::Gap;
 pub use gibbs::{
     Descent, GibbsLoss, gibbs_distance, gibbs_shift, theorem_13, theorem_14, theorem_16,
 };
+pub use hypergeometric::hypergeometric;
 pub use linear::{linear_w2, transfer};
 pub use mean_loss::MeanLoss;
 pub use pac_bayes::{catoni_anytime, equation_1, hold_out, pac_bayes_kl, pac_bayes_kl_lower};

@@ -16,8 +16,8 @@ pub struct Entry {
     pub gap: fn(&Setting) -> Result<f64>,
 }
 
-/// The bounds that we recommend, and then the paper's.
-pub const CATALOGUE: [Entry; 16] = [
+/// Scripts may find a row by its place, so a new bound goes last.
+pub const CATALOGUE: [Entry; 17] = [
     Entry {
         name: "hold_out",
         assumes: "one predictor, fixed before the sample",
@@ -108,7 +108,20 @@ pub const CATALOGUE: [Entry; 16] = [
         assumes: "as theorem_13; L; N steps; the best mean within M",
         gap: theorem_16,
     },
+    Entry {
+        name: "hypergeometric",
+        assumes: "as hold_out; a loss of 0 or C; m of --population",
+        gap: hypergeometric,
+    },
 ];
+
+/// An empirical risk that is no count of the sample is raised to the next.
+fn hypergeometric(s: &Setting) -> Result<f64> {
+    let misses = s.empirical / s.range * s.samples as f64;
+    let seen = (misses * (1.0 - 4.0 * f64::EPSILON)).ceil() as u64;
+    let most = bounds::hypergeometric(s.sample()?, s.population, seen)?;
+    Ok(most as f64 / s.population as f64 * s.range - s.empirical)
+}
 
 /// λ is the best one for W = 0, since it may not depend on the sample.
 fn theorem_4(s: &Setting) -> Result<f64> {

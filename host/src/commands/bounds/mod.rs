@@ -70,7 +70,9 @@ fn row(entry: &Entry, setting: &Setting, wanted_gap: Option<f64>) -> Row {
 fn samples_needed(entry: &Entry, setting: &Setting, wanted: f64) -> Option<u64> {
     let enough =
         |samples| (entry.gap)(&Setting { samples, ..*setting }).is_ok_and(|gap| gap <= wanted);
-    let mut high = (0..=53).map(|power| 1u64 << power).find(|&samples| enough(samples))?;
+    let powers = (0..=53).map(|power| 1u64 << power);
+    // A sample of all the items is enough for a count, though no power of two may be.
+    let mut high = powers.chain([setting.population]).find(|&samples| enough(samples))?;
     let mut low = high / 2;
     while high - low > 1 {
         let middle = low.midpoint(high);
@@ -103,8 +105,9 @@ impl Comparison<'_> {
 
 const FOOTNOTE: &str = "
 Each row holds alone with probability 1 − δ, if the prior and every constant were fixed before the
-sample was drawn. All but catoni_anytime need independent draws. The gap is the true risk minus the
-empirical one, and a vacuous bound allows a risk of C or more. --help names the symbols.";
+sample was drawn. hypergeometric needs a draw without replacement, and all others but catoni_anytime
+need independent draws. The gap is the true risk minus the empirical one, and a vacuous
+bound allows a risk of C or more. --help names the symbols.";
 
 /// A printed limit is rounded against us too.
 fn three_digits_up(x: f64) -> String {

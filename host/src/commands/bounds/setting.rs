@@ -9,6 +9,9 @@ pub struct Setting {
     /// m, the size of the sample
     #[arg(short = 'm', long, default_value_t = 1024, value_parser = clap::value_parser!(u64).range(1..=1 << 53))]
     pub samples: u64,
+    /// How many items the sample is drawn from (for hypergeometric)
+    #[arg(short = 'N', long, default_value_t = 1 << 40, value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    pub population: u64,
     /// d, the number of parameters
     #[arg(short, long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     pub dimension: u32,

@@ -16,6 +16,7 @@
 
 mod gibbs;
 mod kl;
+mod urn;
 mod wasserstein;
 
 pub use gibbs::{
@@ -25,6 +26,7 @@ pub use kl::{
     catoni_anytime, delta_schedule, equation_1, hold_out, kl_inverse_lower, kl_inverse_upper,
     pac_bayes_kl, pac_bayes_kl_lower,
 };
+pub use urn::hypergeometric;
 pub use wasserstein::{
     Ball, Class, corollary_10, corollary_12, equation_4, gaussian_tail, lemma_21, linear_w2, net,
     radius, theorem_4, theorem_4_limit, theorem_8, theorem_9, theorem_11, transfer, uniform,
