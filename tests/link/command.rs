@@ -150,7 +150,7 @@ fn a_wrong_firmware_flag_is_bad_usage() {
 }
 
 /// Four states that each have eight parameters, the most that a blob may.
-fn largest_model() -> String {
+pub fn largest_model() -> String {
     let mut model = "time = { column = 't', period = 0.01 }\n\
                      forecast = { horizon = 1, reservoir = 64, audit = 32 }\n\
                      reconstruct = { steps = 40, wakes = 8 }\n"
@@ -217,21 +217,22 @@ fn ctrl_c_or_a_kill_leaves_no_emulator_and_no_half_written_file() {
         })
     };
     let tank = Tank::new(1000);
-    let [image, state, out] = ["image.elf", "tank.state", "rows.csv"].map(|name| tank.file(name));
+    let [image, state, out] = ["image.elf", "tank.state", "page.html"].map(|name| tank.file(name));
     fs::copy(image::link_firmware(), &image).unwrap();
     exits(0, tank.certify().arg("--save").arg(&state));
     fs::write(&out, "earlier").unwrap();
     let before = names(tank.0.path());
 
     for signal in ["INT", "TERM", "KILL"] {
+        // Not `monitor`, which ends in order at the first two.
         // A test run in the background inherits an ignored SIGINT.
         let mut command = Command::new("env");
-        command.args(["--default-signal", env!("CARGO_BIN_EXE_sdecert-under-test"), "monitor"]);
+        command.args(["--default-signal", env!("CARGO_BIN_EXE_sdecert-under-test"), "certify"]);
         command
             .arg(tank.file("tank.toml"))
             .args(["-", "--device", "qemu", "--firmware"])
             .arg(&image);
-        command.arg("--state").arg(&state).arg("--out").arg(&out);
+        command.arg("--state").arg(&state).arg("--save").arg(&state).arg("--report").arg(&out);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         let mut input = child.stdin.take().unwrap();
         input.write_all(&fs::read(tank.file("tank.csv")).unwrap()).unwrap();

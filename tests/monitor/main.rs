@@ -15,6 +15,7 @@ mod plant;
 mod refusals;
 mod saved;
 mod scratch;
+mod streams;
 mod truth;
 mod validity;
 mod verify;

@@ -11,6 +11,7 @@ mod monitor;
 mod options;
 mod reconstruct;
 mod seed;
+mod signals;
 mod simulate;
 mod suggest;
 mod verify;

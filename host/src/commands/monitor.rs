@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::options::Common;
+use super::signals;
 use crate::failure::{Failure, Outcome, Result};
 use crate::jobs::monitor::{Fault, Injector};
-use crate::log::Reader;
+use crate::log::{Reader, Stop};
 
 #[derive(Debug, clap::Args)]
 #[command(group(clap::ArgGroup::new("start").required(true).args(["commission", "state"])))]
@@ -35,6 +36,8 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
     let commissioned =
         commission.map_or(Ok(0), |share| share_of_rows(common.open(&model)?, share))?;
     let injector = Injector::new(inject, &model, commissioned)?;
+    let stop = common.is_endless().then(Stop::default);
+    stop.iter().try_for_each(signals::catch)?;
     let reader = common.open(&model)?.announcing("monitoring");
     let mut watch = common.start("monitor", &model, reader, out.as_ref())?;
     match &files.saved {
@@ -47,7 +50,7 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
         }
         None => watch.commission(commissioned, common.optimiser())?,
     }
-    let findings = watch.run(injector, common.is_endless())?;
+    let findings = watch.run(injector, stop)?;
     files.save(|| watch.session.save())?;
     watch.show(&findings)?;
     let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::cells::Span;
 use super::lines::{Lines, Source};
+use super::live::{Stop, Stoppable};
 use super::summary::Tallies;
 use super::table::{Context, Record, Table};
 use crate::failure::{Failure, Result};
@@ -33,12 +34,9 @@ impl Input {
         Ok((Self::Path(path.into()), name, metadata.is_file().then_some(metadata.len())))
     }
 
-    pub fn open(self) -> Result<Source> {
+    pub fn open(self) -> io::Result<Source> {
         match self {
-            Self::Path(path) => match File::open(&path) {
-                Ok(file) => Ok(Box::new(file)),
-                Err(error) => Err(Failure::unreadable(&path, &error)),
-            },
+            Self::Path(path) => Ok(Box::new(File::open(path)?)),
             Self::Stream(source) => Ok(source),
         }
     }
@@ -49,11 +47,13 @@ pub struct Feed {
     wanted: Vec<String>,
     table: Option<Table>,
     pub bar: ProgressBar,
+    /// What can end the inputs that are yet to be opened.
+    pub stop: Option<Stop>,
 }
 
 impl Feed {
     pub fn new(inputs: Vec<Input>, wanted: Vec<String>) -> Self {
-        Self { waiting: inputs.into(), wanted, table: None, bar: ProgressBar::hidden() }
+        Self { waiting: inputs.into(), wanted, table: None, bar: ProgressBar::hidden(), stop: None }
     }
 
     /// Draws a bar while reading, if standard error is a terminal.
@@ -76,8 +76,12 @@ impl Feed {
             }
             let file = tallies.files().len() - self.waiting.len();
             let Some(input) = self.waiting.pop_front() else { return Ok(None) };
-            let source = Box::new(self.bar.wrap_read(input.open()?));
-            let lines = Lines::open(tallies.files()[file].clone(), source)?;
+            let name = tallies.files()[file].clone();
+            let source: Source = match &self.stop {
+                Some(stop) => Box::new(Stoppable::new(|| input.open(), stop.clone())),
+                None => input.open().map_err(|error| Failure::unreadable(name.as_ref(), &error))?,
+            };
+            let lines = Lines::open(name, Box::new(self.bar.wrap_read(source)))?;
             self.table = Some(Table::new(lines, file, self.wanted.clone(), self.table.take()));
         }
     }

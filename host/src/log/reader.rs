@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::feed::{Backlog, Feed, Input};
+use super::labels::{self, Labels};
 use super::rows::{Row, Rows};
 use super::summary::{Place, Summary, Tallies};
-use super::{MAX_WANTED, Spec, TimeUnit, clock, quoted, stamp};
+use super::{MAX_WANTED, Spec, TimeUnit, quoted};
 use crate::failure::{Failure, Result};
 use crate::output::console;
 
@@ -18,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 /// The rows of one or more logs, in constant memory. It ends after the first error.
 pub struct Reader {
-    feed: Feed,
+    pub(super) feed: Feed,
     backlog: Backlog,
     rows: Rows,
     tallies: Tallies,
@@ -100,10 +101,7 @@ impl Reader {
 
     /// A row's stamp in words.
     pub fn stamp(&self, nanoseconds: i128) -> String {
-        match stamp::civil_time(nanoseconds).filter(|_| self.calendar()) {
-            Some(time) => format!("{} {}", time.date(), time.time()),
-            None => format!("{} s", clock::seconds(nanoseconds)),
-        }
+        labels::in_words(nanoseconds, self.calendar())
     }
 
     /// A stamp as a cell of a CSV: the date, or the exact seconds.
@@ -120,10 +118,8 @@ impl Reader {
         self.tallies.place(row.position)
     }
 
-    /// As [`place`](Self::place), for use while the reader reads on.
-    pub fn places(&self) -> impl Fn(&Row) -> Place + use<> {
-        let tallies = Tallies::new(self.tallies.files().to_vec());
-        move |row| tallies.place(row.position)
+    pub fn labels(&self) -> Labels {
+        Labels::new(self.tallies.files(), self.calendar())
     }
 
     /// The account of the lines so far.

@@ -38,7 +38,7 @@ pub fn run(job: JobOptions) -> Result<Outcome> {
     }
     let mut watch = Watch::new(session, reader, output, None)?;
     watch.commission(COMMISSIONED, Optimiser::default())?;
-    let findings = watch.run(injector, false)?;
+    let findings = watch.run(injector, None)?;
     let objections = check(&output::json("demo", &findings)?)?;
     if !objections.is_empty() {
         return Err(Failure::io(format!(

@@ -11,7 +11,7 @@ use super::subject::Subject;
 use super::table::Table;
 use super::words;
 use crate::failure::Result;
-use crate::log::{Reader, Row};
+use crate::log::{Labels, Row, Stop};
 use crate::output::report::Series;
 use crate::reference::forecast::CAP;
 use crate::reference::windows::Window;
@@ -65,6 +65,7 @@ pub struct Journal<'m> {
     pub table: Option<Table<'m>>,
     /// Whether the log may never end, so that it is left once nobody hears the alarms.
     pub endless: bool,
+    pub stop: Stop,
     /// Is told of each alarm at once.
     pub announce: fn(&str) -> Result<()>,
 }
@@ -77,6 +78,7 @@ impl<'m> Journal<'m> {
             pictures: Vec::new(),
             table,
             endless: false,
+            stop: Stop::default(),
             announce: |_| Ok(()),
         }
     }
@@ -95,7 +97,7 @@ impl<'m> Journal<'m> {
         mut report: Report,
         seen: Seen,
         row: &Row,
-        reader: &Reader,
+        labels: &Labels,
     ) -> Result<()> {
         let (entry, forecast) = (&mut self.entries[index], report.forecast);
         let tolerance = self.subjects[index].declared_tolerance();
@@ -128,7 +130,7 @@ impl<'m> Journal<'m> {
             .entry(forecast.half_width.unwrap_or(f32::INFINITY).to_bits())
             .or_default() += 1;
         if let Some(table) = &mut self.table {
-            table.window(index, &report, row, reader)?;
+            table.window(index, &report, row, labels)?;
         }
         if let Some(pictures) = self.pictures.get_mut(index) {
             pictures.add(row.seconds(), self.subjects[index].state.origin, &report);
@@ -137,12 +139,12 @@ impl<'m> Journal<'m> {
         Ok(())
     }
 
-    pub fn alarm(&mut self, index: usize, alarm: Alarm, row: &Row, reader: &Reader) -> Result<()> {
+    pub fn alarm(&mut self, index: usize, alarm: Alarm, row: &Row, labels: &Labels) -> Result<()> {
         let (kind, meaning) = words::alarm(alarm);
         let raised = Raised {
             row: row.number,
             kind: kind.into(),
-            time: reader.stamp(row.nanoseconds),
+            time: labels.stamp(row),
             guarantee: alarm.has_guarantee(),
         };
         (self.announce)(&format!(
@@ -150,7 +152,7 @@ impl<'m> Journal<'m> {
             row.number, raised.time, self.subjects[index].state.name
         ))?;
         if let Some(table) = &mut self.table {
-            table.alarm(index, kind, row, reader)?;
+            table.alarm(index, kind, row, labels)?;
         }
         if let Some(pictures) = self.pictures.get_mut(index) {
             pictures.alarms.entry(kind).or_default().mark(row.seconds());

@@ -1,6 +1,7 @@
 //! One model on one device, from its first reading to its findings.
 
 use std::panic::resume_unwind;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::{iter, thread};
 
@@ -107,7 +108,7 @@ impl<'m> Session<'m> {
         traces: &mut [Traces],
     ) -> Result<()> {
         let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
-        let (length, states, place) = (encoder.length(), model.states.len(), reader.places());
+        let (length, states, labels) = (encoder.length(), model.states.len(), reader.labels());
         // The same three batches go round, so memory is fixed however the threads are scheduled.
         let ((to_cutter, read), (to_reader, spent)) =
             (mpsc::channel::<Vec<Row>>(), mpsc::channel());
@@ -139,7 +140,7 @@ impl<'m> Session<'m> {
                             drops.complete += 1;
                             spool.add(logged, &windows, row, subjects)?;
                         }
-                        Cut::Dropped(cause) => drops.add(cause, row, &place),
+                        Cut::Dropped(cause) => drops.add(cause, row, |row| labels.place(row)),
                         _ => {}
                     }
                 }
@@ -181,30 +182,22 @@ impl<'m> Session<'m> {
         journal: &mut Journal,
     ) -> Result<()> {
         let Self { model, remote, encoder, logged, drops, subjects, .. } = self;
-        // A live stream is answered row by row.
-        let at_a_time = if reader.rereadable() { BATCH } else { 1 };
-        let (mut rows, mut batch, mut state) = (Vec::<Row>::new(), Vec::new(), 0);
+        let (mut batch, mut state, stop) = (Vec::new(), 0, journal.stop.clone());
         // Saved state brings an open window and lags, whose readings the host never saw.
         let (mut whole, lags_known) =
             (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
         let (width, mut values) = (model.states.len() + model.inputs.len(), Vec::new());
-        loop {
-            rows.clear();
+        reader.follow(&stop, |rows, labels| {
             batch.clear();
             values.clear();
-            for row in reader.by_ref().take(at_a_time) {
-                let row = row?;
-                values.extend((0..width).map(|index| injector.value(&row, index)));
-                let own = &values[rows.len() * width..];
-                encoder.append(&mut batch, &row, |index| own[index]);
+            for (at, row) in rows.iter().enumerate() {
+                values.extend((0..width).map(|index| injector.value(row, index)));
+                let own = &values[at * width..];
+                encoder.append(&mut batch, row, |index| own[index]);
                 for (pictures, subject) in journal.pictures.iter_mut().zip(&*subjects) {
-                    draw_reading(&mut pictures.readings, &row, own[subject.index]);
+                    draw_reading(&mut pictures.readings, row, own[subject.index]);
                 }
-                drops.note(&row, model.time.period);
-                rows.push(row);
-            }
-            if rows.is_empty() {
-                break;
+                drops.note(row, model.time.period);
             }
             let place = |state| {
                 subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
@@ -221,11 +214,11 @@ impl<'m> Session<'m> {
                 match notice {
                     Notice::Event(_, Event::Dropped(cause)) => {
                         feed(logged, at, Cut::Dropped(cause));
-                        drops.add(cause, &rows[at], |row| reader.place(row));
+                        drops.add(cause, &rows[at], |row| labels.place(row));
                         whole = true;
                     }
                     Notice::Event(_, Event::Alarm { state, alarm }) => {
-                        journal.alarm(place(state)?, alarm, &rows[at], reader)?
+                        journal.alarm(place(state)?, alarm, &rows[at], labels)?
                     }
                     Notice::Event(_, Event::Forecast { state: index }) => {
                         feed(logged, at, Cut::Complete);
@@ -239,7 +232,7 @@ impl<'m> Session<'m> {
                             (true, false) => Seen::Readings(window),
                             (true, true) => Seen::Everything(window),
                         };
-                        journal.window(state, live, seen, &rows[at], reader)?;
+                        journal.window(state, live, seen, &rows[at], labels)?;
                         whole |= state + 1 == subjects.len();
                     }
                     _ => {}
@@ -248,9 +241,10 @@ impl<'m> Session<'m> {
             })?;
             feed(logged, rows.len() - 1, Cut::Open);
             if journal.endless && console::is_closed() {
-                break;
+                stop.store(true, Relaxed);
             }
-        }
+            Ok(())
+        })?;
         // A device that has no certificate yet says nothing of its windows.
         if let Some(before) = self.restored {
             drops.complete = remote.windows()?.checked_sub(before).ok_or_else(confused)?;

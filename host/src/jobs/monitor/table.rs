@@ -8,7 +8,7 @@ use sdecert_firmware::jobs::monitor::Live;
 
 use super::subject::Subject;
 use crate::failure::Result;
-use crate::log::{Reader, Row};
+use crate::log::{Labels, Row};
 use crate::output::Csv;
 use crate::output::quantity::shortest;
 
@@ -40,7 +40,7 @@ impl<'m> Table<'m> {
         Ok(Self { csv, subjects: subjects.into() })
     }
 
-    pub fn window(&mut self, index: usize, live: &Live, row: &Row, reader: &Reader) -> Result<()> {
+    pub fn window(&mut self, index: usize, live: &Live, row: &Row, labels: &Labels) -> Result<()> {
         let (Subject { state, parameters, .. }, forecast) = (&self.subjects[index], &live.forecast);
         let from = |error: Option<f32>| error.map(|error| forecast.reading - error);
         let tracked = from(forecast.tracked_error);
@@ -62,11 +62,11 @@ impl<'m> Table<'m> {
         ]);
         cells.resize(width(&self.subjects[..index]), String::new());
         cells.extend(live.trends.iter().map(|trend| cell(trend.map(|trend| trend.tracked))));
-        self.line(index, "", cells, row, reader)
+        self.line(index, "", cells, row, labels)
     }
 
-    pub fn alarm(&mut self, index: usize, kind: &str, row: &Row, reader: &Reader) -> Result<()> {
-        self.line(index, kind, Vec::new(), row, reader)
+    pub fn alarm(&mut self, index: usize, kind: &str, row: &Row, labels: &Labels) -> Result<()> {
+        self.line(index, kind, Vec::new(), row, labels)
     }
 
     pub fn commit(self) -> Result<()> {
@@ -79,13 +79,9 @@ impl<'m> Table<'m> {
         alarm: &str,
         mut cells: Vec<String>,
         row: &Row,
-        reader: &Reader,
+        labels: &Labels,
     ) -> Result<()> {
-        let time = if reader.calendar() {
-            reader.stamp(row.nanoseconds)
-        } else {
-            row.seconds().to_string()
-        };
+        let time = if labels.calendar { labels.stamp(row) } else { row.seconds().to_string() };
         let start =
             [row.number.to_string(), time, self.subjects[index].state.name.clone(), alarm.into()];
         cells.resize(width(&self.subjects), String::new());

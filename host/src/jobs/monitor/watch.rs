@@ -12,7 +12,7 @@ use super::session::Session;
 use super::table::Table;
 use super::{page, words};
 use crate::failure::Result;
-use crate::log::Reader;
+use crate::log::{Reader, Stop};
 use crate::output::{Output, console};
 
 pub struct Watch<'m> {
@@ -63,10 +63,11 @@ impl<'m> Watch<'m> {
         Ok(findings)
     }
 
-    /// Watches the remaining rows, and tells of each alarm at once.
-    pub fn run(&mut self, injector: Injector, endless: bool) -> Result<Findings> {
+    /// Watches the remaining rows, and tells of each alarm at once. A log that may never end has
+    /// a way to `stop`.
+    pub fn run(&mut self, injector: Injector, stop: Option<Stop>) -> Result<Findings> {
         let Self { session, reader, .. } = self;
-        self.journal.endless = endless;
+        (self.journal.endless, self.journal.stop) = (stop.is_some(), stop.unwrap_or_default());
         self.journal.pictures.resize_with(self.traces.len(), Default::default);
         self.journal.announce = match self.output.json {
             true => |alarm| {
