@@ -34,7 +34,7 @@ fn endure(readings: u64) {
     monitor.finish();
 
     let first = monitor.evidence(0).unwrap();
-    let matrix = |rows: [[f32; 8]; 8]| Matrix3::from_fn(|i, j| f64::from(rows[i][j]));
+    let matrix = |rows: [[f32; 12]; 12]| Matrix3::from_fn(|i, j| f64::from(rows[i][j]));
     let (basis, deployed) =
         (matrix(first.basis), Vector3::from_fn(|i, _| f64::from(first.parameters[i])));
     let (mut shift, mut covariance) =

@@ -167,12 +167,11 @@ fn states_of_format_1_open_whole() {
     }
 }
 
-/// Version 2 holds every word of version 1 after the header, with four more among them.
+/// Version 2 holds every word of version 1 after the header, in order, with five more among them.
 fn assert_migrated(old: &[u8], new: &[u8]) {
-    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 16));
-    let [old, new] = [old, new].map(|bytes| &bytes[12..bytes.len() - 4]);
-    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    assert_eq!(old[same..], new[same + 16..]);
+    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 20));
+    let [mut old, mut new] = [old, new].map(|bytes| bytes[12..bytes.len() - 4].chunks(4));
+    assert!(old.all(|word| new.any(|other| other == word)));
 }
 
 /// The first release certified the first 43 rows with `--seed 1 --save`, and so left a

@@ -8,17 +8,19 @@ use super::BlobError;
 use super::code::apply;
 use super::cursor::Cursor;
 use super::error::require;
+use super::forecast::settings;
 use super::format::{self, INSTRUCTION_BYTES, REGISTERS, RESULT, operation, prior, source};
 use crate::math::{Scalar, interpolate};
+use crate::model::{Layout, State};
 use crate::system::{
-    self, Arguments, Between, Initial, MAX_INPUTS, MAX_PARAMETERS, MAX_SENSORS, MAX_STATES,
-    Parameter, System,
+    self, Arguments, Between, FilterModel, Initial, MAX_INPUTS, MAX_PARAMETERS, MAX_SENSORS,
+    MAX_STATES, Parameter, System,
 };
 
 /// The bytes of a table's point: x and y.
 const POINT_BYTES: usize = 8;
 
-/// A [`System`] of `N` states that runs from a blob.
+/// A [`FilterModel`] of `N` states that runs from a blob.
 /// [`Blob::equations`](super::Blob::equations) makes one.
 #[derive(Debug, Clone)]
 pub struct Equations<B, const N: usize> {
@@ -37,9 +39,11 @@ struct Equation {
     noise: Stretch,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 struct Part {
-    period: f32,
+    layout: Layout,
+    fingerprint: u32,
+    learns: bool,
     inputs: Vec<Between, MAX_INPUTS, u8>,
     parameters: Vec<Parameter, MAX_PARAMETERS, u8>,
     tables: Vec<Stretch, { format::MAX_TABLES }, u8>,
@@ -54,7 +58,13 @@ impl<B: AsRef<[u8]>, const N: usize> Equations<B, N> {
             return Err(BlobError::States { found: part.states.len() });
         }
         let equations = Self { bytes, part };
-        system::fault(&equations).map_or(Ok(equations), |name| Err(BlobError::Setting { name }))
+        let fault = system::fault(&equations).or(equations.part.layout.fault());
+        fault.map_or(Ok(equations), |name| Err(BlobError::Setting { name }))
+    }
+
+    /// Of no model, so that no filter accepts it.
+    pub(crate) fn empty(bytes: B) -> Self {
+        Self { bytes, part: Part::new(1.0) }
     }
 
     fn bytes(&self, Stretch(start, end): Stretch) -> &[u8] {
@@ -105,7 +115,7 @@ fn point(&[x0, x1, x2, x3, y0, y1, y2, y3]: &[u8; POINT_BYTES]) -> [f32; 2] {
 
 impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
     fn period(&self) -> f32 {
-        self.part.period
+        self.part.layout.shape.period
     }
 
     fn initial(&self) -> [Initial; N] {
@@ -118,6 +128,10 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
 
     fn parameters(&self) -> &[Parameter] {
         &self.part.parameters
+    }
+
+    fn learns(&self) -> bool {
+        self.part.learns
     }
 
     fn sensors(&self) -> usize {
@@ -141,10 +155,35 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
     }
 }
 
+impl<B: AsRef<[u8]>, const N: usize> FilterModel<N> for Equations<B, N> {
+    fn layout(&self) -> &Layout {
+        &self.part.layout
+    }
+
+    fn fingerprint(&self) -> u32 {
+        self.part.fingerprint
+    }
+}
+
 impl Part {
+    fn new(period: f32) -> Self {
+        Self {
+            layout: Layout::new(period, 1),
+            fingerprint: 0,
+            learns: true,
+            inputs: Vec::new(),
+            parameters: Vec::new(),
+            tables: Vec::new(),
+            states: Vec::new(),
+            sensors: Vec::new(),
+        }
+    }
+
     fn read(mut cursor: Cursor) -> Result<Self, BlobError> {
-        let [states, sensors, inputs, parameters, tables] = cursor.array()?;
-        let mut part = Self { period: cursor.positive("period")?, ..Self::default() };
+        let whole = cursor.rest();
+        let [states, sensors, inputs, parameters, tables, learns] = cursor.array()?;
+        require(learns <= 1, "learn")?;
+        let mut part = Self { learns: learns == 1, ..Self::new(cursor.positive("period")?) };
         for _ in 0..inputs {
             let between = [Between::Previous, Between::Linear].get(usize::from(cursor.u8()?));
             require(between.is_some_and(|&between| part.inputs.push(between).is_ok()), "inputs")?;
@@ -163,6 +202,14 @@ impl Part {
         for _ in 0..sensors {
             let equation = part.equation(&mut cursor, states)?;
             require(part.sensors.push(equation).is_ok(), "sensors")?;
+        }
+        // Of the equations alone: the layout has a checksum of its own.
+        part.fingerprint = format::checksum(&whole[..whole.len() - cursor.rest().len()]);
+        part.layout = settings(&mut cursor, part.layout.shape.period)?.with_inputs(inputs.into());
+        let sensor = State::new(system::physical(&part.parameters) as u8);
+        for _ in 0..sensors {
+            let within = cursor.optional("tolerance")?.map(|within| sensor.within(within));
+            part.layout = part.layout.with_sensor(within.unwrap_or(sensor));
         }
         cursor.finish().map(|()| part)
     }

@@ -33,11 +33,7 @@ impl Part {
         // Of this part alone, so that saved state fits the model with or without its dynamics.
         let fingerprint = format::checksum(cursor.rest());
         let shape = Shape::read(&mut cursor)?;
-        let mut layout = Layout::new(shape.period, cursor.u32()?)
-            .with_slots(cursor.u32()?, cursor.u32()?)
-            .with_delta(cursor.positive("confidence")?)
-            .with_band(cursor.u16()?, cursor.u16()?)
-            .with_alarm(cursor.u32()?, cursor.u32()?);
+        let mut layout = settings(&mut cursor, shape.period)?;
         layout.shape = Shape { states: 0, ..shape };
 
         let mut drifts: [Code; MAX_STATES] = Default::default();
@@ -55,6 +51,15 @@ impl Part {
             None => Ok(Self { layout, drifts, fingerprint }),
         }
     }
+}
+
+/// A layout with no states or inputs yet.
+pub(super) fn settings(cursor: &mut Cursor, period: f32) -> Result<Layout, BlobError> {
+    Ok(Layout::new(period, cursor.u32()?)
+        .with_slots(cursor.u32()?, cursor.u32()?)
+        .with_delta(cursor.positive("confidence")?)
+        .with_band(cursor.u16()?, cursor.u16()?)
+        .with_alarm(cursor.u32()?, cursor.u32()?))
 }
 
 impl<B: AsRef<[u8]>> Model for Forecast<B> {

@@ -60,6 +60,7 @@ use crate::forecast::{Clock, SetupError};
 use crate::linalg;
 use crate::math;
 use crate::model::Reading;
+use crate::stored::{Stored, Visitor};
 use crate::system::{self, Arguments, MAX_PARAMETERS, System};
 use timeline::{Elapsed, Leg, Timeline};
 
@@ -85,16 +86,42 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     /// # Errors
     /// If the system declares something out of range, or `clock` cannot count its period.
     pub fn new(system: Y, clock: Clock) -> Result<Self, SetupError> {
-        if let Some(key) = system::fault(&system) {
+        let mut filter = Self::idle(system);
+        filter.begin(clock).map(|()| filter)
+    }
+
+    /// Of no use until it has begun.
+    #[inline(always)]
+    pub(crate) fn idle(system: Y) -> Self {
+        let (parameters, estimate) = (Stored::ZERO, Stored::ZERO);
+        let (clock, timeline) = (Clock::hertz(1), Timeline::NEW);
+        Self { system, clock, parameters, estimate, timeline, restarts: 0 }
+    }
+
+    pub(crate) fn begin(&mut self, clock: Clock) -> Result<(), SetupError> {
+        if let Some(key) = system::fault(&self.system) {
             return Err(SetupError::Setting(key));
         }
-        clock.gap(system.period()).ok_or(SetupError::Clock)?;
-        let mut parameters = [0.0; MAX_PARAMETERS];
-        for (value, parameter) in parameters.iter_mut().zip(system.parameters()) {
+        clock.gap(self.system.period()).ok_or(SetupError::Clock)?;
+        self.clock = clock;
+        self.clear();
+        Ok(())
+    }
+
+    /// Forgets all that it has seen.
+    pub(crate) fn clear(&mut self) {
+        for (value, parameter) in self.parameters.iter_mut().zip(self.system.parameters()) {
             *value = parameter.guess();
         }
-        let estimate = Estimate::initial(&system);
-        Ok(Self { system, clock, parameters, estimate, timeline: Timeline::NEW, restarts: 0 })
+        self.estimate = Estimate::initial(&self.system);
+        (self.timeline, self.restarts) = (Timeline::NEW, 0);
+    }
+
+    pub(crate) fn walk(&mut self, visit: Visitor) {
+        self.parameters.walk(visit);
+        self.estimate.walk(visit);
+        self.timeline.walk(visit);
+        self.restarts.walk(visit);
     }
 
     /// Uses these parameters from now on.

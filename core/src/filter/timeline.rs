@@ -42,6 +42,12 @@ pub struct Substep {
 impl Timeline {
     pub const NEW: Self = Self::ZERO;
 
+    /// The ticks from the last reading to this one, if they are known.
+    pub fn until(&self, reading: &Reading) -> Option<u32> {
+        let ticks = reading.ticks().wrapping_sub(self.stamp);
+        (!self.interrupted && ticks.cast_signed() >= 0).then_some(ticks)
+    }
+
     /// Moves on to `reading`. An input that it lacks keeps its last value.
     pub fn arrive(&mut self, reading: &Reading, inputs: usize) -> Elapsed {
         for (index, held) in self.inputs.iter_mut().enumerate().take(inputs) {

@@ -9,8 +9,8 @@ use crate::bounds;
 use crate::gaussian::{Gaussian, GaussianClass};
 use crate::linalg::leading;
 use crate::math::Interval;
-use crate::model::MAX_PARAMETERS;
 use crate::stored::stored;
+use crate::system::MAX_PHYSICAL;
 
 /// Which windows a certificate covers, and at what risk.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,6 +32,11 @@ stored!(Scope { number, first_window, windows, delta });
 /// future windows, nor of the true parameters. They are about the readings as given, in f32: see
 /// [`Monitor::rounding`](crate::monitor::Monitor::rounding), and for the windows' lengths
 /// [`Monitor::span`](crate::monitor::Monitor::span).
+///
+/// For a filter model the hit rate is the exact count of the forecasts that the device made, and
+/// [`Monitor::counted`](crate::monitor::Monitor::counted) has the third statement. The drawn hit
+/// rate and the mean error cover the forecaster *linearised* about the running estimate, which may
+/// be a poor copy of the full model at the certified parameters.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Certificate {
@@ -42,7 +47,7 @@ pub struct Certificate {
     mean_error: f32,
     kl: f32,
     unforecast: u64,
-    parameters: [f32; MAX_PARAMETERS],
+    parameters: [f32; MAX_PHYSICAL],
     parameter_count: usize,
 }
 
@@ -63,7 +68,8 @@ impl Certificate {
         self.mean_error
     }
 
-    /// The deployed parameters: the posterior's mean.
+    /// The deployed parameters: the posterior's mean. A filter model's are its physical ones at the
+    /// mean of their coordinates, each kept within ±4.
     pub fn parameters(&self) -> &[f32] {
         self.parameters.get(..self.parameter_count).unwrap_or(&self.parameters)
     }
@@ -90,7 +96,8 @@ impl Certificate {
 
     /// Whether every window fitted in the sample. The figures are then counts on the very windows
     /// that the parameters were fitted to, and involve no probability. A forecast whose error is
-    /// within rounding of the tolerance counts as a miss.
+    /// within rounding of the tolerance counts as a miss. For a filter model this concerns the
+    /// drawn hit rate and the mean error only.
     pub fn is_exact(&self) -> bool {
         self.exact
     }
@@ -103,6 +110,18 @@ impl Certificate {
     /// At least the KL divergence of the posterior from the prior, in nats.
     pub fn kl(&self) -> f32 {
         self.kl
+    }
+
+    /// With a filter's own count as the hit rate, and the `value` at each coordinate.
+    pub(crate) fn of_filter(
+        mut self,
+        hit_rate: f32,
+        value: impl Fn(usize, f32) -> Option<f32>,
+    ) -> Option<Self> {
+        for (parameter, index) in self.parameters.iter_mut().zip(0..self.parameter_count) {
+            *parameter = value(index, *parameter)?;
+        }
+        Some(Self { hit_rate, ..self })
     }
 }
 

@@ -23,7 +23,7 @@ impl Clock {
 
     /// The fewest ticks that last so many periods, however `period` was rounded.
     #[inline(never)]
-    pub(super) fn ticks(self, periods: f32, period: f32) -> u64 {
+    pub(crate) fn ticks(self, periods: f32, period: f32) -> u64 {
         let ticks = periods * period * self.hertz as f32 * (1.0 - 2.0 * f32::EPSILON);
         (ticks as u64).saturating_add(1)
     }

@@ -18,10 +18,20 @@ const NUDGE: f32 = 1.0 / 4096.0;
 pub struct Span {
     /// At least `horizon` − ½ periods.
     pub shortest: f32,
-    /// Less than `horizon` + 1 periods.
+    /// For a regression, less than `horizon` + 1 periods.
     pub longest: f32,
 }
 stored!(Span { shortest, longest });
+
+impl Span {
+    /// The narrowest that holds all of these.
+    pub(crate) fn around(spans: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        spans.into_iter().flatten().reduce(|a, b| Self {
+            shortest: a.shortest.min(b.shortest),
+            longest: a.longest.max(b.longest),
+        })
+    }
+}
 
 /// What a certificate loses if its readings were finer numbers before they became f32.
 ///

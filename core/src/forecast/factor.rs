@@ -61,7 +61,13 @@ impl<const D: usize> Factor<D> {
     }
 
     /// The ridge solution `R⁻¹c`, and `R⁻¹`, which is upper triangular.
-    pub fn solve(mut self) -> ([f32; D], [[f32; D]; D]) {
+    pub fn solve(self) -> ([f32; D], [[f32; D]; D]) {
+        self.solve_near(&[], 0.0)
+    }
+
+    /// The same with a ridge of at least `firmness`, which pulls towards `anchor` and not 0.
+    #[inline(never)]
+    pub fn solve_near(mut self, anchor: &[f32], firmness: f32) -> ([f32; D], [[f32; D]; D]) {
         let squares = self.upper.iter().fold([0.0; D], |mut squares: [f32; D], row| {
             for j in 0..D {
                 squares[j] += row[j] * row[j];
@@ -71,8 +77,10 @@ impl<const D: usize> Factor<D> {
         for (j, square) in squares.into_iter().enumerate() {
             let mut features = [0.0; D];
             // A column too small to square counts as idle.
-            features[j] = if square > 1e-30 { RIDGE * math::sqrt(square) } else { 1.0 };
-            self.absorb(&Row { features, change: 0.0 });
+            let idle = if firmness > 0.0 { 0.0 } else { 1.0 };
+            let ridge = if square > 1e-30 { RIDGE * math::sqrt(square) } else { idle };
+            features[j] = if firmness > ridge { firmness } else { ridge };
+            self.absorb(&Row { features, change: anchor.get(j).map_or(0.0, |w| features[j] * w) });
         }
 
         let mut inverse = [[0.0; D]; D];
@@ -106,6 +114,15 @@ mod tests {
         let innovations = rows().map(|row| factor.absorb(&row));
         // The line through the first two forecasts 5 for the third, with a leverage of 5.
         assert_close(innovations[2], -1.0 / 6f64.sqrt(), 1e-6);
+    }
+
+    #[test]
+    fn an_anchor_holds_what_the_rows_leave_open() {
+        let mut factor = Factor::ZERO;
+        factor.absorb(&Row { features: [4.0, 0.0], change: 8.0 });
+        let [seen, unseen] = factor.solve_near(&[-1.0, 5.0], 3.0).0;
+        assert_close(seen, (16.0 * 2.0 - 9.0) / 25.0, 1e-6);
+        assert_close(unseen, 5.0, 1e-6);
     }
 
     #[test]

@@ -13,6 +13,8 @@ pub struct Sealed<'a> {
     pub scope: &'a Scope,
     pub optimiser: Optimiser,
     pub tolerance: f32,
+    /// For a filter model, its learner's mean.
+    pub anchor: Option<&'a [f32]>,
     pub fit: Rows<'a>,
     pub audit: Rows<'a>,
 }
@@ -46,11 +48,11 @@ impl<const D: usize> Stage<D> {
     }
 
     pub fn run(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
-        let Sealed { scope, optimiser, tolerance, fit, .. } = *sealed;
+        let Sealed { scope, optimiser, tolerance, anchor, fit, .. } = *sealed;
         match (&mut *self, task) {
             (Self::Sampling(summary), Task::Frame) => {
                 *self = Self::Descending(
-                    Descent::new(summary.frame(scope.windows)),
+                    Descent::new(summary.frame(scope.windows, anchor, tolerance)),
                     summary.feature_sums(),
                 );
             }

@@ -33,6 +33,7 @@ pub use window::{Cut, DropCause, Window};
 pub use windows::{SetupError, Windows};
 
 pub(crate) use certificate::Scope;
+pub(crate) use claims::{CAP, in_units};
 pub(crate) use extent::Extent;
 pub(crate) use factor::Factor;
 pub(crate) use fit::{Fitted, Sealed, Stage};
@@ -40,4 +41,4 @@ pub(crate) use posterior::{KNEE, Posterior};
 pub(crate) use reservoirs::{Reservoirs, Rows};
 pub(crate) use row::Row;
 pub(crate) use schedule::{Schedule, Task};
-pub(crate) use window::Step;
+pub(crate) use window::{Made, Outcome, Step};

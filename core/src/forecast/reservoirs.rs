@@ -25,7 +25,9 @@ impl Reservoirs {
             width += Self::row_width(&layout.states()[index]);
             index += 1;
         }
-        Self { width, fit: layout.reservoir as usize, audit: layout.audit as usize }
+        // A filter counts the forecasts that it makes, so it has nothing to audit.
+        let audit = if layout.has_sensors { 0 } else { layout.audit as usize };
+        Self { width, fit: layout.reservoir as usize, audit }
     }
 
     /// The floats of a slot that belong to a state.

@@ -1,10 +1,11 @@
 //! One window as a row of the regression `change ≈ features · θ`.
 
-use super::{Step, Window};
+use super::{Outcome, Step};
 use crate::linalg::{dot, leading};
 
 /// The largest feature or change that is learned from: 2⁴⁰ squares of it still fit an f32.
 const LIMIT: f32 = 1e13;
+const WILD: f32 = 8.0;
 
 /// The forecast of `change` is `features · θ`.
 #[derive(Debug, Clone, Copy)]
@@ -19,8 +20,21 @@ impl<const D: usize> Row<D> {
     const NON_FINITE: Self = Self { features: [0.0; D], change: f32::MAX };
 
     #[inline]
-    pub fn new(window: &Window) -> Self {
-        Self { features: leading(&window.features), change: window.change() }.checked()
+    pub fn new(window: &Outcome) -> Self {
+        Self { features: leading(&window.features), change: window.change }.checked()
+    }
+
+    /// As if a filter's own forecast had erred by at most [`WILD`] tolerances, so that one wild
+    /// reading cannot throw the prior's centre. That may be any function of the stream.
+    #[inline]
+    pub fn tamed(window: &Outcome, tolerance: f32) -> Self {
+        let mut row = Self::new(window);
+        if let Some(made) = window.made.filter(|made| made.error.abs() > WILD * tolerance)
+            && !row.is_non_finite()
+        {
+            row.change -= made.error - (WILD * tolerance).copysign(made.error);
+        }
+        row
     }
 
     /// The window of a single step.

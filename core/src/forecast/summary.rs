@@ -45,12 +45,16 @@ impl<const D: usize> Summary<D> {
     }
 
     /// `centre = R⁻¹c` and `basis = √count · R⁻¹`, in which the features are about white.
-    pub(super) fn frame(&self, count: u64) -> Frame<D> {
+    ///
+    /// A filter's rows are a linearisation, which fails far from its learner's mean. So with that
+    /// `anchor`, each unit of distance from it costs as much as two tolerances on every window.
+    pub(super) fn frame(&self, count: u64, anchor: Option<&[f32]>, tolerance: f32) -> Frame<D> {
         let [small, mut middle, mut large] = self.levels;
         middle.merge(&small);
         large.merge(&middle);
-        let (centre, mut basis) = large.solve();
         let scale = math::sqrt(count as f32);
+        let firmness = anchor.map_or(0.0, |_| 2.0 * tolerance * scale);
+        let (centre, mut basis) = large.solve_near(anchor.unwrap_or_default(), firmness);
         basis.as_flattened_mut().iter_mut().for_each(|entry| *entry *= scale);
         Frame { centre, basis }
     }

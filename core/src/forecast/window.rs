@@ -1,7 +1,9 @@
 //! One forecast window, and what becomes of it.
 
+use crate::linalg::leading;
 use crate::model::{MAX_PARAMETERS, Model, Point};
 use crate::stored::stored;
+use crate::system::MAX_PHYSICAL;
 
 /// Why a window was given up. No certificate covers it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +69,39 @@ impl Window {
         for (sum, feature) in self.features.iter_mut().zip(&step.features).take(parameters) {
             *sum += feature * step.seconds;
         }
+    }
+}
+
+/// A complete window of either kind of model. The forecast of `change` is `features · θ`.
+#[derive(Debug, Clone, Copy)]
+pub struct Outcome {
+    pub features: [f32; MAX_PHYSICAL],
+    pub change: f32,
+    /// Its last reading, and that less its first.
+    pub reading: f32,
+    pub movement: f32,
+    pub made: Option<Made>,
+}
+
+/// The forecast that a filter really made, in the sensor's unit.
+#[derive(Debug, Clone, Copy)]
+pub struct Made {
+    /// NaN if there was none.
+    pub error: f32,
+    /// The one that the filter gave the window's last reading, just before it came.
+    pub deviation: f32,
+}
+
+impl Outcome {
+    #[inline]
+    pub fn of(window: &Window) -> Self {
+        let (features, change) = (leading(&window.features), window.change());
+        Self { features, change, reading: window.end, movement: window.movement(), made: None }
+    }
+
+    /// Whether a forecast can hit it.
+    pub fn is_finite(&self) -> bool {
+        !super::Row::<MAX_PHYSICAL>::new(self).is_non_finite()
     }
 }
 

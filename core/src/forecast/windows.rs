@@ -91,7 +91,7 @@ impl Windows {
 
     /// A cutter that has seen no reading.
     pub fn new(layout: &Layout, clock: Clock) -> Result<Self, SetupError> {
-        if let Some(setting) = layout.fault() {
+        if let Some(setting) = layout.fault().or(layout.has_sensors.then_some("states")) {
             return Err(SetupError::Setting(setting));
         }
         let gap = clock.gap(layout.shape.period).ok_or(SetupError::Clock)?;

@@ -2,11 +2,12 @@
 
 use super::posterior::{Counts, Evidence, Posterior};
 use super::twins::{NUDGE, Twins};
-use crate::filter::{Filter, Restart, Update};
+use crate::filter::{Filter, Restart, Substep, Update};
 use crate::forecast::{Clock, SetupError};
 use crate::linalg::{self, dot};
 use crate::math;
 use crate::model::Reading;
+use crate::stored::{Stored, Visitor};
 use crate::system::{self, System};
 
 /// A reading teaches nothing once its squared innovation, or the variance that the parameters add
@@ -19,23 +20,31 @@ const WILD: f32 = 1e12;
 /// hundred. So start it from the estimates of `sdecert fit` where you can.
 #[derive(Debug, Clone)]
 pub struct AdaptiveFilter<Y, const N: usize> {
-    filter: Filter<Y, N>,
-    twins: Twins<N>,
-    posterior: Posterior,
-    counts: Counts,
+    pub(super) filter: Filter<Y, N>,
+    pub(super) twins: Twins<N>,
+    pub(super) posterior: Posterior,
+    pub(super) counts: Counts,
 }
 
 /// A parameter's coordinate `w`, whose prior is N(0, 1):
 /// [`Parameter::at`](crate::system::Parameter::at) turns it into a value.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Coordinate {
     /// Its posterior mean, within ±4.
     pub mean: f32,
     /// Its posterior deviation, which assumes that the model is right and knows of no rival
-    /// solution. Above 0.5 the readings have not identified it.
+    /// solution.
     pub deviation: f32,
+}
+
+impl Coordinate {
+    /// Whether the readings have at least halved the prior's deviation. A heuristic.
+    pub fn is_identified(&self) -> bool {
+        self.deviation <= 0.5
+    }
 }
 
 impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
@@ -44,18 +53,51 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
     /// # Errors
     /// As [`Filter::new`].
     pub fn new(system: Y, clock: Clock) -> Result<Self, SetupError> {
-        let filter = Filter::new(system, clock)?;
-        let parameters = filter.system.parameters();
-        let counts = Counts { physical: system::physical(parameters), all: parameters.len() };
-        let mut adaptive = Self { filter, twins: Twins::NEW, posterior: Posterior::new(), counts };
-        adaptive.twins.restart(&adaptive.filter.estimate);
-        adaptive.set_parameters();
-        Ok(adaptive)
+        let mut adaptive = Self::idle(system);
+        adaptive.begin(clock).map(|()| adaptive)
+    }
+
+    /// Of no use until it has begun.
+    #[inline(always)]
+    pub(super) fn idle(system: Y) -> Self {
+        let (twins, posterior) = (Stored::ZERO, Stored::ZERO);
+        Self { filter: Filter::idle(system), twins, posterior, counts: Counts::default() }
+    }
+
+    pub(super) fn begin(&mut self, clock: Clock) -> Result<(), SetupError> {
+        self.filter.begin(clock)?;
+        let parameters = self.filter.system.parameters();
+        self.counts = Counts { physical: system::physical(parameters), all: parameters.len() };
+        self.clear();
+        Ok(())
+    }
+
+    /// Forgets all that it has seen.
+    pub(super) fn clear(&mut self) {
+        self.filter.clear();
+        self.posterior.clear();
+        self.twins.restart(&self.filter.estimate);
+        self.set_parameters();
+    }
+
+    pub(super) fn walk(&mut self, visit: Visitor) {
+        self.filter.walk(visit);
+        self.twins.walk(visit);
+        self.posterior.walk(visit);
     }
 
     /// As [`Filter::push`], and learns from each sensor that was read.
     pub fn push(&mut self, reading: &Reading) -> Update {
-        let mut update = self.predict(reading);
+        self.push_with(reading, |_, _| {})
+    }
+
+    /// `follow` is shown each substep that is taken.
+    pub(super) fn push_with(
+        &mut self,
+        reading: &Reading,
+        follow: impl FnMut(&Y, &Substep),
+    ) -> Update {
+        let mut update = self.predict(reading, follow);
         for sensed in update.readings(reading, self.filter.system.sensors()) {
             self.correct(sensed, &mut update);
         }
@@ -78,11 +120,13 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         Some(Coordinate { mean, deviation: math::sqrt(self.posterior.variance(parameter)) })
     }
 
-    fn predict(&mut self, reading: &Reading) -> Update {
+    fn predict(&mut self, reading: &Reading, mut follow: impl FnMut(&Y, &Substep)) -> Update {
         let Self { filter, twins, counts, .. } = self;
         let parameters = filter.parameters;
-        let mut update = filter
-            .predict(reading, |system, step| twins.predict(system, &parameters, step, *counts));
+        let mut update = filter.predict(reading, |system, step| {
+            twins.predict(system, &parameters, step, *counts);
+            follow(system, step);
+        });
         self.follow_restart(update.restart.is_some(), &mut update);
         update
     }
@@ -96,7 +140,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
             (1.0 / math::sqrt(centre.variance), posterior.spread(&slopes.reading, counts.all));
         linalg::rescale(&mut spread, unit);
         let (innovation, share) = (centre.innovation * unit, dot(&spread, &spread));
-        let learns = counts.all > 0 && share < WILD;
+        let learns = filter.system.learns() && counts.all > 0 && share < WILD;
         let doubt = if learns { share * centre.variance } else { 0.0 };
 
         let gain = filter.estimate.correct(sensor, &centre, doubt);

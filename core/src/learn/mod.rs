@@ -3,5 +3,10 @@
 mod adaptive;
 mod posterior;
 mod twins;
+mod windows;
 
 pub use adaptive::{AdaptiveFilter, Coordinate};
+pub(crate) use posterior::RANGE;
+pub(crate) use windows::{Closed, Physical};
+#[doc(hidden)]
+pub use windows::{DynWindows, FilterWindows};

@@ -6,11 +6,11 @@
 use crate::filter::{GATE, Matrix, Parameters, condition};
 use crate::linalg::{self, dot};
 use crate::math::{self, TwoFloat};
-use crate::stored::{Stored, stored};
+use crate::stored::stored;
 use crate::system::MAX_PARAMETERS;
 
 /// No coordinate leaves `[-RANGE, RANGE]`.
-const RANGE: f32 = 4.0;
+pub const RANGE: f32 = 4.0;
 /// No coordinate moves further in one reading.
 const TRUST: f32 = 0.1;
 /// The linearisation in `w` is taken to err by this many times the variance that it predicts.
@@ -34,7 +34,7 @@ pub struct Posterior {
 stored!(Posterior { mean, factor, age, turn, awake });
 
 /// How many parameters are physical, and how many there are with the noise levels.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Counts {
     pub physical: usize,
     pub all: usize,
@@ -51,9 +51,11 @@ pub struct Evidence {
 }
 
 impl Posterior {
-    /// The prior.
-    pub fn new() -> Self {
-        Self { factor: Matrix::identity(), ..Self::ZERO }
+    /// Goes back to the prior.
+    pub fn clear(&mut self) {
+        self.mean.fill(TwoFloat::ZERO);
+        self.factor.fill_with_identity();
+        (self.age, self.turn, self.awake) = (0, 0, 0);
     }
 
     pub fn mean(&self) -> Parameters {
@@ -82,7 +84,7 @@ impl Posterior {
         let mut step = self.condition_on(evidence, counts.all.min(MAX_PARAMETERS));
         self.anneal(&mut step, counts);
         if !linalg::all_finite(&step) {
-            self.factor = Matrix::identity();
+            self.factor.fill_with_identity();
             return [0.0; MAX_PARAMETERS];
         }
         let scale = TRUST / largest(&step).max(TRUST);

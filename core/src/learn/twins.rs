@@ -32,15 +32,15 @@ pub struct Slopes {
 }
 
 /// The parameters of the `index`-th twin.
-pub fn own(centre: &Parameters, nudged: &Parameters, index: usize) -> Parameters {
+pub fn own(centre: &Parameters, nudged: &[f32], index: usize) -> Parameters {
     let mut own = *centre;
-    own[index % MAX_PARAMETERS] = nudged[index % MAX_PARAMETERS];
+    if let Some((value, nudged)) = own.get_mut(index).zip(nudged.get(index)) {
+        *value = *nudged;
+    }
     own
 }
 
 impl<const N: usize> Twins<N> {
-    pub const NEW: Self = Self::ZERO;
-
     pub fn restart(&mut self, centre: &Estimate<N>) {
         self.means.fill(centre.mean);
         self.estimates.fill(*centre);

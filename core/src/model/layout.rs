@@ -1,8 +1,9 @@
 //! The shape of a model, and the settings of its forecasts and alarms.
 
 use super::{Lag, MAX_PARAMETERS, MAX_STATES, Shape, Signal};
+use crate::system::{self, MAX_PHYSICAL, System};
 
-/// One state of a model.
+/// One state of a regression, or one sensor of a filter model.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct State {
     pub(crate) parameters: u8,
@@ -26,9 +27,14 @@ impl State {
         self.parameters as usize
     }
 
-    /// The size of its learner. A drift without parameters gets one that is idle.
+    /// The size of its learner. A drift without parameters gets one that is idle, and a filter
+    /// model with 9 to 12 gets one of 12.
     pub const fn dimension(&self) -> usize {
-        if self.parameters == 0 { 1 } else { self.parameters() }
+        match self.parameters() {
+            0 => 1,
+            few @ ..=MAX_PARAMETERS => few,
+            _ => MAX_PHYSICAL,
+        }
     }
 
     /// The largest forecast error that counts as a hit, if the state is certified.
@@ -63,6 +69,8 @@ pub struct Layout {
     /// Cleared only where it is proved that no drift reads a state or its lag. One evaluation a step
     /// then serves both the window and the single step.
     pub(crate) reads_states: bool,
+    /// Whether its states stand for the sensors of a filter model.
+    pub(crate) has_sensors: bool,
 }
 
 impl Layout {
@@ -80,6 +88,7 @@ impl Layout {
             block: 4,
             run_length: 10_000,
             reads_states: true,
+            has_sensors: false,
         }
     }
 
@@ -90,6 +99,12 @@ impl Layout {
         }
         self.shape.states = self.shape.states.saturating_add(1);
         self
+    }
+
+    /// Adds the next sensor of a [`FilterModel`](crate::system::FilterModel). Its parameters are
+    /// all of the model's but the noise levels.
+    pub const fn with_sensor(self, sensor: State) -> Self {
+        Self { has_sensors: true, ..self.with_state(sensor) }
     }
 
     /// Sets the number of inputs.
@@ -105,6 +120,7 @@ impl Layout {
     }
 
     /// Sets how many windows are sampled for the fit (1024) and for the audit (512, may be 0).
+    /// A filter model has no audit.
     pub const fn with_slots(self, reservoir: u32, audit: u32) -> Self {
         Self { reservoir, audit, ..self }
     }
@@ -170,6 +186,19 @@ impl Layout {
         digest.finalize()
     }
 
+    /// The first thing in which it does not describe this system, if any.
+    pub(crate) fn mismatch<const N: usize>(&self, of: &impl System<N>) -> Option<&'static str> {
+        let physical = system::physical(of.parameters());
+        let checks = [
+            (self.has_sensors && self.shape.states == of.sensors(), "sensors"),
+            (self.states().iter().all(|sensor| sensor.parameters() == physical), "parameters"),
+            (self.shape.inputs == of.inputs().len(), "inputs"),
+            (self.lags().is_empty(), "lags"),
+            (self.shape.period == of.period(), "period"),
+        ];
+        checks.iter().find(|(holds, _)| !holds).map(|&(_, setting)| setting)
+    }
+
     /// The first setting that is out of range, if any.
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let positive = |x: f32| x.is_normal() && x > 0.0;
@@ -177,7 +206,10 @@ impl Layout {
         let (misses, out_of) = self.band_misses;
         let checks = [
             state_count,
-            (states.iter().all(|s| s.parameters() <= MAX_PARAMETERS), "parameters"),
+            (
+                self.has_sensors || states.iter().all(|s| s.parameters() <= MAX_PARAMETERS),
+                "parameters",
+            ),
             (states.iter().filter_map(State::tolerance).all(positive), "tolerance"),
             inputs,
             lags,

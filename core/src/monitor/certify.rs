@@ -2,17 +2,18 @@
 
 use core::ops::DerefMut;
 
-use super::{DynLearner, Events, Learners, Monitor, MonitorError};
+use super::forecaster::Stretch;
+use super::{DynLearner, Events, Forecaster, Learners, Monitor, MonitorError};
 use crate::bounds;
 use crate::forecast::{Optimiser, Schedule, Scope, Sealed};
-use crate::model::Model;
 use crate::stored::stored;
 
-/// The hit rate, the drawn hit rate and the mean error.
+/// The hit rate (for a filter model, the expected one), the drawn hit rate and the mean error.
 const STATEMENTS: u32 = 3;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Fitting {
+    /// Of the first channel.
     scope: Scope,
     optimiser: Optimiser,
     /// Slices done, over all states.
@@ -20,7 +21,7 @@ pub(super) struct Fitting {
 }
 stored!(Fitting { scope, optimiser, slices });
 
-impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
+impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
     /// Closes the sample and begins its certificates. Each later [`push`](Self::push) does one
     /// slice of the work while watching goes on; the next sample starts when the last is done.
     ///
@@ -32,8 +33,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// As [`seal`](Self::seal), with another optimiser.
     pub fn seal_with(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
-        let counters = &mut self.counters;
-        if counters.fitting.is_some() || self.restoring.is_some() {
+        if self.counters.fitting.is_some() || self.restoring.is_some() {
             return Err(MonitorError::Busy);
         }
         // With about as many windows as parameters, any model fits them all.
@@ -41,18 +41,42 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
             .channels
             .iter()
             .fold(8, |needed, channel| needed.max(4 * channel.dimension as u64));
-        if counters.sampled < needed {
-            return Err(MonitorError::TooFewWindows { seen: counters.sampled, needed });
+        if self.sampled_windows() < needed {
+            return Err(MonitorError::TooFewWindows { seen: self.sampled_windows(), needed });
         }
+        let counters = &mut self.counters;
         let number = counters.spent.checked_add(1).ok_or(MonitorError::DeltaSpent)?;
-        let delta = bounds::delta_schedule(self.model.layout().delta, number.into())
+        let delta = bounds::delta_schedule(self.forecaster.layout().delta, number.into())
             .and_then(|share| bounds::split_delta(share, STATEMENTS * self.channels.len() as u32))
             .map_err(|_| MonitorError::DeltaSpent)?;
-        let scope =
-            Scope { number, first_window: counters.unsampled, windows: counters.sampled, delta };
+        let Stretch { unsampled, sampled, .. } = *self.forecaster.stretch(0);
+        let scope = Scope { number, first_window: unsampled, windows: sampled, delta };
+        self.forecaster.seal();
         counters.spent = number;
         counters.fitting = Some(Fitting { scope, optimiser, slices: 0 });
         Ok(())
+    }
+
+    /// Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
+    /// certificates, the watch and any fit that is under way go on.
+    ///
+    /// For a filter model this spends a certificate's number, unless no window of the stretch has
+    /// opened yet. Otherwise stretches could be thrown away until a lucky one came.
+    pub fn pause_sampling(&mut self) {
+        if self.restoring.is_some() {
+            return;
+        }
+        if self.is_sampling() {
+            let spent = &mut self.counters.spent;
+            *spent = spent.saturating_add(self.forecaster.is_committed().into());
+            self.end_stretch(false);
+        }
+        self.counters.paused = true;
+    }
+
+    /// Starts an empty sample, if sampling was paused.
+    pub fn resume_sampling(&mut self) {
+        self.counters.paused &= self.restoring.is_some();
     }
 
     /// Does one slice of a fit without a reading, as when the processor is idle.
@@ -72,7 +96,8 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// How many slices the fit under way still takes.
     pub fn slices_left(&self) -> usize {
         self.counters.fitting.as_ref().map_or(0, |fitting| {
-            let all = self.schedule(fitting).slices() * self.channels.len();
+            let each = (0..self.channels.len()).map(|index| self.schedule(fitting, index).slices());
+            let all: usize = each.sum();
             all.saturating_sub(fitting.slices as usize).max(1)
         })
     }
@@ -88,8 +113,15 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         self.counters.spent = self.counters.spent.max(at_least);
     }
 
-    fn schedule(&self, fitting: &Fitting) -> Schedule {
-        Schedule::new(self.reservoirs.sizes(fitting.scope.windows), fitting.optimiser)
+    fn schedule(&self, fitting: &Fitting, channel: usize) -> Schedule {
+        let windows = self.forecaster.stretch(channel).sampled;
+        Schedule::new(self.reservoirs.sizes(windows), fitting.optimiser)
+    }
+
+    /// The windows of a channel's sealed sample, given those of the first channel's.
+    fn sealed_scope(&self, channel: usize, first: &Scope) -> Scope {
+        let Stretch { unsampled, sampled, .. } = *self.forecaster.stretch(channel);
+        Scope { first_window: unsampled, windows: sampled, ..*first }
     }
 
     #[inline(never)]
@@ -97,16 +129,24 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         let Some(fitting @ Fitting { scope, optimiser, slices }) = self.counters.fitting else {
             return;
         };
-        let (schedule, last) = (self.schedule(&fitting), self.slices_left() == 1);
-        let (index, slice) =
-            (slices as usize / schedule.slices(), slices as usize % schedule.slices());
-        if let (Some(channel), Some(learner)) =
-            (self.channels.get(index), self.learners.learner_mut(index))
+        let (mut slice, last) = (slices as usize, self.slices_left() == 1);
+        // The channels are fitted one after another.
+        let current = (0..self.channels.len()).find_map(|index| {
+            let schedule = self.schedule(&fitting, index);
+            let Some(later) = slice.checked_sub(schedule.slices()) else {
+                return Some((index, schedule.task(slice), self.sealed_scope(index, &scope)));
+            };
+            slice = later;
+            None
+        });
+        if let Some((index, task, scope)) = current
+            && let (Some(channel), Some(learner)) =
+                (self.channels.get(index), self.learners.learner_mut(index))
         {
             let [fit, audit] = self.reservoirs.rows(&self.slots, scope.windows, channel.offset);
-            let sealed =
-                Sealed { scope: &scope, optimiser, tolerance: channel.tolerance, fit, audit };
-            learner.work(schedule.task(slice), &sealed, &mut self.generator);
+            let (tolerance, anchor) = (channel.tolerance, self.forecaster.anchor());
+            let sealed = Sealed { scope: &scope, optimiser, tolerance, anchor, fit, audit };
+            learner.work(task, &sealed, &mut self.generator);
         }
         if last {
             events.add_verdict(self.conclude(scope));
@@ -115,22 +155,26 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
     }
 
-    /// All states get their new certificate or none does, so that they always cover the same windows.
+    /// All states get their new certificate or none does, so that they always cover the same stretch.
     fn conclude(&mut self, scope: Scope) -> bool {
-        let fitted =
-            |index| self.learners.learner(index).is_some_and(|learner| learner.has_fitted(&scope));
-        let certified = (0..self.channels.len()).all(fitted);
+        let certified = (0..self.channels.len()).all(|index| {
+            let scope = self.sealed_scope(index, &scope);
+            self.learners.learner(index).is_some_and(|learner| learner.has_fitted(&scope))
+        });
+        self.end_stretch(certified);
+        self.counters.fitting = None;
+        if certified {
+            self.counters.certified = Some(scope);
+        }
+        certified
+    }
+
+    fn end_stretch(&mut self, certified: bool) {
         for index in 0..self.channels.len() {
             if let Some(learner) = self.learners.learner_mut(index) {
-                learner.conclude(certified, self.model.layout());
+                learner.conclude(certified, self.forecaster.layout());
             }
         }
-        let counters = &mut self.counters;
-        if certified {
-            (counters.certified, self.extents.certified) = (Some(scope), self.extents.sampled);
-        }
-        self.extents.sampled = None;
-        (counters.fitting, counters.unsampled, counters.sampled) = (None, counters.windows, 0);
-        certified
+        self.forecaster.end_stretch(certified);
     }
 }

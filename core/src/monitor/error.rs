@@ -53,7 +53,7 @@ impl fmt::Display for MonitorError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Setup(error) => error.fmt(f),
-            Self::NothingToCertify => f.write_str("give at least one state a tolerance"),
+            Self::NothingToCertify => f.write_str("give at least one state or sensor a tolerance"),
             Self::Learner { state, dimension } => {
                 write!(f, "state {state} needs a Learner<{dimension}>")
             }

@@ -4,13 +4,15 @@ use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepFit;
 use super::watch::Watch;
 use crate::alarm::{Alarms, FlatRun};
-use crate::forecast::{Certificate, Evidence, Row, Scope, Sealed, Stage, Step, Task, Window};
+use crate::forecast::{Certificate, Evidence, Outcome, Row, Scope, Sealed, Stage, Step, Task};
 use crate::model::Layout;
 use crate::random::Generator;
 use crate::stored::{Stored, Visitor, stored};
+use crate::system::MAX_PHYSICAL;
 
 /// The memory of one certified state with `D` parameters (1 if it has none). It is driven by a
-/// [`Monitor`](super::Monitor).
+/// [`Monitor`](super::Monitor). A filter model's sensor has all the parameters but the noise
+/// levels, and takes `D = 12` for more than 8.
 #[derive(Debug, Clone)]
 pub struct Learner<const D: usize> {
     next: Stage<D>,
@@ -42,11 +44,13 @@ pub trait DynLearner {
     fn walk(&mut self, visit: Visitor);
 
     fn step(&mut self, step: &Step, sampling: bool) -> Alarms;
+    /// A filter's step: how far the reading was from what it expected, and from the last one.
+    fn innovation(&mut self, excess: f32, movement: f32, sampling: bool) -> Alarms;
     /// Returns `None` while there is no certificate to watch by.
-    fn judge(&mut self, window: &Window, layout: &Layout) -> Option<Alarms>;
+    fn judge(&mut self, window: &Outcome, layout: &Layout) -> Option<Alarms>;
     /// Summarises the `count`-th window of a sample.
-    fn collect(&mut self, window: &Window, count: u64);
-    fn store(&self, window: &Window, slot: &mut [f32]);
+    fn collect(&mut self, window: &Outcome, count: u64, tolerance: f32);
+    fn store(&self, window: &Outcome, slot: &mut [f32]);
 
     fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator);
     fn has_fitted(&self, scope: &Scope) -> bool;
@@ -88,17 +92,25 @@ impl<const D: usize> DynLearner for Learner<D> {
         self.watch.as_mut().map_or(Alarms::default(), |watch| watch.step(&row, flat))
     }
 
-    fn judge(&mut self, window: &Window, layout: &Layout) -> Option<Alarms> {
+    fn innovation(&mut self, excess: f32, movement: f32, sampling: bool) -> Alarms {
+        let (row, flat) = (Row { features: [0.0; D], change: excess }, self.flat.step(movement));
+        if sampling {
+            self.steps.add_innovation(excess, flat);
+        }
+        self.watch.as_mut().map_or(Alarms::default(), |watch| watch.step(&row, flat))
+    }
+
+    fn judge(&mut self, window: &Outcome, layout: &Layout) -> Option<Alarms> {
         Some(self.watch.as_mut()?.window(window, &Row::new(window), layout))
     }
 
-    fn collect(&mut self, window: &Window, count: u64) {
+    fn collect(&mut self, window: &Outcome, count: u64, tolerance: f32) {
         if let Stage::Sampling(summary) = &mut self.next {
-            summary.add(&Row::new(window), count);
+            summary.add(&Row::tamed(window, tolerance), count);
         }
     }
 
-    fn store(&self, window: &Window, slot: &mut [f32]) {
+    fn store(&self, window: &Outcome, slot: &mut [f32]) {
         Row::<D>::new(window).write(slot);
     }
 
@@ -149,7 +161,7 @@ impl<const D: usize> DynLearner for Learner<D> {
 #[doc(hidden)]
 pub trait WithEvidence: DynLearner {
     fn theorem_9(&self, scope: &Scope) -> Option<f32>;
-    fn evidence(&self) -> Option<Evidence>;
+    fn evidence(&self) -> Option<Evidence<MAX_PHYSICAL>>;
 }
 
 impl<const D: usize> WithEvidence for Learner<D> {
@@ -157,7 +169,7 @@ impl<const D: usize> WithEvidence for Learner<D> {
         self.watch.as_ref()?.fitted.theorem_9(scope)
     }
 
-    fn evidence(&self) -> Option<Evidence> {
+    fn evidence(&self) -> Option<Evidence<MAX_PHYSICAL>> {
         Some(self.watch.as_ref()?.fitted.evidence())
     }
 }

@@ -41,34 +41,52 @@
 //! assert!(certificate.hit_rate_at_least() > 0.95);
 //! # Ok::<(), sdecert_core::monitor::MonitorError>(())
 //! ```
+//!
+//! A model with hidden states has the same life: see [`Monitor::filtering`].
 
+mod any_filter;
 mod certify;
+mod counted;
 mod error;
 mod event;
+mod filtering;
+mod forecaster;
 mod learner;
 mod learners;
 mod live;
 mod query;
+mod regression;
 mod saved;
 mod steps;
 mod tracker;
 mod watch;
 
-use core::ops::DerefMut;
+use core::marker::PhantomData;
+use core::ops::{DerefMut, Range};
 
 pub use crate::alarm::Alarm;
+#[doc(hidden)]
+pub use any_filter::{AnyFilterMonitor, AnyWindows, Linearised};
+pub use counted::{Counted, Score};
 pub use error::MonitorError;
 pub use event::{Event, Events};
+#[doc(hidden)]
+pub use filtering::HoldsWindows;
+pub use filtering::{FilterMonitor, Filtering};
+pub use forecaster::Forecaster;
 pub use learner::Learner;
 #[doc(hidden)]
 pub use learner::{DynLearner, WithEvidence};
+#[doc(hidden)]
+pub use learners::AnyFilterLearner;
 pub use learners::{AnyLearner, Learners};
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
+pub use regression::Regression;
 pub use saved::Restored;
 
-use crate::forecast::{Clock, Cut, Extent, Reservoirs, Scope, Step, Windows};
-use crate::model::{Layout, MAX_STATES, Model, Reading};
+use crate::forecast::{Clock, Outcome, Reservoirs, Scope};
+use crate::model::{Layout, MAX_STATES, Reading};
 use crate::random::Generator;
 use crate::stored::{Stored, stored};
 use certify::Fitting;
@@ -84,17 +102,17 @@ pub const fn slot_floats(layout: &Layout) -> usize {
 /// sample steers the plant while that sample is being drawn, and if the model, the seed and the
 /// time of sealing are not chosen by looking at the sample.
 #[derive(Debug, Clone)]
-pub struct Monitor<M, L, S> {
-    model: M,
+pub struct Monitor<M, L, S, F = Regression<M>> {
+    forecaster: F,
+    /// The forecaster holds it.
+    model: PhantomData<M>,
     learners: L,
     slots: S,
-    windows: Windows,
     reservoirs: Reservoirs,
     /// The states that have a tolerance. Each is served by the learner of its place here.
     channels: heapless::Vec<Channel, MAX_STATES>,
     generator: Generator,
     counters: Counters,
-    extents: Extents,
     /// Set while saved state is half restored.
     restoring: Option<saved::Progress>,
 }
@@ -113,69 +131,41 @@ struct Counters {
     seed: u64,
     /// Certificates begun, whether or not they were ever issued.
     spent: u32,
-    /// All complete windows.
-    windows: u64,
-    /// The sample is drawn from `sampled` windows, which follow the first `unsampled`.
-    unsampled: u64,
-    sampled: u64,
     fitting: Option<Fitting>,
+    /// Of the first channel's certificate.
     certified: Option<Scope>,
+    paused: bool,
 }
-stored!(Counters { seed, spent, windows, unsampled, sampled, fitting, certified });
+stored!(Counters { seed, spent, fitting, certified, paused });
 
-/// Of the windows being sampled, and of those certified. `None` if there are none, or if any came
-/// from saved state of version 1.
-#[derive(Debug, Clone, Copy)]
-struct Extents {
-    sampled: Option<Extent>,
-    certified: Option<Extent>,
+/// A window's place in its stretch if it is sampled, and the slots that it takes.
+struct Draw {
+    place: Option<u64>,
+    slots: [Option<Range<usize>>; 2],
 }
-stored!(Extents { sampled, certified });
 
-impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
-    /// A monitor that starts commissioning. `slots` holds at least [`slot_floats`] floats, and
-    /// `seed` comes from a real source of entropy.
-    pub fn new(
-        model: M,
-        learners: L,
-        slots: S,
-        clock: Clock,
-        seed: u64,
-    ) -> Result<Self, MonitorError> {
-        let mut monitor = Self::idle(model, learners, slots);
-        monitor.begin(clock, seed)?;
-        Ok(monitor)
-    }
-
-    /// A monitor that does nothing until [`load`](Self::load). Together they build a large one in
-    /// place, without the copies on the stack that returning it costs.
-    #[doc(hidden)]
+impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
     #[inline(always)]
-    pub fn idle(model: M, learners: L, slots: S) -> Self {
+    fn of(forecaster: F, learners: L, slots: S) -> Self {
         Self {
-            reservoirs: Reservoirs::new(model.layout()),
-            model,
+            reservoirs: Reservoirs::new(forecaster.layout()),
+            forecaster,
+            model: PhantomData,
             learners,
             slots,
-            windows: Windows::IDLE,
             channels: heapless::Vec::new(),
             generator: Generator::new(0),
             counters: Counters::ZERO,
-            extents: Extents::ZERO,
             restoring: None,
         }
     }
 
-    /// Starts over with another model. After an error it must be loaded again before any use.
+    /// Starts over. After an error it must begin again before any use.
     #[doc(hidden)]
-    pub fn load(&mut self, model: M, clock: Clock, seed: u64) -> Result<(), MonitorError> {
-        self.model = model;
-        self.begin(clock, seed)
-    }
-
-    fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
-        let layout = self.model.layout();
-        (self.windows, self.reservoirs) = (Windows::new(layout, clock)?, Reservoirs::new(layout));
+    pub fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
+        self.forecaster.begin(clock)?;
+        let layout = self.forecaster.layout();
+        self.reservoirs = Reservoirs::new(layout);
         if self.slots.len() < self.reservoirs.floats() {
             return Err(MonitorError::Slots { needed: self.reservoirs.floats() });
         }
@@ -207,21 +197,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         if self.restoring.is_some() {
             return events;
         }
-        let sampling =
-            self.counters.fitting.is_none() && self.counters.sampled < Reservoirs::MAX_WINDOWS;
-        let mut learners = 0..;
-        let on_step = |state: usize, step: &Step| {
-            if let Some(learner) =
-                learners.next().and_then(|index| self.learners.learner_mut(index))
-            {
-                events.add_alarms(state, learner.step(step, sampling));
-            }
-        };
-        match self.windows.push_stepwise(&self.model, reading, Some(on_step)) {
-            Cut::Open => {}
-            Cut::Dropped(cause) => events.dropped = Some(cause),
-            Cut::Complete => self.end_window(sampling, &mut events),
-        }
+        F::advance(self, reading, &mut events);
         if self.counters.fitting.is_some() {
             self.run_slice(&mut events);
         }
@@ -231,43 +207,38 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// Declares that an unknown time passes before the next reading. Call it after a reset, when
     /// the restarted clock could pass for the old one.
     pub fn interrupt(&mut self) {
-        self.windows.interrupt();
+        self.forecaster.interrupt();
     }
 
-    #[inline(never)]
-    fn end_window(&mut self, sampling: bool, events: &mut Events) {
-        self.counters.windows = self.counters.windows.saturating_add(1);
-        let mut picks = [None, None];
-        if sampling {
-            self.counters.sampled += 1;
-            picks = self.reservoirs.draw(self.counters.sampled, &mut self.generator);
-            if self.counters.sampled == 1 {
-                self.extents.sampled = Some(Extent::EMPTY);
-            }
-            match (&mut self.extents.sampled, self.windows.span()) {
-                (Some(extent), Some(span)) => extent.add(&self.windows, span, self.model.layout()),
-                (unknown, _) => *unknown = None,
-            }
+    #[inline]
+    fn is_sampling(&self) -> bool {
+        self.counters.fitting.is_none() && !self.counters.paused
+    }
+
+    #[inline]
+    fn draw(&mut self, place: Option<u64>) -> Draw {
+        let slots = place.map(|place| self.reservoirs.draw(place, &mut self.generator));
+        Draw { place, slots: slots.unwrap_or_default() }
+    }
+
+    /// Watches and samples a window that the `index`-th channel has completed.
+    #[inline]
+    fn take(&mut self, index: usize, window: &Outcome, draw: &Draw, events: &mut Events) {
+        let (Some(channel), Some(learner)) =
+            (self.channels.get(index), self.learners.learner_mut(index))
+        else {
+            return;
+        };
+        if let Some(alarms) = learner.judge(window, self.forecaster.layout()) {
+            events.add_forecast(channel.state);
+            events.add_alarms(channel.state, alarms);
         }
-        for (index, channel) in self.channels.iter().enumerate() {
-            let (Some(learner), Some(window)) =
-                (self.learners.learner_mut(index), self.windows.window(channel.state))
-            else {
-                continue;
-            };
-            if let Some(alarms) = learner.judge(window, self.model.layout()) {
-                events.add_forecast(channel.state);
-                events.add_alarms(channel.state, alarms);
-            }
-            if sampling {
-                learner.collect(window, self.counters.sampled);
-            }
-            for pick in picks.iter().flatten() {
-                learner.store(
-                    window,
-                    self.slots.get_mut(pick.start + channel.offset..pick.end).unwrap_or_default(),
-                );
-            }
+        if let Some(place) = draw.place {
+            learner.collect(window, place, channel.tolerance);
+        }
+        for slot in draw.slots.iter().flatten() {
+            let row = self.slots.get_mut(slot.start + channel.offset..slot.end);
+            learner.store(window, row.unwrap_or_default());
         }
     }
 
@@ -275,10 +246,9 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         for (index, channel) in self.channels.iter().enumerate() {
             self.learners.reset(index, channel.dimension);
         }
-        self.windows.clear();
+        self.forecaster.clear();
         self.generator = Generator::new(seed);
         self.counters = Counters { seed, spent, ..Counters::ZERO };
-        (self.extents.sampled, self.extents.certified) = (None, None);
         self.restoring = None;
     }
 }

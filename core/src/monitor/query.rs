@@ -1,11 +1,15 @@
-//! What a monitor can be asked. `state` is always the index in the model, and the answer is `None`
-//! until that state has a certificate.
+//! What a monitor can be asked. `state` is always the index in the model, of a sensor if it is a
+//! filter model, and the answer is `None` until that has a certificate.
 
 use core::ops::DerefMut;
 
-use super::{Channel, Drift, DynLearner, Forecast, Learners, Monitor, Tally, Trend, WithEvidence};
-use crate::forecast::{Certificate, Evidence, Rounding, Span};
-use crate::model::Model;
+use super::forecaster::Stretch;
+use super::{
+    Channel, Drift, DynLearner, Forecast, Forecaster, Learners, Monitor, Tally, Trend, WithEvidence,
+};
+use crate::forecast::{Certificate, Evidence, Rounding, Scope, Span};
+use crate::model::Layout;
+use crate::system::MAX_PHYSICAL;
 
 /// Where a monitor is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +27,7 @@ pub enum Phase {
     Restoring,
 }
 
-impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
+impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
     /// Where it is in its life.
     pub fn phase(&self) -> Phase {
         match (&self.restoring, &self.counters.fitting, &self.counters.certified) {
@@ -34,9 +38,9 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
     }
 
-    /// The model that it was made with.
-    pub fn model(&self) -> &M {
-        &self.model
+    /// The model's shape and settings.
+    pub fn layout(&self) -> &Layout {
+        self.forecaster.layout()
     }
 
     /// The seed that its life began with, which a restore brings back.
@@ -44,32 +48,34 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         self.counters.seed
     }
 
-    /// How many windows a certificate would cover if the sample were sealed now.
+    /// How many windows a certificate would cover if the sample were sealed now. A filter model's
+    /// sensors each have their own, and this is the least.
     pub fn sampled_windows(&self) -> u64 {
-        self.counters.sampled
+        self.least(|stretch| stretch.sampled)
     }
 
-    /// How many windows it has completed in its life.
+    /// How many windows it has completed in its life; again the least.
     pub fn complete_windows(&self) -> u64 {
-        self.counters.windows
+        self.least(|stretch| stretch.windows)
     }
 
     /// How far ahead the latest certificates' forecasts really were. `None` also if any of their
     /// windows came from saved state of version 1, which did not keep this.
     pub fn span(&self) -> Option<Span> {
-        self.extents.certified.filter(|_| self.restoring.is_none()).map(|extent| extent.span)
+        self.forecaster.span().filter(|_| self.restoring.is_none())
     }
 
     /// What rounding the readings to f32 takes from a state's latest certificate. It is computed
     /// only when asked for, and is `None` whenever [`span`](Self::span) is.
     pub fn rounding(&self, state: usize) -> Option<Rounding> {
-        let (extent, certificate) = (self.extents.certified.as_ref()?, self.certificate(state)?);
-        Some(extent.rounding(&self.model, state, certificate.parameters()))
+        let certificate = self.certificate(state)?;
+        self.forecaster.rounding(self.channel(state)?.0, state, certificate.parameters())
     }
 
     /// The latest certificate of a state.
     pub fn certificate(&self, state: usize) -> Option<Certificate> {
-        self.learner(state)?.certificate(self.counters.certified.as_ref()?, self.parameters(state)?)
+        let fitted = self.learner(state)?.certificate(&self.scope(state)?, self.parameters(state)?);
+        self.forecaster.certificate(self.channel(state)?.0, fitted?)
     }
 
     /// For comparison with [`Certificate::mean_error_at_most`]: what Theorem 9 of Haddouche and
@@ -80,7 +86,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     where
         L::Learner: WithEvidence,
     {
-        self.learner(state)?.theorem_9(self.counters.certified.as_ref()?)
+        self.learner(state)?.theorem_9(&self.scope(state)?)
     }
 
     /// The last watched window of a state.
@@ -93,7 +99,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// Whatever the readings, the share of `T` watched windows that end outside the band is at most
     /// `α + 24.03 / T`, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
     pub fn half_width(&self, state: usize) -> Option<f32> {
-        self.learner(state)?.half_width(self.model.layout())
+        self.learner(state)?.half_width(self.forecaster.layout())
     }
 
     /// Counts over all watched windows of a state.
@@ -108,11 +114,12 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 
     /// One parameter of a state, as certified and as tracked.
     pub fn trend(&self, state: usize, parameter: usize) -> Option<Trend> {
-        self.learner(state).filter(|_| Some(parameter) < self.parameters(state))?.trend(parameter)
+        let learner = self.learner(state).filter(|_| Some(parameter) < self.parameters(state))?;
+        self.forecaster.trend(parameter, learner.trend(parameter)?)
     }
 
     #[doc(hidden)]
-    pub fn evidence(&self, state: usize) -> Option<Evidence>
+    pub fn evidence(&self, state: usize) -> Option<Evidence<MAX_PHYSICAL>>
     where
         L::Learner: WithEvidence,
     {
@@ -123,12 +130,22 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     /// hidden, since the time of sealing must not depend on it.
     #[doc(hidden)]
     pub fn sealed_row(&self, state: usize, audit: bool, index: usize) -> Option<&[f32]> {
-        let (_, channel) = self.channel(state).filter(|_| self.phase() == Phase::Certifying)?;
-        let rows = self.reservoirs.rows(&self.slots, self.counters.sampled, channel.offset);
+        let (place, channel) = self.channel(state).filter(|_| self.phase() == Phase::Certifying)?;
+        let windows = self.forecaster.stretch(place).sampled;
+        let rows = self.reservoirs.rows(&self.slots, windows, channel.offset);
         rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
     }
 
-    fn channel(&self, state: usize) -> Option<(usize, &Channel)> {
+    fn least(&self, count: fn(&Stretch) -> u64) -> u64 {
+        let counts = (0..self.channels.len()).map(|index| count(self.forecaster.stretch(index)));
+        counts.min().unwrap_or(0)
+    }
+
+    fn scope(&self, state: usize) -> Option<Scope> {
+        Some(self.forecaster.scope(self.channel(state)?.0, self.counters.certified.as_ref()?))
+    }
+
+    pub(super) fn channel(&self, state: usize) -> Option<(usize, &Channel)> {
         self.channels.iter().enumerate().find(|(_, channel)| channel.state == state)
     }
 
@@ -137,6 +154,6 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     }
 
     fn parameters(&self, state: usize) -> Option<usize> {
-        Some(self.model.layout().states().get(state)?.parameters())
+        Some(self.forecaster.layout().states().get(state)?.parameters())
     }
 }

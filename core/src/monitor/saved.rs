@@ -3,12 +3,11 @@
 //! It is read and written in parts, so that no device needs a second copy in RAM.
 //!
 //! Each version only adds words, which `walk` skips for an older one. So what an older state lacks
-//! stays as `start_afresh` left it, and `Windows::migrate` fills in whatever needs more than that.
+//! stays as `start_afresh` left it, and `Forecaster::migrate` fills in whatever needs more than that.
 
 use core::ops::DerefMut;
 
-use super::{DynLearner, Learners, Monitor, MonitorError};
-use crate::model::Model;
+use super::{Counters, DynLearner, Forecaster, Learners, Monitor, MonitorError};
 use crate::stored::{CHECKSUM, Stored, Visitor, walk_all, walk_generator};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"SDCS");
@@ -44,7 +43,7 @@ pub(super) struct Progress {
     spent: u32,
 }
 
-impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
+impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
     /// The length of the saved state in bytes, a multiple of 4. It grows as the sample fills.
     pub fn saved_len(&mut self) -> usize {
         let mut words = 1;
@@ -59,7 +58,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         if self.restoring.is_some() {
             return 0;
         }
-        let (length, hertz) = (self.saved_len() as u32, self.windows.clock().hertz);
+        let (length, hertz) = (self.saved_len() as u32, self.forecaster.clock().hertz);
         let header = Header { version: VERSION, length, hertz };
         let (mut position, mut written) = (0, 0);
         let mut emit = |word: u32| {
@@ -134,10 +133,10 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
         }
         self.restoring = None;
         if header.version < 2 {
-            self.windows.migrate(self.model.layout());
+            self.forecaster.migrate();
         }
         self.spend_certificates(spent);
-        if header.hertz != self.windows.clock().hertz {
+        if header.hertz != self.forecaster.clock().hertz {
             self.interrupt();
         }
         Ok(Restored::Wholly)
@@ -159,7 +158,7 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     }
 
     fn identity(&self) -> [u32; 2] {
-        [self.model.fingerprint(), self.model.layout().checksum()]
+        [self.forecaster.fingerprint(), self.forecaster.layout().checksum()]
     }
 
     fn checksum(&mut self, header: Header, each: &mut dyn FnMut(u32)) -> u32 {
@@ -174,19 +173,24 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
     fn walk(&mut self, header: Header, visit: Visitor) {
         let [fingerprint, layout] = self.identity();
         [MAGIC, header.version, header.length, fingerprint, layout, header.hertz].walk(visit);
-        self.counters.walk(visit);
+        let Counters { seed, spent, fitting, certified, paused } = &mut self.counters;
+        seed.walk(visit);
+        spent.walk(visit);
+        walk_all(self.forecaster.stretches_mut(), visit);
+        fitting.walk(visit);
+        certified.walk(visit);
         walk_generator(&mut self.generator, visit);
-        self.windows.walk(visit);
+        self.forecaster.walk(header.version, visit);
         for index in 0..self.channels.len() {
             if let Some(learner) = self.learners.learner_mut(index) {
                 DynLearner::walk(learner, visit);
             }
         }
         if header.version >= 2 {
-            self.windows.walk_elapsed(visit);
-            self.extents.walk(visit);
+            paused.walk(visit);
         }
-        for filled in self.reservoirs.filled(self.counters.sampled) {
+        let longest = self.forecaster.stretches().iter().map(|stretch| stretch.sampled).max();
+        for filled in self.reservoirs.filled(longest.unwrap_or(0)) {
             walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);
         }
     }

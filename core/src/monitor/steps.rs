@@ -31,6 +31,12 @@ impl<const D: usize> StepFit<D> {
         }
     }
 
+    /// Adds a step of a filter, which has forecast it already.
+    pub fn add_innovation(&mut self, innovation: f32, flat: u32) {
+        self.statistics.add_flat(flat);
+        self.statistics.add_innovation(innovation);
+    }
+
     pub fn model(&self, tolerance: f32) -> StepModel<D> {
         StepModel { parameters: self.factor.solve().0, limits: self.statistics.limits(tolerance) }
     }

@@ -4,7 +4,7 @@ use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepModel;
 use super::tracker::Tracker;
 use crate::alarm::{Alarms, Band, Cusum, Episodes};
-use crate::forecast::{Fitted, Posterior, Row, Window};
+use crate::forecast::{Fitted, Outcome, Posterior, Row};
 use crate::linalg::dot;
 use crate::model::Layout;
 use crate::stored::{Stored, stored};
@@ -41,21 +41,23 @@ impl<const D: usize> Watch<D> {
     }
 
     /// Judges one window, and only then learns from it.
-    pub fn window(&mut self, window: &Window, row: &Row<D>, layout: &Layout) -> Alarms {
+    pub fn window(&mut self, window: &Outcome, row: &Row<D>, layout: &Layout) -> Alarms {
         let posterior @ Posterior { parameters, tolerance, .. } = &self.fitted.posterior;
         let score = posterior.score(row);
         let error = if row.is_non_finite() { f32::NAN } else { row.error(parameters) };
         let tracked_error = error - tolerance * dot(&score.white, &self.tracker.shift);
-        let (half_width, covered) = self.band.update(tracked_error, *tolerance, layout.band_misses);
         self.tracker.update(&score.white, tracked_error / tolerance);
+        // A filter's own forecast is better than the tracker's, which then serves only the drift.
+        let tracked_error = window.made.map_or(tracked_error, |made| made.error);
+        let (half_width, covered) = self.band.update(tracked_error, *tolerance, layout.band_misses);
 
         let inside =
             !row.is_non_finite() && dot(&score.white, &score.white) <= self.fitted.envelope;
         let forecast = Forecast {
-            reading: window.end,
+            reading: window.reading,
             error: finite(error),
             tracked_error: finite(tracked_error),
-            persistence_error: finite(window.movement()),
+            persistence_error: finite(window.movement),
             half_width,
             covered,
             outside_envelope: !inside,

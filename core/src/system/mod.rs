@@ -12,6 +12,7 @@ mod parameter;
 pub use parameter::Parameter;
 
 use crate::math::Scalar;
+use crate::model::Layout;
 pub use crate::model::MAX_INPUTS;
 
 /// The most states that a system may have.
@@ -49,6 +50,11 @@ pub trait System<const N: usize> {
         &[]
     }
 
+    /// Whether a learner may move the parameters. If not they stay at their guesses.
+    fn learns(&self) -> bool {
+        true
+    }
+
     /// How many sensors there are.
     fn sensors(&self) -> usize {
         1
@@ -65,6 +71,17 @@ pub trait System<const N: usize> {
 
     /// `s`: the standard deviation of one reading of a sensor. It should be above 0.
     fn noise(&self, sensor: usize, at: &Arguments<f32, N>) -> f32;
+}
+
+/// A system whose forecasts a [`Monitor`](crate::monitor::Monitor::filtering) can certify and watch.
+pub trait FilterModel<const N: usize>: System<N> {
+    /// What to forecast, with one [`with_sensor`](Layout::with_sensor) for each sensor. Its period
+    /// and its inputs must be the system's, and it must not change.
+    fn layout(&self) -> &Layout;
+
+    /// Tells these equations and guesses from any others, so that state saved by one model is never
+    /// restored into another. Change it whenever they change.
+    fn fingerprint(&self) -> u32;
 }
 
 /// The Gaussian law of one state at the start.

@@ -14,6 +14,8 @@ use super::{Lookup, Model, Parameter};
 
 #[derive(Debug, Clone)]
 pub struct System {
+    /// Whether the device may move the parameters from their guesses.
+    pub learns: bool,
     /// One for each state.
     pub diffusions: Vec<Expr>,
     /// The measured states, then those of `[sensors]`.
@@ -28,6 +30,7 @@ pub struct Sensor {
     pub unit: Option<String>,
     /// The device takes a reading less this.
     pub origin: f64,
+    pub tolerance: Option<f64>,
     pub reads: Expr,
     /// The standard deviation of a reading.
     pub noise: Expr,
@@ -50,9 +53,8 @@ impl Reader<'_> {
         [states, sensors]: [&Table; 2],
         tables: Vec<Arc<Lookup>>,
     ) -> Checked<System> {
-        // No command learns on a device, so this key is only checked.
-        filter.table(&table::FILTER)?.optional("learn", Entry::flag)?;
-        let mut system = System { diffusions: Vec::new(), sensors: Vec::new(), tables };
+        let learns = filter.table(&table::FILTER)?.optional("learn", Entry::flag)?.unwrap_or(true);
+        let mut system = System { learns, diffusions: Vec::new(), sensors: Vec::new(), tables };
         for (index, &entry) in states.entries().iter().enumerate() {
             let (table, unit) = (entry.names()?, self.model.states[index].unit.clone());
             table.required("initial", "where it may start: initial = { mean = 0.0, sd = 1.0 }")?;
@@ -91,14 +93,14 @@ impl Reader<'_> {
             "noise",
             &format!("a reading's deviation: noise = {{ guess = 0.1 }}{hidden}"),
         )?;
-        // No command certifies a sensor, so this key is only checked.
-        table.optional("tolerance", Entry::positive)?;
+        let tolerance = table.optional("tolerance", Entry::positive)?;
         let unit = table.optional("unit", Entry::label)?;
         let home = [if state.is_some() { "states" } else { "sensors" }, entry.key];
         Ok(Sensor {
             name: entry.key.to_owned(),
             column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
             origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
+            tolerance,
             reads,
             noise: self.level(home, noise, unit.clone())?,
             unit,

@@ -186,7 +186,7 @@ impl<L: Lease> MonitorJob<L> {
             |index| monitor.trend(state, index).is_some_and(|trend| trend.certified_is_identified);
         let claims =
             Claims::new(&certificate, monitor.theorem_9(state), core::array::from_fn(identified));
-        reply.add(&Notice::Certificate(claims, evidence))
+        reply.add(&Notice::Certificate(claims, evidence.resized()))
     }
 
     #[inline(never)]

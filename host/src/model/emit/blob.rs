@@ -17,12 +17,16 @@ pub struct Part(Vec<u8>);
 impl Part {
     pub fn forecast(model: &Model, settings: &ForecastSettings) -> Self {
         let mut part = Self::shape(model);
-        let (misses, out_of) = band_misses(model.monitor.coverage);
-        part.counts([settings.horizon, settings.reservoir, settings.audit]);
-        part.numbers([delta(settings.confidence)]);
-        part.0.extend([misses, out_of].map(u16::to_le_bytes).as_flattened());
-        part.counts([model.monitor.block, model.monitor.run_length]);
+        part.settings(model, settings);
         part
+    }
+
+    fn settings(&mut self, model: &Model, settings: &ForecastSettings) {
+        let (misses, out_of) = band_misses(model.monitor.coverage);
+        self.counts([settings.horizon, settings.reservoir, settings.audit]);
+        self.numbers([delta(settings.confidence)]);
+        self.0.extend([misses, out_of].map(u16::to_le_bytes).as_flattened());
+        self.counts([model.monitor.block, model.monitor.run_length]);
     }
 
     pub fn add_forecast_state(
@@ -63,6 +67,7 @@ impl Part {
         let counts =
             [states.len(), sensors.len(), model.inputs.len(), priors.len(), system.tables.len()];
         let mut part = Self(counts.map(|count| count as u8).into());
+        part.0.push(system.learns.into());
         part.numbers([model.time.period as f32]);
         part.0.extend(model.inputs.iter().map(|input| u8::from(input.joined)));
         for &Prior { guess, range } in priors {
@@ -83,7 +88,13 @@ impl Part {
             part.numbers([initial.mean as f32, initial.sd as f32]);
             part.equation(state)?;
         }
-        sensors.iter().try_for_each(|sensor| part.equation(sensor)).map(|()| part)
+        sensors.iter().try_for_each(|sensor| part.equation(sensor))?;
+        let settings = model.forecast.unwrap_or(ForecastSettings::new(1));
+        part.settings(model, &ForecastSettings { audit: 0, ..settings });
+        for sensor in &system.sensors {
+            part.numbers([model.forecast.and(sensor.tolerance).map_or(0.0, round_down)]);
+        }
+        Ok(part)
     }
 
     fn equation(&mut self, Equation { mean, noise }: &Equation) -> Checked<()> {

@@ -1,0 +1,213 @@
+//! A learning filter with one open forecast window for each certified sensor.
+//!
+//! When a window opens, the means of the filter and of its physical twins are copied. The copies
+//! advance with the measured inputs and see no reading. At the close the centre's gives the
+//! forecast `F`, and the differences give its slopes `φ` by the coordinates `w`.
+
+use super::twins::{NUDGE, own};
+use super::{AdaptiveFilter, Coordinate};
+use crate::filter::{Filter, Mean, Parameters, Substep, Update};
+use crate::forecast::{Clock, SetupError};
+use crate::linalg::leading;
+use crate::model::{Layout, Reading};
+use crate::stored::{Stored, Visitor, stored};
+use crate::system::{FilterModel, MAX_PHYSICAL, MAX_SENSORS, Parameter, System};
+
+/// The ticks of a window in which the clock stepped back or was interrupted.
+const UNKNOWN: u64 = u64::MAX;
+
+/// One number for each physical parameter.
+pub type Physical = [f32; MAX_PHYSICAL];
+
+/// Cuts each certified sensor's readings into disjoint windows, and forecasts their ends.
+#[derive(Debug, Clone)]
+pub struct FilterWindows<Y, const N: usize> {
+    adaptive: AdaptiveFilter<Y, N>,
+    /// The fewest ticks that complete a window.
+    reach: u64,
+    open: [Option<Open<N>>; MAX_SENSORS],
+}
+
+#[derive(Debug, Clone)]
+struct Open<const N: usize> {
+    centre: Mean<N>,
+    twins: [Mean<N>; MAX_PHYSICAL],
+    parameters: Parameters,
+    nudged: Physical,
+    coordinates: Physical,
+    start: f32,
+    ticks: u64,
+    restarted: bool,
+}
+stored!(Open<N> { centre, twins, parameters, nudged, coordinates, start, ticks, restarted });
+
+/// A window that has closed, with its forecast linearised as `F + φ · (w − wₜ)`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Closed {
+    /// The readings that opened and closed it.
+    pub start: f32,
+    pub end: f32,
+    /// `end − F`; NaN if the filter restarted meanwhile.
+    pub error: f32,
+    /// `φ`.
+    pub slopes: Physical,
+    /// `wₜ`, the learner's mean at the opening.
+    pub coordinates: Physical,
+    /// Its length, unless the clock stepped back or was interrupted.
+    pub seconds: Option<f32>,
+}
+
+impl<Y: FilterModel<N>, const N: usize> FilterWindows<Y, N> {
+    /// Of no use until it has [begun](DynWindows::begin).
+    #[inline(always)]
+    pub fn idle(model: Y) -> Self {
+        Self { adaptive: AdaptiveFilter::idle(model), reach: 0, open: [const { None }; _] }
+    }
+
+    pub(crate) fn filter(&self) -> &Filter<Y, N> {
+        &self.adaptive.filter
+    }
+}
+
+/// [`FilterWindows`] of any number of states. Not part of the API.
+#[doc(hidden)]
+pub trait DynWindows {
+    fn layout(&self) -> &Layout;
+    fn fingerprint(&self) -> u32;
+    fn clock(&self) -> Clock;
+    /// Checks the model against its layout.
+    fn begin(&mut self, clock: Clock) -> Result<(), SetupError>;
+    /// Forgets all that it has seen.
+    fn clear(&mut self);
+    fn walk(&mut self, visit: Visitor);
+
+    fn interrupt(&mut self);
+    fn push(&mut self, reading: &Reading) -> Update;
+    /// Whether the sensor's reading, just pushed, is to open a window.
+    fn is_due(&self, sensor: usize) -> bool;
+    /// Opens a window at that reading, and returns the one that it closes.
+    fn reopen(&mut self, sensor: usize, reading: f32) -> Option<Closed>;
+
+    /// A state's mean and deviation.
+    fn state(&self, index: usize) -> Option<[f32; 2]>;
+    fn parameter(&self, index: usize) -> Option<(Parameter, Coordinate)>;
+    fn restarts(&self) -> u32;
+}
+
+impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
+    fn layout(&self) -> &Layout {
+        self.filter().system.layout()
+    }
+
+    fn fingerprint(&self) -> u32 {
+        self.filter().system.fingerprint()
+    }
+
+    fn clock(&self) -> Clock {
+        self.filter().clock
+    }
+
+    fn begin(&mut self, clock: Clock) -> Result<(), SetupError> {
+        self.adaptive.begin(clock)?;
+        let (system, layout) = (&self.filter().system, self.layout());
+        if let Some(setting) = layout.fault().or_else(|| layout.mismatch(system)) {
+            return Err(SetupError::Setting(setting));
+        }
+        self.reach = clock.ticks(layout.horizon as f32 - 0.5, system.period());
+        Ok(())
+    }
+
+    fn clear(&mut self) {
+        self.adaptive.clear();
+        self.open.iter_mut().for_each(|open| *open = None);
+    }
+
+    fn walk(&mut self, visit: Visitor) {
+        self.adaptive.walk(visit);
+        self.open.walk(visit);
+    }
+
+    fn interrupt(&mut self) {
+        self.adaptive.interrupt();
+    }
+
+    fn push(&mut self, reading: &Reading) -> Update {
+        let Self { adaptive, open, .. } = self;
+        let (ticks, physical) = (adaptive.filter.timeline.until(reading), adaptive.counts.physical);
+        let update = adaptive.push_with(reading, |system, step| {
+            open.iter_mut().flatten().for_each(|open| open.advance(system, step, physical));
+        });
+        for open in open.iter_mut().flatten() {
+            open.ticks = ticks.map_or(UNKNOWN, |ticks| open.ticks.saturating_add(ticks.into()));
+            open.restarted |= update.restart().is_some();
+        }
+        update
+    }
+
+    fn is_due(&self, sensor: usize) -> bool {
+        self.open[sensor % MAX_SENSORS].as_ref().is_none_or(|open| open.ticks >= self.reach)
+    }
+
+    fn reopen(&mut self, sensor: usize, reading: f32) -> Option<Closed> {
+        let (adaptive, open) = (&self.adaptive, &mut self.open[sensor % MAX_SENSORS]);
+        let closed = open.as_ref().map(|open| open.close(adaptive, sensor, reading));
+        *open = Some(Open {
+            centre: adaptive.filter.estimate.mean,
+            twins: adaptive.twins.means,
+            parameters: adaptive.filter.parameters,
+            nudged: leading(&adaptive.twins.nudged),
+            coordinates: leading(&adaptive.posterior.mean()),
+            start: reading,
+            ticks: 0,
+            restarted: false,
+        });
+        closed
+    }
+
+    fn state(&self, index: usize) -> Option<[f32; 2]> {
+        Some([*self.filter().mean().get(index)?, *self.filter().deviations().get(index)?])
+    }
+
+    fn parameter(&self, index: usize) -> Option<(Parameter, Coordinate)> {
+        Some((*self.filter().system.parameters().get(index)?, self.adaptive.coordinate(index)?))
+    }
+
+    fn restarts(&self) -> u32 {
+        self.filter().restarts()
+    }
+}
+
+impl<const N: usize> Open<N> {
+    #[inline(never)]
+    fn advance(&mut self, system: &impl System<N>, step: &Substep, physical: usize) {
+        self.centre.advance(system, &self.parameters, step);
+        for (twin, index) in self.twins.iter_mut().zip(0..physical) {
+            twin.advance(system, &own(&self.parameters, &self.nudged, index), step);
+        }
+    }
+
+    fn close(
+        &self,
+        adaptive: &AdaptiveFilter<impl System<N>, N>,
+        sensor: usize,
+        end: f32,
+    ) -> Closed {
+        let Filter { system, timeline, clock, .. } = &adaptive.filter;
+        let forecast = self.centre.reads(system, sensor, &timeline.inputs, &self.parameters);
+        let mut slopes = Physical::ZERO;
+        for index in 0..adaptive.counts.physical.min(MAX_PHYSICAL) {
+            let own = own(&self.parameters, &self.nudged, index);
+            let twin = self.twins[index].reads(system, sensor, &timeline.inputs, &own);
+            // Measured from the forecast, since the reading may be wild.
+            slopes[index] = (forecast.error(forecast.value) - twin.error(forecast.value)) / NUDGE;
+        }
+        Closed {
+            start: self.start,
+            end,
+            error: if self.restarted { f32::NAN } else { forecast.error(end) },
+            slopes,
+            coordinates: self.coordinates,
+            seconds: (self.ticks != UNKNOWN).then(|| self.ticks as f32 / clock.hertz as f32),
+        }
+    }
+}
