@@ -20,6 +20,12 @@ const MACHINE: [&str; 8] =
 
 /// Fails at once where there is no QEMU, before time goes into building the firmware.
 pub fn check_installed() -> Result<()> {
+    if cfg!(windows) {
+        return Err(Failure::input(
+            "QEMU for Windows drops every byte 0x0D of its standard input, and so damages the \
+             link: run sdecert under WSL, or use --device local",
+        ));
+    }
     Command::new(PROGRAM).arg("--version").output().map(drop).map_err(cannot_start)
 }
 
