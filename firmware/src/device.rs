@@ -30,6 +30,9 @@ pub struct Device<L, A> {
     decoder: Decoder,
     server: Server<L, A>,
     damaged_frames: u32,
+    /// How many of those the log has told of.
+    #[cfg(feature = "defmt")]
+    logged: u32,
 }
 
 impl<L: Lease, A: FnMut() -> L> Device<L, A> {
@@ -45,7 +48,13 @@ impl<L: Lease, A: FnMut() -> L> Device<L, A> {
             reply: [0; MAX_PAYLOAD],
             reply_length: 0,
         };
-        Self { decoder: Decoder::new(), server, damaged_frames: 0 }
+        Self {
+            decoder: Decoder::new(),
+            server,
+            damaged_frames: 0,
+            #[cfg(feature = "defmt")]
+            logged: 0,
+        }
     }
 
     /// Announces the device, then answers requests until `port` has no more to read.
@@ -75,12 +84,15 @@ impl<L: Lease, A: FnMut() -> L> Device<L, A> {
                 Err(FrameError::Version(_)) => Some(self.server.ready()),
                 Err(FrameError::Damaged) => {
                     self.damaged_frames = self.damaged_frames.saturating_add(1);
-                    #[cfg(feature = "defmt")]
-                    defmt::warn!("dropped a damaged frame, {=u32} so far", self.damaged_frames);
                     None
                 }
             };
             if let Some(answer) = answer {
+                // Only now is the host silent. A log that shares the line would cost incoming bytes.
+                #[cfg(feature = "defmt")]
+                if core::mem::replace(&mut self.logged, self.damaged_frames) < self.damaged_frames {
+                    defmt::warn!("damaged frames dropped: {=u32} so far", self.damaged_frames);
+                }
                 answer.send(port)?;
             }
         }

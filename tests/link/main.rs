@@ -2,6 +2,7 @@
 
 mod atomic;
 mod command;
+mod cost;
 mod faults;
 mod frames;
 mod image;

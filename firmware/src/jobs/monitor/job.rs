@@ -13,7 +13,7 @@ use crate::jobs::{Job, Lease};
 /// More than the notices of one reading can take, with the closing [`Notice::Taken`].
 const ROOM_FOR_A_READING: usize = 16 + MAX_STATES * (64 + 11 * MAX_PARAMETERS);
 /// Keeps one request to some tens of millions of instructions.
-const SLICES_A_REQUEST: usize = 256;
+const SLICES_A_REQUEST: usize = 48;
 /// Of bulk data in one reply.
 const PART: usize = 1024;
 

@@ -111,9 +111,10 @@ impl<'m> Setup<'m> {
         self.settings(room).plan(&self.dynamics).map_err(|error| mistake(self.model, error))
     }
 
-    /// The instants of work that a chip gets through in a few seconds, by a generous estimate.
+    /// The instants of work that a chip gets through in a few seconds. The shipped image takes
+    /// two or three times this estimate; `tests/link/cost.rs` holds it to a budget.
     pub fn slice(&self) -> u32 {
-        const INSTRUCTIONS: usize = 60_000_000;
+        const INSTRUCTIONS: usize = 12_000_000;
         let states = self.dynamics.states();
         let points = |degree: Option<u8>| match degree {
             Some(degree @ ..=MAX_EXACT_DEGREE) => usize::from(degree) + 1,
