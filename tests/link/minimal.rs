@@ -1,79 +1,164 @@
-//! The firmware that a user would copy.
+//! The firmwares that a user would copy.
 
-use std::path::Path;
+#[path = "../../firmware/stm32f405/minimal/src/entropy.rs"]
+mod entropy;
+
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use crate::image::{assert_plain_f32_without_heap, build, inspect};
 
-/// The lines that the image logs under QEMU, which skips the time that it sleeps.
-fn run(image: &Path) -> Vec<String> {
-    let mut qemu = Command::new("timeout");
-    qemu.args([
-        "--foreground",
-        "120",
-        "qemu-system-arm",
-        "-M",
-        "netduinoplus2",
-        "-display",
-        "none",
-    ]);
-    qemu.args(["-icount", "shift=0,sleep=off", "-semihosting-config", "enable=on,target=native"]);
-    let output = qemu.arg("-kernel").arg(image).output().unwrap();
+/// The folders of the emulated images and of the board's. Both builds make the same files.
+static IMAGES: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
+    [("emulated", "emulated"), ("board", "")].map(|(name, features)| {
+        let built = build(&["-p", "sdecert-minimal", "--features", features], "");
+        let kept = built.join(name);
+        std::fs::create_dir_all(&kept).unwrap();
+        std::fs::copy(built.join("oven"), kept.join("oven")).unwrap();
+        kept
+    })
+});
 
-    let table = defmt_decoder::Table::parse(&std::fs::read(image).unwrap()).unwrap().unwrap();
-    let mut decoder = table.new_stream_decoder();
-    decoder.received(&output.stdout);
-    let next_line = || Some(decoder.decode().ok()?.display_message().to_string());
-    let lines: Vec<_> = std::iter::from_fn(next_line).collect();
-    assert!(output.status.success(), "{}: {lines:#?}", output.status);
-    lines
+/// A write to a peripheral that QEMU only logs: its name, the register's offset and the value.
+type Write = (String, u32, u32);
+
+/// What a firmware did under QEMU, which skips the time that it sleeps.
+struct Run {
+    name: &'static str,
+    log: Vec<String>,
+    writes: Vec<Write>,
+}
+
+impl Run {
+    fn of(name: &'static str) -> Self {
+        let mut qemu = Command::new("timeout");
+        qemu.args("--foreground 300 qemu-system-arm -M netduinoplus2 -display none".split(' '));
+        qemu.args("-icount shift=0,sleep=off -semihosting -d unimp -kernel".split(' '));
+        let output = qemu.arg(name).current_dir(&IMAGES[0]).output().unwrap();
+
+        let image = std::fs::read(IMAGES[0].join(name)).unwrap();
+        let table = defmt_decoder::Table::parse(&image).unwrap().unwrap();
+        let mut decoder = table.new_stream_decoder();
+        decoder.received(&output.stdout);
+        let next_line = || Some(decoder.decode().ok()?.display_message().to_string());
+        let log: Vec<_> = std::iter::from_fn(next_line).collect();
+        println!("{}", log.join("\n"));
+        assert!(output.status.success(), "{}", output.status);
+
+        let write = |line: &str| {
+            let (device, rest) = line.split_once(": unimplemented device write")?;
+            let hex = |text: &str| u32::from_str_radix(text.split([',', ')']).next()?, 16).ok();
+            let mut numbers = rest.split("0x").filter_map(hex);
+            // QEMU 7.2 misnames the watchdog's addresses.
+            Some((device.replace("I2S2ext", "IWDG"), numbers.next()?, numbers.next()?))
+        };
+        let writes = String::from_utf8_lossy(&output.stderr).lines().filter_map(write).collect();
+        Self { name, log, writes }
+    }
+
+    fn lines(&self, start: &str) -> Vec<&str> {
+        self.log.iter().map(String::as_str).filter(|line| line.starts_with(start)).collect()
+    }
+
+    /// The numbers of the certificate, which every life must give alike.
+    fn certificate(&self) -> Vec<f64> {
+        let (found, shown) = (self.lines("found in flash"), self.lines("certificate"));
+        assert_eq!(found[0], "found in flash: Nothing");
+        assert!(found[1..].iter().all(|line| line.ends_with("State")));
+        assert!(shown.len() > 1 && shown.iter().all(|line| *line == shown[0]));
+        numbers(shown[0])
+    }
+
+    /// The seconds from the plant's failure to this alarm. None may come while it is healthy.
+    fn delay_of(&self, alarm: &str) -> f64 {
+        let failure = self.log.iter().position(|line| line.starts_with("PlantFails")).unwrap();
+        let (before, after) = self.log.split_at(failure);
+        assert_eq!(before.iter().find(|line| line.starts_with("alarm")), None);
+        let raised = after.iter().find(|line| line.ends_with(alarm)).expect("an alarm");
+        numbers(raised)[0] - numbers(&after[0])[0]
+    }
+
+    /// The registers and their bits are those of RM0090.
+    fn assert_fails_safe(&self) {
+        assert_eq!(self.lines("the output stays on"), [""; 0]);
+        let is = |write: &Write, device: &str, offset| write.0 == device && write.1 == offset;
+        let lives: Vec<_> = self.writes.split(|w| is(w, "IWDG", 0) && w.2 == 0xCCCC).collect();
+
+        // The hung bus, the fault, the overflow and the panic each came with PA8 high.
+        for life in &lives[2..6] {
+            let mut pin = life.iter().rev().filter(|w| is(w, "GPIOA", 0x18)).map(|w| w.2);
+            assert_eq!(pin.next(), Some(1 << 24));
+            assert!(pin.take(2).any(|bits| bits == 1 << 8));
+        }
+
+        // The watchdog starts before all else, and outlasts two erases of 4 s on a fast clock.
+        assert!(lives[0].iter().all(|write| write.0 == "IWDG"));
+        let register = |offset| lives[0].iter().find(|w| is(w, "IWDG", offset)).unwrap().2;
+        let seconds = f64::from((4 << register(4)) * (register(8) + 1)) / 47e3;
+        assert!((9.0..15.0).contains(&seconds), "{seconds} s");
+        let count = |device, offset, value| {
+            lives[1].iter().filter(|w| is(w, device, offset) && w.2 == value).count()
+        };
+        assert!(count("IWDG", 0, 0xAAAA) as f64 >= numbers(self.lines("PowerCut")[0])[0]);
+        assert!(count("GPIOB", 0x0C, 1 << 12) > 0 && count("GPIOB", 0x0C, 1 << 14) > 0, "pull-ups");
+    }
+
+    fn assert_fits(&self, flash_kib: f64, ram_kib: f64) {
+        let image = IMAGES[1].join(self.name);
+        assert_plain_f32_without_heap(&image);
+        let (flash, statics) = sizes(&image);
+        let peaks = self.log.iter().filter_map(|line| line.split_once("stack peak"));
+        let stack = peaks.map(|(_, bytes)| numbers(bytes)[0]).fold(0.0, f64::max);
+        println!("{}: flash {flash}, statics {statics}, stack peak {stack}", self.name);
+        assert!(flash <= flash_kib * 1024.0, "{flash} bytes of flash");
+        assert!(statics + stack <= ram_kib * 1024.0, "{statics} + {stack} bytes of RAM");
+    }
 }
 
 fn numbers(line: &str) -> Vec<f64> {
-    line.split([' ', ':', ';', ',', '[', ']']).filter_map(|word| word.parse().ok()).collect()
+    let words = line.split([' ', '\t', '\n', ':', ';', ',', '[', ']']);
+    words.filter_map(|word| word.parse().ok()).collect()
 }
 
 /// Bytes of flash and of static RAM.
 fn sizes(image: &Path) -> (f64, f64) {
-    let [text, data, bss, ..] =
-        numbers(&inspect("size", &[], image).replace(['\t', '\n'], " "))[..]
-    else {
+    let [text, data, bss, ..] = numbers(&inspect("size", &[], image))[..] else {
         panic!("`size` prints three sizes");
     };
     (text + data, data + bss)
 }
 
-/// One test, since both builds make the same file.
+#[track_caller]
+fn assert_near(fitted: &[f64], truth: &[f64], share: f64) {
+    let near = |(fitted, truth): (&f64, &f64)| (fitted / truth - 1.0).abs() < share;
+    assert!(fitted.len() == truth.len() && fitted.iter().zip(truth).all(near), "{fitted:?}");
+}
+
 #[test]
-fn it_certifies_survives_a_power_cut_and_raises_the_alarm_within_its_budgets() {
-    let build =
-        |features| build(&["-p", "sdecert-minimal", "--features", features], "sdecert-minimal");
-    let log = run(&build("emulated"));
-    let [blank, certificate, cut, restored, again, fault, alarms @ .., end] = &log[..] else {
-        panic!("{log:#?}");
+fn the_oven_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
+    let run = Run::of("oven");
+    let [1.0, 2000.0, hit_rate, ref parameters @ ..] = run.certificate()[..] else {
+        panic!("not the first certificate, on 2000 windows");
     };
-    assert_eq!([blank, restored], ["found in flash: Nothing", "found in flash: State"]);
-    assert_eq!(certificate, again, "the restored fit gives the same certificate");
-
+    assert!((0.9..1.0).contains(&hit_rate));
     // The simulated oven's gain and inertia are 0.4 K/s, its loss 0.005/s, and its room at 20 °C.
-    let [1.0, 2000.0, hit_rate, ref parameters @ ..] = numbers(certificate)[..] else {
-        panic!("{certificate}");
+    assert_near(parameters, &[0.4, 0.4, 0.005, 0.1], 0.25);
+    assert!(run.delay_of("Degraded") <= 100.0);
+    run.assert_fails_safe();
+    run.assert_fits(49.0, 12.0);
+}
+
+#[test]
+fn the_seed_leaves_out_the_generators_first_word_and_any_that_it_doubts() {
+    let seed = |status: &[u32], words: [u32; 3]| {
+        let (mut status, mut words) = (status.iter().cycle(), words.into_iter());
+        entropy::seed(|| *status.next().unwrap(), || words.next().unwrap())
     };
-    assert!((0.8..1.0).contains(&hit_rate), "{certificate}");
-    assert_eq!(parameters.len(), 4);
-    for (fitted, truth) in parameters.iter().zip([0.4, 0.4, 0.005, 0.1]) {
-        assert!((fitted / truth - 1.0).abs() < 0.25, "{certificate}");
+    assert_eq!(seed(&[0, 0, 1], [7, 8, 9]), Some(8 << 32 | 9));
+    assert_eq!([seed(&[1], [7, 7, 9]), seed(&[1], [7, 8, 8]), seed(&[0], [7, 8, 9])], [None; 3]);
+    // CECS, SECS, CEIS and SEIS.
+    for bit in [1, 2, 5, 6] {
+        assert_eq!(seed(&[1, 1, 1 | 1 << bit], [7, 8, 9]), None);
     }
-
-    assert!(fault.starts_with("the door comes ajar"), "an alarm before the fault: {log:#?}");
-    let degraded = alarms.iter().find(|line| line.ends_with("Degraded")).expect("an alarm");
-    assert!(numbers(degraded)[0] - numbers(fault)[0] <= 100.0, "{log:#?}");
-
-    let board = build("");
-    assert_plain_f32_without_heap(&board);
-    let (flash, statics) = sizes(&board);
-    let stack = numbers(cut)[0].max(numbers(end)[0]);
-    println!("{}\nflash {flash}, statics {statics}, stack peak {stack}", log.join("\n"));
-    assert!(flash <= 48.0 * 1024.0, "{flash} bytes of flash");
-    assert!(statics + stack <= 12.0 * 1024.0, "{statics} + {stack} bytes of RAM");
 }

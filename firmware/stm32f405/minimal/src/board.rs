@@ -1,109 +1,108 @@
-//! An STM32F405RG with the sensor on I2C1 (PB6 clock, PB7 data) and the heater on PA8.
-//!
-//! This file is compiled and linked by the tests, but has never run: no board has been tried.
+//! Pins, clocks and the watchdog; a reading each second; and the monitor's state in flash.
 
-use core::ops::Range;
+use core::ops::DerefMut;
 
-use defmt::unwrap;
-use embedded_storage::nor_flash::{
-    ErrorType, NorFlash, NorFlashError, NorFlashErrorKind, ReadNorFlash,
-};
-use stm32f4xx_hal::flash::{FlashExt, LockedFlash, UnlockedFlash};
-use stm32f4xx_hal::{gpio, i2c::I2c, pac, prelude::*, rcc};
+use defmt::{info, unwrap};
+use sdecert_core::model::Model;
+use sdecert_core::monitor::{Learners, Monitor, MonitorError};
+use sdecert_firmware::storage::{Store, StoreError};
+use stm32f4xx_hal::{pac, prelude::*, rcc, watchdog::IndependentWatchdog};
 
-use crate::timer::Timer;
+use crate::{chip, output, sensor, timer};
 
+/// A save erases two sectors, for up to 4 s each. The watchdog's clock may run at 47 kHz in place
+/// of 32, which leaves 10.9 s of these.
+const WATCHDOG_SECONDS: u32 = 16;
+
+/// The sensor is on I2C1 (PB6 clock, PB7 data), and the output on PA8.
 pub struct Board {
-    pub bus: I2c<pac::I2C1>,
-    pub heater: gpio::PA8<gpio::Output>,
-    pub timer: Timer,
-    pub flash: Flash,
-    /// Where in `flash` the state is kept. `memory.x` keeps the program out of it.
-    pub region: Range<u32>,
+    bus: chip::Bus,
+    store: Store<chip::Flash>,
+    watchdog: IndependentWatchdog,
+    /// The second at whose start the sensor's conversion began.
+    converting: Option<u32>,
+    /// From the chip's random number generator.
     pub seed: u64,
 }
 
+/// The second that has just ended.
+pub struct Second {
+    /// Counted from the reset.
+    pub number: u32,
+    /// At its start. NaN if the sensor gave no fresh reading.
+    pub celsius: f32,
+    /// Whether the output was on during it.
+    pub on: bool,
+}
+
 impl Board {
+    /// Starts the watchdog, and then all else. The output is off.
     pub fn take() -> Self {
-        let (chip, core) =
-            (unwrap!(pac::Peripherals::take()), unwrap!(pac::CorePeripherals::take()));
-        let seed = entropy(&chip.RCC, &chip.RNG);
-        let mut rcc = chip.RCC.freeze(rcc::Config::hsi());
-        let (a, b) = (chip.GPIOA.split(&mut rcc), chip.GPIOB.split(&mut rcc));
-        Self {
-            bus: chip.I2C1.i2c((b.pb6, b.pb7), 100.kHz(), &mut rcc),
-            heater: a.pa8.into_push_pull_output(),
-            timer: Timer::start(core.SYST, rcc.clocks.hclk().raw()),
-            flash: Flash(LockedFlash::new(chip.FLASH)),
-            region: 768 * 1024..1024 * 1024,
-            seed,
+        let pac::Peripherals { IWDG, RCC, RNG, GPIOA, GPIOB, I2C1, FLASH, .. } =
+            unwrap!(pac::Peripherals::take());
+        let mut watchdog = IndependentWatchdog::new(IWDG);
+        watchdog.start(WATCHDOG_SECONDS.secs());
+        let seed = unwrap!(chip::seed(&RCC, RNG), "no entropy");
+        // With no bus master clocked, a debug probe may read the log as zeros while the core sleeps.
+        RCC.ahb1enr().modify(|_, enable| enable.dma1en().set_bit());
+
+        let mut rcc = RCC.freeze(rcc::Config::hsi());
+        let (a, b) = (GPIOA.split(&mut rcc), GPIOB.split(&mut rcc));
+        output::start(a.pa8);
+        // At 40 kΩ these only keep an unplugged bus idle. Fit 4.7 kΩ to each line as well.
+        let clock = b.pb6.into_alternate_open_drain().internal_pull_up(true);
+        let data = b.pb7.into_alternate_open_drain().internal_pull_up(true);
+        let (bus, flash) = chip::take(I2C1.i2c((clock, data), 100.kHz(), &mut rcc), FLASH);
+        timer::start(unwrap!(pac::CorePeripherals::take()).SYST, rcc.clocks.hclk().raw());
+        let store = unwrap!(Store::new(flash, chip::REGION));
+        Self { bus, store, watchdog, converting: None, seed }
+    }
+
+    /// Sleeps until a second has ended whose start was measured.
+    pub fn next_second(&mut self) -> Second {
+        loop {
+            self.watchdog.feed();
+            timer::wait();
+            let (now, on) = (timer::now(), output::is_on());
+            let celsius = sensor::celsius(&mut self.bus).unwrap_or(f32::NAN);
+            match self.converting.replace(now) {
+                Some(number) if number == now.wrapping_sub(1) => {
+                    return Second { number, celsius, on };
+                }
+                _ => output::switch(false),
+            }
         }
     }
-}
 
-/// From the chip's random number generator. Out of reset the PLL is set to give it the 48 MHz that
-/// it needs, so the HAL's search for such settings stays out of the flash.
-fn entropy(rcc: &pac::RCC, generator: &pac::RNG) -> u64 {
-    rcc.ahb2enr().modify(|_, enable| enable.rngen().set_bit());
-    rcc.cr().modify(|_, control| control.pllon().set_bit());
-    while rcc.cr().read().pllrdy().bit_is_clear() {}
-    generator.cr().modify(|_, control| control.rngen().set_bit());
+    /// Sets the output for this second. It goes off by itself if the program hangs or faults.
+    pub fn switch(&mut self, on: bool) {
+        output::switch(on);
+    }
 
-    let word = || loop {
-        let status = generator.sr().read();
-        defmt::assert!(status.cecs().bit_is_clear() && status.secs().bit_is_clear(), "no entropy");
-        if status.drdy().bit_is_set() {
-            break u64::from(generator.dr().read().bits());
+    /// Restores the monitor, if a state was ever saved.
+    pub fn load(
+        &mut self,
+        monitor: &mut Monitor<impl Model, impl Learners, impl DerefMut<Target = [f32]>>,
+    ) {
+        match self.store.load(monitor) {
+            Ok(found) => info!("found in flash: {}", found),
+            Err(StoreError::Monitor(MonitorError::OtherModel)) => {
+                info!("a new model: commissioning")
+            }
+            // Without the count of earlier certificates, no further one would be sound.
+            Err(error) => defmt::panic!("cannot load: {}", error),
         }
-    };
-    let seed = word() << 32 | word();
-    generator.cr().reset();
-    rcc.cr().modify(|_, control| control.pllon().clear_bit());
-    seed
-}
-
-/// After a panic. The reset also lets go of the heater's pin.
-pub fn stop() -> ! {
-    cortex_m::peripheral::SCB::sys_reset()
-}
-
-/// The chip's flash, unlocked only while it is being changed.
-pub struct Flash(LockedFlash);
-
-#[derive(Debug, defmt::Format)]
-pub struct FlashFailed;
-
-impl NorFlashError for FlashFailed {
-    fn kind(&self) -> NorFlashErrorKind {
-        NorFlashErrorKind::Other
-    }
-}
-
-impl ErrorType for Flash {
-    type Error = FlashFailed;
-}
-
-impl ReadNorFlash for Flash {
-    const READ_SIZE: usize = LockedFlash::READ_SIZE;
-
-    fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
-        ReadNorFlash::read(&mut self.0, offset, bytes).map_err(|_| FlashFailed)
     }
 
-    fn capacity(&self) -> usize {
-        self.0.capacity()
-    }
-}
-
-impl NorFlash for Flash {
-    const WRITE_SIZE: usize = UnlockedFlash::WRITE_SIZE;
-    const ERASE_SIZE: usize = UnlockedFlash::ERASE_SIZE;
-
-    fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
-        NorFlash::erase(&mut self.0.unlocked(), from, to).map_err(|_| FlashFailed)
-    }
-
-    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
-        self.0.unlocked().write(offset, bytes).map_err(|_| FlashFailed)
+    /// Saves the monitor. The processor stalls while flash is erased, so the output goes off, and
+    /// the timer loses count.
+    pub fn save(
+        &mut self,
+        monitor: &mut Monitor<impl Model, impl Learners, impl DerefMut<Target = [f32]>>,
+    ) {
+        output::switch(false);
+        unwrap!(self.store.save(monitor));
+        self.converting = None;
+        monitor.interrupt();
     }
 }

@@ -1,36 +1,18 @@
-//! RAM that stands in for flash. A reset leaves it alone.
+//! RAM that stands in for flash.
 
 use core::convert::Infallible;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, ReadNorFlash};
 
-pub struct RamFlash(&'static mut [u8; Self::SIZE]);
+pub const SIZE: usize = 15 * 1024;
 
-impl RamFlash {
-    /// Of `SPARE` in `memory.x`.
-    pub const SIZE: usize = 16 * 1024;
+pub struct Flash(pub &'static mut [u8; SIZE]);
 
-    /// # Safety
-    /// Call it only once.
-    pub unsafe fn take() -> Self {
-        unsafe extern "C" {
-            static mut _spare: [u8; RamFlash::SIZE];
-        }
-        let spare = &raw mut _spare;
-        // SAFETY: the linker puts nothing else there, and QEMU starts with RAM at zero.
-        Self(unsafe { &mut *spare })
-    }
-
-    pub fn was_used(&self) -> bool {
-        self.0.iter().any(|&byte| byte != 0)
-    }
-}
-
-impl ErrorType for RamFlash {
+impl ErrorType for Flash {
     type Error = Infallible;
 }
 
-impl ReadNorFlash for RamFlash {
+impl ReadNorFlash for Flash {
     const READ_SIZE: usize = 1;
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Infallible> {
@@ -39,13 +21,13 @@ impl ReadNorFlash for RamFlash {
     }
 
     fn capacity(&self) -> usize {
-        Self::SIZE
+        SIZE
     }
 }
 
-impl NorFlash for RamFlash {
+impl NorFlash for Flash {
     const WRITE_SIZE: usize = 1;
-    const ERASE_SIZE: usize = 1024;
+    const ERASE_SIZE: usize = 512;
 
     fn erase(&mut self, from: u32, to: u32) -> Result<(), Infallible> {
         self.0[from as usize..to as usize].fill(0xFF);

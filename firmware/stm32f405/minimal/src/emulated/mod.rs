@@ -1,83 +1,45 @@
-//! The board under QEMU, which has no sensor, no entropy and no flash that can be written.
-//!
-//! The first life commissions, and loses power. The second restores the state, and halfway through
-//! the oven's door comes ajar.
+//! In place of `chip.rs` under QEMU, which has no sensor, no entropy and no flash that can be written.
 
 mod flash;
-mod oven;
+mod plant;
+mod probe;
+mod script;
+mod thermometer;
 
 use core::ops::Range;
 
-use cortex_m::peripheral::SCB;
-use defmt::{info, unwrap};
-use stm32f4xx_hal::pac::CorePeripherals;
+use stm32f4xx_hal::{i2c::I2c, pac};
 
-use crate::timer::Timer;
-use flash::RamFlash;
+pub use flash::Flash;
+use plant::Kind;
+use script::{Script, World};
+pub use thermometer::Bus;
 
-/// In seconds from the start of each life.
-const POWER_CUT: u32 = 12_000;
-const FAULT: u32 = 3000;
-const END: u32 = 3500;
+pub const REGION: Range<u32> = 0..flash::SIZE as u32;
 
-pub struct Board {
-    pub bus: oven::Thermometer,
-    pub heater: oven::Heater,
-    pub timer: Timer,
-    pub flash: RamFlash,
-    pub region: Range<u32>,
-    pub seed: u64,
+/// `SPARE` in `memory.x`, which a reset leaves alone.
+struct Spare(World, [u8; flash::SIZE]);
+
+pub fn take(_: I2c<pac::I2C1>, _: pac::FLASH) -> (Bus, Flash) {
+    unsafe extern "Rust" {
+        static mut _spare: Spare;
+    }
+    let spare = &raw mut _spare;
+    // SAFETY: the linker puts nothing else there, QEMU starts it as zeros, and the arguments can
+    // be had only once.
+    let Spare(world, flash) = unsafe { &mut *spare };
+    (Bus::new(Script::new(world, kind())), Flash(flash))
 }
 
-impl Board {
-    pub fn take() -> Self {
-        let core = unwrap!(CorePeripherals::take());
-        // SAFETY: the line above lets this run only once.
-        let flash = unsafe { RamFlash::take() };
-        Self {
-            bus: oven::Thermometer::new(if flash.was_used() { second_life } else { first_life }),
-            heater: oven::Heater,
-            timer: Timer::start(core.SYST, 16_000_000),
-            flash,
-            region: 0..RamFlash::SIZE as u32,
-            // Fit for a test only: a seed that is known is not a fair draw.
-            seed: 1,
-        }
-    }
+/// Fit for a test only: a seed that is known is not a fair draw.
+pub fn seed(_: &pac::RCC, _: pac::RNG) -> Option<u64> {
+    Some(1)
 }
 
-/// After a panic.
-pub fn stop() -> ! {
-    semihosting::process::exit(1)
-}
-
-fn first_life(second: u32, _: &mut oven::Oven) {
-    if second == POWER_CUT {
-        info!("power cut; stack peak {=usize} bytes", stack_peak());
-        SCB::sys_reset();
-    }
-}
-
-fn second_life(second: u32, oven: &mut oven::Oven) {
-    if second == FAULT {
-        info!("the door comes ajar at second {=u32}", second);
-        oven.loss *= 1.5;
-    } else if second == END {
-        info!("the end; stack peak {=usize} bytes", stack_peak());
-        semihosting::process::exit(0);
-    }
-}
-
-/// How much of the stack has lost the pattern that it was painted with at reset.
-fn stack_peak() -> usize {
-    unsafe extern "C" {
-        static _stack_end: u32;
-        static _stack_start: u32;
-    }
-    let (mut word, top) = (&raw const _stack_end, &raw const _stack_start);
-    // SAFETY: the linker script makes these the ends of the stack, all of which is painted.
-    while word < top && unsafe { word.read_volatile() } == cortex_m_rt::STACK_PAINT_VALUE {
-        word = word.wrapping_add(1);
-    }
-    top.addr() - word.addr()
+/// The plant that the image is named after.
+#[inline(never)]
+fn kind() -> Kind {
+    let arguments = defmt::unwrap!(semihosting::experimental::env::args::<256>().ok());
+    let is_motor = (&arguments).flatten().any(|path| path.ends_with("motor"));
+    if is_motor { Kind::Motor } else { Kind::Oven }
 }
