@@ -29,8 +29,7 @@ mod tests;
 use core::ops::{DerefMut, Range};
 
 use embedded_storage::nor_flash::NorFlash;
-use sdecert_core::model::Model;
-use sdecert_core::monitor::{Learners, Monitor, MonitorError, Phase};
+use sdecert_core::monitor::{Forecaster, Learners, Monitor, MonitorError, Phase};
 
 pub use error::StoreError;
 use slot::{Header, Mark, Slot, Source};
@@ -92,9 +91,9 @@ impl<F: NorFlash> Store<F> {
     ///
     /// # Errors
     /// Show no certificate that was sealed since the last save that succeeded.
-    pub fn save<M: Model, L: Learners, S: DerefMut<Target = [f32]>>(
+    pub fn save<M, L: Learners, S: DerefMut<Target = [f32]>>(
         &mut self,
-        monitor: &mut Monitor<M, L, S>,
+        monitor: &mut Monitor<M, L, S, impl Forecaster>,
     ) -> Result<(), F> {
         if monitor.phase() == Phase::Restoring {
             return Err(MonitorError::Busy.into());
@@ -109,9 +108,9 @@ impl<F: NorFlash> Store<F> {
     /// # Errors
     /// After [`MonitorError::OtherModel`] the monitor can commission afresh: it has taken over the
     /// count of certificates. After [`StoreError::Damaged`] that count is lost.
-    pub fn load<M: Model, L: Learners, S: DerefMut<Target = [f32]>>(
+    pub fn load<M, L: Learners, S: DerefMut<Target = [f32]>>(
         &mut self,
-        monitor: &mut Monitor<M, L, S>,
+        monitor: &mut Monitor<M, L, S, impl Forecaster>,
     ) -> Result<Found, F> {
         self.load_bytes(&mut |spent, offset, part| {
             if offset == 0 {
