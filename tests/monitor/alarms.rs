@@ -1,10 +1,8 @@
-//! The live band's inequality, and the alarms.
+//! The alarms that watch a model's errors.
 
-use proptest::prelude::*;
 use sdecert_core::model::{Layout, Reading, State};
 use sdecert_core::monitor::{Alarm, Event};
 use sdecert_core::random::Generator;
-use sdecert_tests::seeded;
 
 use crate::plant::{Plant, TWO_INPUTS, Watcher, certify, feed, readings, two_inputs, watcher};
 
@@ -31,61 +29,6 @@ impl Puppet {
         self.monitor.push(&Reading::at(self.ticks).with_state(0, 0.0));
         self.monitor.push(&Reading::at(self.ticks + 1).with_state(0, error)).collect()
     }
-}
-
-/// Lets `adversary` pick each error after seeing the band, and checks the share missed throughout.
-fn band_holds(
-    (misses, out_of): (u16, u16),
-    windows: usize,
-    mut adversary: impl FnMut(usize, Option<f32>) -> f32,
-) -> Puppet {
-    let (mut puppet, mut missed) =
-        (Puppet::certified(Puppet::LAYOUT.with_band(misses, out_of), [0.5; 8].into_iter()), 0.0);
-    for window in 0..windows {
-        let announced = puppet.monitor.half_width(0);
-        let error = adversary(window, announced);
-        puppet.err(error);
-        missed += f64::from(announced.is_some_and(|width| error.abs() > width));
-        let (forecast, seen) = (puppet.monitor.forecast(0).unwrap(), (window + 1) as f64);
-        assert_eq!(forecast.half_width, announced);
-        assert!(
-            missed / seen
-                <= f64::from(misses) / f64::from(out_of) + (1000f64.ln() + 0.3) / (0.3 * seen)
-        );
-    }
-    let tally = puppet.monitor.tally(0).unwrap();
-    assert!((tally.windows - tally.covered) as f64 >= missed);
-    puppet
-}
-
-proptest! {
-    #![proptest_config(seeded(60))]
-
-    #[test]
-    fn the_band_holds_for_arbitrary_errors(
-        errors in prop::collection::vec(prop::num::f32::NORMAL | prop::num::f32::ZERO, 1..40),
-        run in 1usize..200,
-        band in (1u16..50, 50u16..1000),
-    ) {
-        band_holds(band, 1500, |window, _| errors[window / run % errors.len()]);
-    }
-}
-
-#[test]
-fn the_band_holds_against_an_adversary_who_sees_it() {
-    let just_outside = |_, width: Option<f32>| width.map_or(0.0, f32::next_up);
-    band_holds((1, 10), 5000, just_outside);
-    // Shrinks the band to its floor, then bursts.
-    band_holds(
-        (1, 10),
-        5000,
-        |window, width| if window % 1000 < 700 { 0.0 } else { just_outside(window, width) },
-    );
-    let tally = band_holds((1, 10), 5000, |_, _| 1e30).monitor.tally(0).unwrap();
-    assert_eq!(
-        tally.covered, tally.no_forecast,
-        "every finite band missed, and the tally must show it"
-    );
 }
 
 #[test]

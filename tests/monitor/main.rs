@@ -10,6 +10,7 @@ mod locks;
 mod manual;
 mod measured;
 mod messages;
+mod outlook;
 mod outputs;
 mod plant;
 mod refusals;

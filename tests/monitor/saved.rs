@@ -140,6 +140,9 @@ fn states_of_format_1_open_whole() {
         let (bytes, mut monitor) = (std::fs::read(path).unwrap(), fresh(0));
         monitor.restore(&bytes).unwrap();
         assert_eq!((monitor.span(), monitor.rounding(0)), (None, None));
+        // The band starts afresh, at 0.7 · 2 · √(2 · 2) · √0.03 tolerances, and its old counts stay.
+        assert!((monitor.half_width(0).unwrap() - 0.484_974).abs() < 1e-6 && monitor.vouches(0));
+        assert!(monitor.ledger(0).unwrap().windows == 0 && monitor.tally(0).unwrap().windows > 0);
         let migrated = saved(&mut monitor);
         assert_migrated(&bytes, &migrated);
         monitor = fresh(0);
@@ -167,9 +170,9 @@ fn states_of_format_1_open_whole() {
     }
 }
 
-/// Version 2 holds every word of version 1 after the header, in order, with five more among them.
+/// Version 2 holds every word of version 1 after the header, in order, with 28 more among them.
 fn assert_migrated(old: &[u8], new: &[u8]) {
-    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 20));
+    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 4 * 28));
     let [mut old, mut new] = [old, new].map(|bytes| bytes[12..bytes.len() - 4].chunks(4));
     assert!(old.all(|word| new.any(|other| other == word)));
 }

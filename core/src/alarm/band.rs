@@ -1,32 +1,55 @@
-//! The live band: quantile tracking on the logarithm of its half-width (Gibbs and Candès 2021).
+//! The live band. Its width follows the recent errors, and grows without limit as its [`Debt`]
+//! nears 6. So it misses at most `αn + 6` of any `n` windows in a row.
+//!
+//! With `e` the size of a window's error and `v` the previous forecast's variance, in tolerances:
+//!
+//! ```text
+//! g = √(0.03 + v),   base = c √(fast · slow) g,   half-width = 0.7 base / (1 − D/6)
+//! c ← c (1 + 0.02 ([e > base] − α)),   fast and slow follow e/g over 8 and 64 windows
+//! ```
 
+use super::debt::{Alpha, Debt};
+use super::limited;
 use crate::math;
-use crate::stored::stored;
+use crate::stored::{Stored, Visitor, walk_all};
 
-/// The step of the log half-width.
-const GAMMA: f32 = 0.3;
-/// ln 1000. Above it there is no forecast, and below its negative every window misses.
-const LIMIT: f32 = 6.907_755;
+/// The variance of what the forecaster's own leaves out.
+const NOISE: f32 = 0.03;
 
-/// With α = `misses / out_of`, the log half-width is `GAMMA · excess / out_of`. As an integer,
-/// `excess = out_of · (missed − α · windows)` holds exactly, and it cannot rise once above the
-/// limit; so the share missed is at most `α + (LIMIT + GAMMA) / (GAMMA · windows)`, always.
 #[derive(Debug, Clone, Copy)]
 pub struct Band {
-    excess: i32,
+    debt: Debt,
+    /// `c`, which makes `base` a `1 − α` quantile of the errors.
+    factor: f32,
+    fast: f32,
+    slow: f32,
+    variance: f32,
 }
-stored!(Band { excess });
+
+impl Stored for Band {
+    const ZERO: Self = Self { debt: Debt::ZERO, factor: 2.0, fast: 2.0, slow: 2.0, variance: 0.0 };
+
+    fn walk(&mut self, visit: Visitor) {
+        let mut scales = [self.factor, self.fast, self.slow, self.variance];
+        self.debt.walk(visit);
+        walk_all(&mut scales, visit);
+        [self.factor, self.fast, self.slow, self.variance] = scales;
+    }
+}
 
 impl Band {
-    fn level(self, out_of: u16) -> f32 {
-        GAMMA * self.excess as f32 / f32::from(out_of)
+    /// `g` and `base`.
+    #[inline]
+    fn scales(&self) -> (f32, f32) {
+        let spread = math::sqrt(NOISE + self.variance);
+        (spread, self.factor * math::sqrt(self.fast * self.slow) * spread)
     }
 
-    /// In the state's unit; `None` is "no forecast".
+    /// In the unit of `tolerance`; `None` is "no forecast".
     #[inline]
-    pub fn half_width(self, tolerance: f32, (_, out_of): (u16, u16)) -> Option<f32> {
-        let level = self.level(out_of);
-        (level <= LIMIT).then(|| tolerance * math::exp(level))
+    pub fn half_width(&self, tolerance: f32, alpha: Alpha) -> Option<f32> {
+        let half_width = 0.7 * self.scales().1 / self.debt.room(alpha)? * tolerance;
+        half_width.is_finite().then_some(half_width)
     }
 
     /// Scores an error against the band announced, and returns that band and whether it held.
@@ -34,14 +57,21 @@ impl Band {
     pub fn update(
         &mut self,
         error: f32,
+        variance: f32,
         tolerance: f32,
-        (misses, out_of): (u16, u16),
+        alpha: Alpha,
     ) -> (Option<f32>, bool) {
-        let half_width = self.half_width(tolerance, (misses, out_of));
-        let covered =
-            half_width.is_none_or(|width| self.level(out_of) >= -LIMIT && error.abs() <= width);
-        let step = if covered { 0 } else { i32::from(out_of) } - i32::from(misses);
-        self.excess = self.excess.saturating_add(step);
+        let ((spread, base), half_width) = (self.scales(), self.half_width(tolerance, alpha));
+        let covered = half_width.is_none_or(|width| error.abs() <= width);
+        self.debt.charge(!covered, alpha);
+
+        let size = error.abs() / tolerance;
+        let beyond = if size <= base { 0.0 } else { 1.0 };
+        self.factor = limited(self.factor * (1.0 + 0.02 * (beyond - alpha.value())), 0.1, 100.0);
+        let scaled = limited(size, 1e-3, 1e3) / spread;
+        self.fast += (scaled - self.fast) / 8.0;
+        self.slow += (scaled - self.slow) / 64.0;
+        self.variance = limited(variance, 0.0, 1e6);
         (half_width, covered)
     }
 }
@@ -49,26 +79,36 @@ impl Band {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stored::Stored;
+    use crate::testing::assert_close;
 
     #[test]
-    fn the_log_half_width_moves_by_gamma_times_missed_less_alpha() {
-        let (mut band, mut level) = (Band::ZERO, 0f64);
-        for (error, held) in [(3.0, false), (-2.5, true), (f32::NAN, false), (0.0, true)] {
-            let (half_width, covered) = band.update(error, 2.0, (1, 10));
-            assert!((f64::from(half_width.unwrap()) - 2.0 * level.exp()).abs() < 1e-6);
-            assert_eq!(covered, held);
-            level += 0.3 * (f64::from(!held) - 0.1);
+    fn the_half_widths_are_those_of_the_formulas_in_f64() {
+        let (mut band, alpha) = (Band::ZERO, Alpha::new((1, 10)));
+        let (mut debt, mut c, mut fast, mut slow, mut v) = (0f64, 2f64, 2f64, 2f64, 0f64);
+        for window in 0..500 {
+            let error = (f64::from(window).sin() * f64::from(1 + window / 100 % 3)) as f32;
+            let variance = (window % 7) as f32 / 100.0;
+            let (half_width, covered) = band.update(error, variance, 2.0, alpha);
+
+            let (e, g) = (f64::from(error).abs() / 2.0, (0.03 + v).sqrt());
+            let base = c * (fast * slow).sqrt() * g;
+            let expected = (debt < 5.15).then_some(0.7 * base * 6.0 / (6.0 - debt));
+            assert_eq!(covered, expected.is_none_or(|width| e <= width));
+            assert_close(half_width.unwrap_or(0.0), 2.0 * expected.unwrap_or(0.0), 1e-3);
+            debt = (debt + f64::from(!covered) - 0.1).max(0.0);
+            c *= 1.0 + 0.02 * (f64::from(e > base) - 0.1);
+            let x = e.max(1e-3) / g;
+            (fast, slow, v) = (fast + (x - fast) / 8.0, slow + (x - slow) / 64.0, variance.into());
         }
     }
 
     #[test]
-    fn endless_misses_end_in_no_forecast() {
-        let mut band = Band::ZERO;
-        // ln 1000 / 0.27 = 25.6
-        assert_eq!(
-            (0..100).position(|_| band.update(1e30, 1.0, (1, 10)) == (None, true)),
-            Some(26)
-        );
+    fn errors_that_are_no_numbers_miss_and_the_band_recovers_from_them() {
+        let (mut band, alpha) = (Band::ZERO, Alpha::new((1, 10)));
+        // 6 · 0.9 ≤ 6 < 7 · 0.9
+        let given_up = |_: &u32| band.update(f32::NAN, f32::NAN, 1.0, alpha) == (None, true);
+        assert_eq!((0..100).find(given_up), Some(6));
+        (0..2000).for_each(|_| _ = band.update(0.5, 0.0, 1.0, alpha));
+        assert_close(band.half_width(1.0, alpha).unwrap(), 0.5, 0.1);
     }
 }

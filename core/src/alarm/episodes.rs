@@ -37,6 +37,19 @@ impl Episodes {
         Alarms::default().with(Alarm::Degraded, self.begins(Alarm::Degraded, degraded))
     }
 
+    /// The alarms whose episodes last.
+    pub fn active(&self) -> Alarms {
+        let lasting = Alarm::ALL.into_iter().zip(self.left);
+        lasting.fold(Alarms::default(), |active, (alarm, left)| active.with(alarm, left > 0))
+    }
+
+    /// Ends an episode now, so that the next sign begins another.
+    pub fn end(&mut self, alarm: Alarm) {
+        if let Some(left) = self.left.get_mut(alarm as usize) {
+            *left = 0;
+        }
+    }
+
     #[inline]
     fn begins(&mut self, alarm: Alarm, sign: bool) -> bool {
         sign && core::mem::replace(&mut self.left[alarm as usize], QUIET_WINDOWS) == 0

@@ -1,17 +1,23 @@
-//! The live band and the alarms. They take residuals and misses as plain numbers, so any
-//! forecaster can feed them.
+//! The live band, the promise and the alarms. They take residuals and misses as plain numbers, so
+//! any forecaster can feed them.
 
 mod band;
 mod cusum;
+mod debt;
 mod episodes;
+mod outlook;
+mod promise;
+mod silence;
 mod steps;
 
-pub use band::Band;
 pub use cusum::Cusum;
+pub use debt::Alpha;
 pub use episodes::Episodes;
+pub use outlook::{Ledger, Outlook};
 pub use steps::{FlatRun, StepLimits, StepStatistics};
 
-/// A sign of a fault. It is raised once for an episode, which ends after 50 quiet windows.
+/// A sign of a fault. It is raised once for an episode, and is active while that lasts: until 50
+/// windows pass without a new sign, or it is acknowledged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -23,10 +29,16 @@ pub enum Alarm {
     Jump,
     /// The reading has stood still four times as long as it ever did in the certified stretch.
     FlatLine,
+    /// The state is not being watched, for want of readings. It ends with the next complete window.
+    ///
+    /// For a regression, ten readings in a row made no step: a value was missing, or the stamps
+    /// were not a period apart. A filter model's sensor may be slow, so it must also have been
+    /// absent four times as long as it ever was in the certified stretch.
+    NoData,
 }
 
 impl Alarm {
-    pub(crate) const ALL: [Self; 3] = [Self::Degraded, Self::Jump, Self::FlatLine];
+    pub(crate) const ALL: [Self; 4] = [Self::Degraded, Self::Jump, Self::FlatLine, Self::NoData];
 
     /// Whether its false alarms are bounded. Only [`Degraded`](Self::Degraded)'s are, and only if
     /// every block's expected miss rate, given the past, is within the certified bound. A
@@ -37,12 +49,29 @@ impl Alarm {
 }
 
 /// A set of alarms.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Alarms(u8);
 
 impl Alarms {
+    /// Whether it holds none.
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether it holds this one.
+    pub const fn contains(self, alarm: Alarm) -> bool {
+        self.0 >> alarm as u8 & 1 == 1
+    }
+
+    /// Those that it holds.
+    pub fn iter(self) -> impl Iterator<Item = Alarm> {
+        Alarm::ALL.into_iter().filter(move |&alarm| self.contains(alarm))
+    }
+
     #[inline]
-    fn with(self, alarm: Alarm, raised: bool) -> Self {
+    pub(crate) fn with(self, alarm: Alarm, raised: bool) -> Self {
         Self(self.0 | u8::from(raised) << alarm as u8)
     }
 
@@ -50,5 +79,21 @@ impl Alarms {
     #[inline]
     pub(crate) fn bits(self) -> u8 {
         self.0
+    }
+}
+
+impl core::fmt::Debug for Alarms {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+/// `x` brought within these limits. NaN counts as the largest.
+#[inline]
+fn limited(x: f32, least: f32, most: f32) -> f32 {
+    match x {
+        _ if x < least => least,
+        _ if x < most => x,
+        _ => most,
     }
 }

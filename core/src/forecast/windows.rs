@@ -47,6 +47,7 @@ pub struct Windows {
     elapsed: u64,
     /// Those of the window just completed, or 0 if they are unknown.
     span: u64,
+    restarted: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -87,6 +88,7 @@ impl Windows {
         stream: Stream::ZERO,
         elapsed: 0,
         span: 0,
+        restarted: false,
     };
 
     /// A cutter that has seen no reading.
@@ -117,6 +119,12 @@ impl Windows {
         (self.span > 0).then(|| self.span as f32 / self.clock.hertz as f32)
     }
 
+    /// Whether the last reading made no step from the one before.
+    #[inline]
+    pub(crate) fn has_restarted(&self) -> bool {
+        self.restarted
+    }
+
     /// Those of the last whole reading.
     #[inline]
     pub(super) fn inputs(&self) -> &[f32] {
@@ -141,7 +149,9 @@ impl Windows {
         let ticks =
             reading.ticks.wrapping_sub(core::mem::replace(&mut stream.stamp, reading.ticks));
         let whole = reading.present & self.whole == self.whole;
-        if !(stream.open && whole && !stream.interrupted && (1..self.gap).contains(&ticks)) {
+        self.restarted =
+            !(stream.open && whole && !stream.interrupted && (1..self.gap).contains(&ticks));
+        if self.restarted {
             return self.restart(layout, reading, ticks, whole);
         }
         stream.lag_state.approach(layout, reading, self.clock, ticks);

@@ -130,7 +130,7 @@ impl Layout {
         Self { delta, ..self }
     }
 
-    /// Lets the live band miss `misses` windows `out_of` so many in the long run (1 of 10).
+    /// Lets the live band and the promise miss a share α of `misses` windows `out_of` so many (1 of 10).
     pub const fn with_band(self, misses: u16, out_of: u16) -> Self {
         Self { band_misses: (misses, out_of), ..self }
     }

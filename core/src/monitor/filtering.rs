@@ -284,6 +284,8 @@ fn linearised(closed: &Closed, deviation: f32, tolerance: f32) -> (Outcome, Opti
 }
 
 impl<W: HoldsWindows> Forecaster for Filtering<W> {
+    const MAY_BE_SLOW: bool = true;
+
     fn layout(&self) -> &Layout {
         self.windows.get().layout()
     }
@@ -322,16 +324,17 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         monitor: &mut Monitor<M, L, S, Self>,
         reading: &Reading,
         events: &mut Events,
-    ) {
+    ) -> u16 {
         monitor.forecaster.update = monitor.forecaster.windows.get_mut().push(reading);
         if monitor.forecaster.update.is_waiting() {
-            return;
+            return u16::MAX;
         }
         for index in 0..monitor.channels.len() {
             if let Some(value) = reading.sensor(monitor.channels[index].state) {
                 Self::sense(monitor, (index, value), events);
             }
         }
+        !reading.present
     }
 
     fn stretches(&self) -> &[Stretch] {

@@ -13,6 +13,10 @@ use crate::stored::{Visitor, stored};
 /// Its items are not part of the API, so do not implement it. A `channel` is the place of a state
 /// or a sensor among those that have a tolerance.
 pub trait Forecaster: Sized {
+    /// Whether a healthy sensor may be absent from most readings.
+    #[doc(hidden)]
+    const MAY_BE_SLOW: bool;
+
     #[doc(hidden)]
     fn layout(&self) -> &Layout;
     #[doc(hidden)]
@@ -35,12 +39,13 @@ pub trait Forecaster: Sized {
     #[doc(hidden)]
     fn interrupt(&mut self);
     /// Takes a reading, and hands the monitor's learners its steps and the windows that it ends.
+    /// Returns one bit for each state to which the reading was of no use.
     #[doc(hidden)]
     fn advance<M, L: Learners, S: DerefMut<Target = [f32]>>(
         monitor: &mut Monitor<M, L, S, Self>,
         reading: &Reading,
         events: &mut Events,
-    );
+    ) -> u16;
 
     /// One for each channel, or one that all share.
     #[doc(hidden)]

@@ -3,11 +3,11 @@
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepFit;
 use super::watch::Watch;
-use crate::alarm::{Alarms, FlatRun};
+use crate::alarm::{Alarm, Alarms, Alpha, FlatRun, Outlook};
 use crate::forecast::{Certificate, Evidence, Outcome, Row, Scope, Sealed, Stage, Step, Task};
 use crate::model::Layout;
 use crate::random::Generator;
-use crate::stored::{Stored, Visitor, stored};
+use crate::stored::{Stored, Visitor};
 use crate::system::MAX_PHYSICAL;
 
 /// The memory of one certified state with `D` parameters (1 if it has none). It is driven by a
@@ -19,13 +19,19 @@ pub struct Learner<const D: usize> {
     steps: StepFit<D>,
     flat: FlatRun,
     watch: Option<Watch<D>>,
+    outlook: Outlook,
 }
-stored!(Learner<D> { next, steps, flat, watch });
 
 impl<const D: usize> Learner<D> {
     /// A learner that has seen nothing.
     pub const fn new() -> Self {
-        Self::ZERO
+        Self {
+            next: Stage::ZERO,
+            steps: StepFit::ZERO,
+            flat: FlatRun::ZERO,
+            watch: None,
+            outlook: Outlook::ZERO,
+        }
     }
 }
 
@@ -41,6 +47,7 @@ pub trait DynLearner {
     fn dimension(&self) -> usize;
     /// Forgets all that it has seen.
     fn clear(&mut self);
+    /// All but its outlook, which saved state of version 1 lacks.
     fn walk(&mut self, visit: Visitor);
 
     fn step(&mut self, step: &Step, sampling: bool) -> Alarms;
@@ -57,6 +64,11 @@ pub trait DynLearner {
     /// Ends a fit, watches by it if `adopt`, and starts an empty sample.
     fn conclude(&mut self, adopt: bool, layout: &Layout);
 
+    fn outlook(&self) -> &Outlook;
+    fn outlook_mut(&mut self) -> &mut Outlook;
+    fn active_alarms(&self) -> Alarms;
+    fn acknowledge(&mut self, alarm: Alarm);
+
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate>;
     fn forecast(&self) -> Option<Forecast>;
     fn half_width(&self, layout: &Layout) -> Option<f32>;
@@ -71,15 +83,20 @@ impl<const D: usize> DynLearner for Learner<D> {
     }
 
     fn clear(&mut self) {
-        // In place: `Self::ZERO` is not all zeros, so a copy of it would stand in flash.
+        // In place: `Self::new()` is not all zeros, so a copy of it would stand in flash.
         self.next = Stage::new();
         self.steps = Stored::ZERO;
         self.flat = Stored::ZERO;
         self.watch = None;
+        self.outlook = Outlook::ZERO;
     }
 
     fn walk(&mut self, visit: Visitor) {
-        Stored::walk(self, visit);
+        let Self { next, steps, flat, watch, outlook: _ } = self;
+        next.walk(visit);
+        steps.walk(visit);
+        flat.walk(visit);
+        watch.walk(visit);
     }
 
     #[inline]
@@ -101,7 +118,12 @@ impl<const D: usize> DynLearner for Learner<D> {
     }
 
     fn judge(&mut self, window: &Outcome, layout: &Layout) -> Option<Alarms> {
-        Some(self.watch.as_mut()?.window(window, &Row::new(window), layout))
+        let judge = |watch: &mut Watch<D>| {
+            watch.window(window, &Row::new(window), &mut self.outlook, layout)
+        };
+        let alarms = self.watch.as_mut().map(judge);
+        self.outlook.resume();
+        alarms
     }
 
     fn collect(&mut self, window: &Outcome, count: u64, tolerance: f32) {
@@ -129,6 +151,25 @@ impl<const D: usize> DynLearner for Learner<D> {
         }
         self.next = Stage::new();
         self.steps = Stored::ZERO;
+        self.outlook.silence.conclude(adopt);
+    }
+
+    fn outlook(&self) -> &Outlook {
+        &self.outlook
+    }
+
+    fn outlook_mut(&mut self) -> &mut Outlook {
+        &mut self.outlook
+    }
+
+    fn active_alarms(&self) -> Alarms {
+        let watched = self.watch.as_ref().map(|watch| watch.episodes.active());
+        watched.unwrap_or_default().with(Alarm::NoData, self.outlook.no_data)
+    }
+
+    fn acknowledge(&mut self, alarm: Alarm) {
+        self.outlook.no_data &= alarm != Alarm::NoData;
+        self.watch.iter_mut().for_each(|watch| watch.episodes.end(alarm));
     }
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate> {
@@ -140,8 +181,8 @@ impl<const D: usize> DynLearner for Learner<D> {
     }
 
     fn half_width(&self, layout: &Layout) -> Option<f32> {
-        let watch = self.watch.as_ref()?;
-        watch.band.half_width(watch.fitted.posterior.tolerance, layout.band_misses)
+        let tolerance = self.watch.as_ref()?.fitted.posterior.tolerance;
+        self.outlook.half_width(tolerance, Alpha::new(layout.band_misses))
     }
 
     fn tally(&self) -> Option<Tally> {

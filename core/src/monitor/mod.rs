@@ -54,6 +54,7 @@ mod forecaster;
 mod learner;
 mod learners;
 mod live;
+mod outlook;
 mod query;
 mod regression;
 mod saved;
@@ -64,7 +65,7 @@ mod watch;
 use core::marker::PhantomData;
 use core::ops::{DerefMut, Range};
 
-pub use crate::alarm::Alarm;
+pub use crate::alarm::{Alarm, Alarms, Ledger};
 #[doc(hidden)]
 pub use any_filter::{AnyFilterMonitor, AnyWindows, Linearised};
 pub use counted::{Counted, Score};
@@ -113,6 +114,8 @@ pub struct Monitor<M, L, S, F = Regression<M>> {
     channels: heapless::Vec<Channel, MAX_STATES>,
     generator: Generator,
     counters: Counters,
+    /// One bit for each state that the last reading may have left unheard.
+    unheard: u16,
     /// Set while saved state is half restored.
     restoring: Option<saved::Progress>,
 }
@@ -156,6 +159,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             channels: heapless::Vec::new(),
             generator: Generator::new(0),
             counters: Counters::ZERO,
+            unheard: 0,
             restoring: None,
         }
     }
@@ -197,7 +201,10 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if self.restoring.is_some() {
             return events;
         }
-        F::advance(self, reading, &mut events);
+        let unheard = F::advance(self, reading, &mut events);
+        if unheard | self.unheard != 0 {
+            self.listen(unheard, &mut events);
+        }
         if self.counters.fitting.is_some() {
             self.run_slice(&mut events);
         }
@@ -249,6 +256,6 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.forecaster.clear();
         self.generator = Generator::new(seed);
         self.counters = Counters { seed, spent, ..Counters::ZERO };
-        self.restoring = None;
+        (self.unheard, self.restoring) = (u16::MAX, None);
     }
 }

@@ -96,8 +96,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     /// The band's half-width for the open window; `None` is also "no forecast".
     ///
-    /// Whatever the readings, the share of `T` watched windows that end outside the band is at most
-    /// `α + 24.03 / T`, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
+    /// Whatever the readings, at most `αn + 6` of any `n` watched windows in a row end outside the
+    /// band, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
     pub fn half_width(&self, state: usize) -> Option<f32> {
         self.learner(state)?.half_width(self.forecaster.layout())
     }
@@ -149,7 +149,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.channels.iter().enumerate().find(|(_, channel)| channel.state == state)
     }
 
-    fn learner(&self, state: usize) -> Option<&L::Learner> {
+    pub(super) fn learner(&self, state: usize) -> Option<&L::Learner> {
         self.learners.learner(self.channel(state).filter(|_| self.restoring.is_none())?.0)
     }
 

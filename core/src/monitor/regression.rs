@@ -92,6 +92,8 @@ impl<M: Model> Regression<M> {
 }
 
 impl<M: Model> Forecaster for Regression<M> {
+    const MAY_BE_SLOW: bool = false;
+
     #[inline]
     fn layout(&self) -> &Layout {
         self.model.layout()
@@ -135,7 +137,7 @@ impl<M: Model> Forecaster for Regression<M> {
         monitor: &mut Monitor<X, L, S, Self>,
         reading: &Reading,
         events: &mut Events,
-    ) {
+    ) -> u16 {
         let sampling = monitor.is_sampling() && monitor.forecaster.stretch.has_room();
         let (Self { model, windows, .. }, mut channels) = (&mut monitor.forecaster, 0..);
         let on_step = |state: usize, step: &Step| {
@@ -148,6 +150,7 @@ impl<M: Model> Forecaster for Regression<M> {
             Cut::Dropped(cause) => events.dropped = Some(cause),
             Cut::Complete => Self::end_window(monitor, sampling, events),
         }
+        if monitor.forecaster.windows.has_restarted() { u16::MAX } else { 0 }
     }
 
     fn stretches(&self) -> &[Stretch] {

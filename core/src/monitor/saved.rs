@@ -184,6 +184,9 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         for index in 0..self.channels.len() {
             if let Some(learner) = self.learners.learner_mut(index) {
                 DynLearner::walk(learner, visit);
+                if header.version >= 2 {
+                    learner.outlook_mut().walk(visit);
+                }
             }
         }
         if header.version >= 2 {

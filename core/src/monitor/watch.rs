@@ -3,7 +3,7 @@
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepModel;
 use super::tracker::Tracker;
-use crate::alarm::{Alarms, Band, Cusum, Episodes};
+use crate::alarm::{Alarms, Alpha, Cusum, Episodes, Outlook};
 use crate::forecast::{Fitted, Outcome, Posterior, Row};
 use crate::linalg::dot;
 use crate::model::Layout;
@@ -15,13 +15,14 @@ pub struct Watch<const D: usize> {
     steps: StepModel<D>,
     tracker: Tracker<D>,
     cusum: Cusum,
-    episodes: Episodes,
-    // These outlive a certificate: the band's promise is about the whole run.
-    pub band: Band,
+    pub episodes: Episodes,
+    /// Holds the place of version 1's band in saved state.
+    unused: u32,
+    // These outlive a certificate.
     pub tally: Tally,
     pub last: Option<Forecast>,
 }
-stored!(Watch<D> { fitted, steps, tracker, cusum, episodes, band, tally, last });
+stored!(Watch<D> { fitted, steps, tracker, cusum, episodes, unused, tally, last });
 
 impl<const D: usize> Watch<D> {
     /// Watches by a new certificate from now on.
@@ -41,15 +42,25 @@ impl<const D: usize> Watch<D> {
     }
 
     /// Judges one window, and only then learns from it.
-    pub fn window(&mut self, window: &Outcome, row: &Row<D>, layout: &Layout) -> Alarms {
+    pub fn window(
+        &mut self,
+        window: &Outcome,
+        row: &Row<D>,
+        outlook: &mut Outlook,
+        layout: &Layout,
+    ) -> Alarms {
         let posterior @ Posterior { parameters, tolerance, .. } = &self.fitted.posterior;
         let score = posterior.score(row);
         let error = if row.is_non_finite() { f32::NAN } else { row.error(parameters) };
         let tracked_error = error - tolerance * dot(&score.white, &self.tracker.shift);
+        let variance = self.tracker.variance_along(&score.white);
         self.tracker.update(&score.white, tracked_error / tolerance);
         // A filter's own forecast is better than the tracker's, which then serves only the drift.
-        let tracked_error = window.made.map_or(tracked_error, |made| made.error);
-        let (half_width, covered) = self.band.update(tracked_error, *tolerance, layout.band_misses);
+        let (tracked_error, variance) = window.made.map_or((tracked_error, variance), |made| {
+            (made.error, (made.deviation / tolerance) * (made.deviation / tolerance))
+        });
+        let alpha = Alpha::new(layout.band_misses);
+        let (half_width, covered) = outlook.window(tracked_error, variance, *tolerance, alpha);
 
         let inside =
             !row.is_non_finite() && dot(&score.white, &score.white) <= self.fitted.envelope;

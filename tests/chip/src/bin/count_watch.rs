@@ -77,7 +77,7 @@ fn main() -> ! {
             }
         }
         assert!(monitor.tally(0).unwrap().windows == 2000);
-        table.row("one reading while watching, mean", readings.mean(), 1000);
+        table.row("one reading while watching, mean", readings.mean(), 1060);
         table.row("one reading while watching, worst", readings.worst(), 20_000);
         table.row("`Monitor::drift`, on request, mean", drifts.mean(), 3200);
     })
