@@ -4,7 +4,7 @@ use embedded_io::{Read, Write};
 
 use crate::jobs::echo::EchoJob;
 use crate::jobs::filter::FilterJob;
-use crate::jobs::monitor::MonitorJob;
+use crate::jobs::monitor::{ForFilter, MonitorJob};
 use crate::jobs::reconstruct::ReconstructJob;
 use crate::jobs::{Job, Lease};
 use crate::link::{Decoder, Frame, FrameError, JobKind, Kind, MAX_PAYLOAD, NO_SESSION, Refusal};
@@ -119,6 +119,7 @@ enum Running<L> {
     Monitor(MonitorJob<L>),
     Reconstruct(ReconstructJob<L>),
     Filter(FilterJob),
+    FilterMonitor(MonitorJob<L, ForFilter>),
 }
 
 struct Server<L, A> {
@@ -177,6 +178,7 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             JobKind::Watch => Running::Monitor(MonitorJob::new(memory)),
             JobKind::Path => Running::Reconstruct(ReconstructJob::new(memory)),
             JobKind::Filter => Running::Filter(FilterJob::Empty),
+            JobKind::WatchFilter => Running::FilterMonitor(MonitorJob::new(memory)),
         };
         (self.session, self.sequence, self.reply_length) = (session, 0, 0);
     }
@@ -188,6 +190,7 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
             Running::Monitor(job) => handle(job, request, &mut self.reply),
             Running::Reconstruct(job) => handle(job, request, &mut self.reply),
             Running::Filter(job) => job.handle(request, &mut self.reply),
+            Running::FilterMonitor(job) => handle(job, request, &mut self.reply),
             Running::Nothing => return,
         };
         match outcome {

@@ -202,6 +202,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
         let Self { system, parameters, estimate, timeline, .. } = self;
         let from = timeline.inputs;
         let elapsed = timeline.arrive(reading, system.inputs().len());
+        let mut update = Update::new(elapsed == Elapsed::Waiting, None);
         let restart = match elapsed {
             Elapsed::Waiting | Elapsed::First | Elapsed::Ticks(0) => None,
             Elapsed::Unknown => Some(Restart::Gap),
@@ -212,6 +213,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
                 let at = Arguments { states: estimate.mean.value(), inputs: &from, parameters };
                 match substeps(&mean::linearise(system, &at).1, leg.seconds()) {
                     Ok(count) => {
+                        update.substeps = count;
                         for step in (0..count).map(|index| leg.substep(index, count)) {
                             estimate.predict(system, parameters, &step);
                             follow(system, &step);
@@ -225,7 +227,8 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
                 }
             }
         };
-        Update::new(elapsed == Elapsed::Waiting, restart.inspect(|&cause| self.restart(cause)))
+        update.restart = restart.inspect(|&cause| self.restart(cause));
+        update
     }
 
     pub(crate) fn compare(&self, sensor: usize, value: f32) -> Comparison<N> {

@@ -38,6 +38,7 @@ pub struct Innovation {
 pub struct Update {
     waiting: bool,
     pub(crate) restart: Option<Restart>,
+    pub(crate) substeps: u8,
     innovations: [Option<Innovation>; MAX_SENSORS],
 }
 
@@ -52,13 +53,18 @@ impl Update {
         self.restart
     }
 
+    /// How many Runge-Kutta steps led to the reading, up to 64. Its cost grows with them.
+    pub fn substeps(&self) -> u8 {
+        self.substeps
+    }
+
     /// The innovation of a sensor, if it was read. Sensors are taken in one after another.
     pub fn innovation(&self, sensor: usize) -> Option<Innovation> {
         *self.innovations.get(sensor)?
     }
 
     pub(crate) fn new(waiting: bool, restart: Option<Restart>) -> Self {
-        Self { waiting, restart, innovations: [None; MAX_SENSORS] }
+        Self { waiting, restart, substeps: 0, innovations: [None; MAX_SENSORS] }
     }
 
     /// Each sensor that is to be taken in, with its value.

@@ -67,6 +67,8 @@ pub enum JobKind {
     Path,
     /// Estimates hidden states.
     Filter,
+    /// Learns, certifies and monitors a model with hidden states, by the messages of `Watch`.
+    WatchFilter,
 }
 
 /// Why a request has no reply.

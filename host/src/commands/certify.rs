@@ -10,6 +10,7 @@ pub fn run(common: Common) -> Result<Outcome> {
         ));
     }
     let (model, files) = (common.load(None)?, common.state_files(true)?);
+    let rows = common.commissioning(&model, None)?;
     let reader = common.open(&model)?.announcing("certifying");
     let mut watch = common.start("certify", &model, reader, None)?;
     match &files.saved {
@@ -17,7 +18,7 @@ pub fn run(common: Common) -> Result<Outcome> {
             watch.session.restore(saved)?;
             watch.certify_again(common.optimiser())?;
         }
-        None => watch.commission(u64::MAX, common.optimiser())?,
+        None => watch.commission(rows, common.optimiser())?,
     }
     let findings = watch.certificates()?;
     // The spent share of δ is on the disk before anyone sees what it bought.

@@ -6,7 +6,7 @@ use super::options::Common;
 use super::signals;
 use crate::failure::{Failure, Outcome, Result};
 use crate::jobs::monitor::{Fault, Injector};
-use crate::log::{Reader, Stop};
+use crate::log::Stop;
 
 #[derive(Debug, clap::Args)]
 #[command(group(clap::ArgGroup::new("start").required(true).args(["commission", "state"])))]
@@ -33,9 +33,8 @@ fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
     let (model, files) = (common.load(out.as_ref())?, common.state_files(false)?);
-    let commissioned =
-        commission.map_or(Ok(0), |share| share_of_rows(common.open(&model)?, share))?;
-    let injector = Injector::new(inject, &model, commissioned)?;
+    let rows @ [_, commissioned] = common.commissioning(&model, commission)?;
+    let injector = Injector::new(inject, &model, commission.map_or(0, |_| commissioned))?;
     let stop = common.is_endless().then(Stop::default);
     stop.iter().try_for_each(signals::catch)?;
     let reader = common.open(&model)?.announcing("monitoring");
@@ -48,22 +47,11 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
                 "{state} holds no certificate yet; `certify --state` issues one"
             )));
         }
-        None => watch.commission(commissioned, common.optimiser())?,
+        None => watch.commission(rows, common.optimiser())?,
     }
     let findings = watch.run(injector, stop)?;
     files.save(|| watch.session.save())?;
     watch.show(&findings)?;
     let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);
     Ok(if quiet { Outcome::Done } else { Outcome::Flagged })
-}
-
-fn share_of_rows(mut reader: Reader, share: f64) -> Result<u64> {
-    if !reader.rereadable() {
-        return Err(Failure::input(
-            "--commission needs the log's length, which a stream does not tell; run `certify --save STATE` on a stretch \
-             of it, then pass --state STATE",
-        ));
-    }
-    let rows = reader.try_fold(0u64, |rows, row| row.map(|_| rows + 1))?;
-    Ok((rows as f64 * share) as u64)
 }

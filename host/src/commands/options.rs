@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sdecert_core::forecast::Optimiser;
 
 use super::seed::SeedOption;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::jobs::monitor::{Session, StateFiles, Watch};
 use crate::log::Reader;
 use crate::model::{self, Model};
@@ -45,6 +45,9 @@ pub struct Common {
     /// How the posterior is fitted
     #[arg(long, value_enum, default_value_t)]
     optimiser: OptimiserName,
+    /// For a filter model: only learn from this share of the rows, and certify the rest [default: 0.5]
+    #[arg(long, value_name = "FRACTION", value_parser = learning_share, conflicts_with = "state")]
+    learn: Option<f64>,
     /// Go on from a state that --save wrote
     #[arg(long, value_name = "STATE", conflicts_with = "seed")]
     pub state: Option<PathBuf>,
@@ -62,6 +65,11 @@ enum OptimiserName {
     ForwardBackward,
     /// 200 steps of Bures-Wasserstein SGD (Algorithm 1)
     BwSgd,
+}
+
+fn learning_share(text: &str) -> std::result::Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..1.0).contains(share));
+    share.ok_or("give a number from 0 to below 1, such as 0.5")
 }
 
 impl Common {
@@ -91,6 +99,39 @@ impl Common {
 
     pub fn open(&self, model: &Model) -> Result<Reader> {
         Reader::open(&model.log_spec(), &self.logs)
+    }
+
+    /// How many rows a new device only learns from, and how many it sees before its certificate:
+    /// that `share` of the log, or all of it.
+    pub fn commissioning(&self, model: &Model, share: Option<f64>) -> Result<[u64; 2]> {
+        let learning = match (&model.system, self.learn) {
+            (None, Some(_)) => {
+                return Err(Failure::input(
+                    "--learn is for a model with a [filter] table; a regression is fitted to the windows that it certifies",
+                ));
+            }
+            (Some(system), None) if system.learns && self.state.is_none() => 0.5,
+            (_, learn) => learn.unwrap_or(0.0),
+        };
+        if share.is_none() && learning == 0.0 {
+            return Ok([0, u64::MAX]);
+        }
+        let mut reader = self.open(model)?;
+        if !reader.rereadable() {
+            return Err(Failure::input(match share {
+                Some(_) => {
+                    "--commission needs the log's length, which a stream does not tell; run `certify --save STATE` on a stretch \
+                     of it, then pass --state STATE"
+                }
+                None => {
+                    "learning on a share of the rows needs the log's length, which a stream does not tell; save it to a \
+                     file, or pass --learn 0 to certify from the first row"
+                }
+            }));
+        }
+        let all = reader.try_fold(0u64, |rows, row| row.map(|_| rows + 1))?;
+        let rows = (all as f64 * share.unwrap_or(1.0)) as u64;
+        Ok([(rows as f64 * learning) as u64, share.map_or(u64::MAX, |_| rows)])
     }
 
     /// `kind` is the command's name.

@@ -16,10 +16,11 @@ use crate::text;
 /// A model file is the longest text in a result, and is far shorter even with every byte escaped.
 const MAX_TEXT_BYTES: usize = 1 << 19;
 
-const CANNOT_CHECK: [&str; 4] = [
+const CANNOT_CHECK: [&str; 5] = [
     "that the sample was drawn fairly, or from your log",
     "that the model in the evidence is yours",
     "the replayed and live counts, the spans and the rounding, beyond their agreeing with the rest",
+    "a filter model's counts of its forecasts, which it takes on trust and only draws the bound from",
     "any heuristic",
 ];
 

@@ -8,20 +8,31 @@ use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
 use super::simplify::{Scope, simplify};
 use super::tree::Node;
-use super::{Equations, Model, ReconstructSettings, State};
+use super::{Equations, ForecastSettings, Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
+
+const TOLERANCE_HELP: &str = "add the largest error that is a hit, as tolerance = 0.5";
 
 /// A model compiled for certifying and watching.
 #[derive(Debug, Clone)]
 pub struct ForecastModel {
     pub blob: Vec<u8>,
-    /// One for each state.
+    /// One for each state of a regression.
     pub drifts: Vec<LinearDrift>,
 }
 
 impl Model {
     pub fn compile_forecast(&self) -> Result<ForecastModel> {
         self.explained(|| {
+            if let Some(system) = &self.system {
+                self.forecast_settings()?;
+                if system.sensors.iter().all(|sensor| sensor.tolerance.is_none()) {
+                    let message = "certifying needs a sensor with a `tolerance`";
+                    return Err(Diagnostic::at(system.sensors[0].span, message, TOLERANCE_HELP));
+                }
+                let blob = seal(Part::default(), Part::default(), self.system_part()?)?;
+                return Ok(ForecastModel { blob, drifts: Vec::new() });
+            }
             let (part, drifts) = self.forecast_part()?;
             Ok(ForecastModel { blob: seal(part, Part::default(), Part::default())?, drifts })
         })
@@ -74,18 +85,15 @@ impl Model {
         Part::system(&Equations::new(self, "filtering")?)
     }
 
-    fn forecast_part(&self) -> Checked<(Part, Vec<LinearDrift>)> {
-        if self.system.is_some() {
-            let help = "`fit`, `filter`, `simulate` and `reconstruct` take it";
-            return Err(Diagnostic::in_file(
-                "a model with a [filter] table cannot be certified",
-                help,
-            ));
-        }
-        let settings = self.forecast.as_ref().ok_or_else(|| {
+    fn forecast_settings(&self) -> Checked<&ForecastSettings> {
+        self.forecast.as_ref().ok_or_else(|| {
             let help = "add it, with the steps that a forecast spans: horizon = 5";
             Diagnostic::in_file("certifying needs a [forecast] table", help)
-        })?;
+        })
+    }
+
+    fn forecast_part(&self) -> Checked<(Part, Vec<LinearDrift>)> {
+        let settings = self.forecast_settings()?;
         if let Some(state) = self.states.iter().find(|state| !state.measured) {
             let message =
                 format!("certifying needs a reading of every state, and of `{}`", state.name);
@@ -207,7 +215,7 @@ impl Model {
 
     fn no_tolerance(&self, job: &str, alternative: &str) -> Diagnostic {
         let state = self.states.iter().find(|state| state.measured).unwrap_or(&self.states[0]);
-        let help = format!("add the largest error that is a hit, as tolerance = 0.5{alternative}");
+        let help = format!("{TOLERANCE_HELP}{alternative}");
         Diagnostic::at(state.span, format!("{job} needs a state with a `tolerance`"), help)
     }
 }

@@ -112,6 +112,17 @@ pub struct State {
     span: Span,
 }
 
+/// What can be forecast: a measured state, or a sensor of a filter model.
+#[derive(Debug, Clone)]
+pub struct Measured {
+    pub name: String,
+    pub unit: Option<String>,
+    pub origin: f64,
+    pub tolerance: Option<f64>,
+    /// The file's table that holds it.
+    pub table: &'static str,
+}
+
 /// The Gaussian law of a state at the start.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Initial {
@@ -150,6 +161,28 @@ impl Model {
         (states.map(|state| (&state.column, state.origin)))
             .chain(sensors.map(|sensor| (&sensor.column, sensor.origin)))
             .chain(self.inputs.iter().map(|input| (&input.column, input.origin)))
+    }
+
+    /// The leading columns of the [`log_spec`](Self::log_spec): all but the inputs.
+    pub fn measured(&self) -> Vec<Measured> {
+        let state = |state: &State| Measured {
+            name: state.name.clone(),
+            unit: state.unit.clone(),
+            origin: state.origin,
+            tolerance: state.tolerance,
+            table: "states",
+        };
+        let sensor = |sensor: &Sensor| Measured {
+            name: sensor.name.clone(),
+            unit: sensor.unit.clone(),
+            origin: sensor.origin,
+            tolerance: sensor.tolerance,
+            table: if sensor.state.is_some() { "states" } else { "sensors" },
+        };
+        match &self.system {
+            Some(system) => system.sensors.iter().map(sensor).collect(),
+            None => self.states.iter().filter(|state| state.measured).map(state).collect(),
+        }
     }
 
     /// One for each column of the [`log_spec`](Self::log_spec).

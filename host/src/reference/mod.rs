@@ -9,6 +9,8 @@ pub mod gaussian;
 pub mod path;
 #[cfg(feature = "cli")]
 pub(crate) mod windows;
+#[cfg(feature = "cli")]
+pub(crate) mod written;
 
 /// `P(Z > z)` for a standard normal `Z`.
 fn tail(z: f64) -> f64 {

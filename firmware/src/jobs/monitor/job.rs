@@ -3,31 +3,33 @@
 use core::fmt::{Display, Write};
 
 use sdecert_core::forecast::Clock;
-use sdecert_core::model::{MAX_PARAMETERS, MAX_STATES, Model};
-use sdecert_core::monitor::{AnyLearner, Event, Events, Monitor, MonitorError};
+use sdecert_core::model::MAX_STATES;
+use sdecert_core::monitor::{Event, Events, MonitorError};
+use sdecert_core::system::MAX_PHYSICAL;
 
-use super::loaded::Loaded;
+use super::kind::{ForRegression, Kind, Of};
 use super::{Claims, Live, Notice, Request, Status, readings};
 use crate::jobs::{Job, Lease};
 
 /// More than the notices of one reading can take, with the closing [`Notice::Taken`].
-const ROOM_FOR_A_READING: usize = 16 + MAX_STATES * (64 + 11 * MAX_PARAMETERS);
+const ROOM_FOR_A_READING: usize = 16 + MAX_STATES * (144 + 11 * MAX_PHYSICAL);
 /// Keeps one request to some tens of millions of instructions.
 const SLICES_A_REQUEST: usize = 48;
+/// The same for the readings of a filter model: see [`Kind::work`].
+const WORK_A_REQUEST: usize = 600;
 /// Of bulk data in one reply.
 const PART: usize = 1024;
 
 /// Commissions, certifies and watches one model.
-pub struct MonitorJob<L> {
-    monitor: Monitor<Loaded, [AnyLearner; MAX_STATES], L>,
+pub struct MonitorJob<L, K: Kind = ForRegression> {
+    monitor: Of<K, L>,
     started: bool,
 }
 
-impl<L: Lease> Job<L> for MonitorJob<L> {
+impl<L: Lease, K: Kind> Job<L> for MonitorJob<L, K> {
     #[inline(always)] // Builds the learners where they will stay.
     fn new(memory: L) -> Self {
-        let learners = const { [const { AnyLearner::new() }; MAX_STATES] };
-        Self { monitor: Monitor::idle(Loaded::default(), learners, memory), started: false }
+        Self { monitor: K::idle(memory), started: false }
     }
 
     fn handle(&mut self, request: &[u8], reply: &mut [u8]) -> postcard::Result<usize> {
@@ -61,13 +63,21 @@ impl<L: Lease> Job<L> for MonitorJob<L> {
             }
             Request::Windows => reply.add(&Notice::Windows(self.monitor.complete_windows())),
             Request::Extent(state) => self.extent(state.into(), &mut reply),
+            Request::Sampling(on) => {
+                match on {
+                    true => self.monitor.resume_sampling(),
+                    false => self.monitor.pause_sampling(),
+                }
+                self.conclude(Ok(()), &mut reply)
+            }
+            Request::Learned => self.learned(&mut reply),
         }?;
         Ok(reply.length)
     }
 }
 
 // Each handler stays a call, so that the stack holds the buffers of only one.
-impl<L: Lease> MonitorJob<L> {
+impl<L: Lease, K: Kind> MonitorJob<L, K> {
     #[inline(never)]
     fn start(
         &mut self,
@@ -76,8 +86,8 @@ impl<L: Lease> MonitorJob<L> {
         seed: u64,
         reply: &mut Reply,
     ) -> postcard::Result<()> {
-        let loaded = match Loaded::parse(blob) {
-            Ok(model) => self.monitor.load(model, clock, seed),
+        let loaded = match K::load(&mut self.monitor, blob, clock, seed) {
+            Ok(loaded) => loaded,
             Err(error) => return reply.refuse(error),
         };
         self.started = loaded.is_ok();
@@ -86,25 +96,28 @@ impl<L: Lease> MonitorJob<L> {
 
     #[inline(never)]
     fn push(&mut self, bulk: &[u8], reply: &mut Reply) -> postcard::Result<()> {
-        let layout = self.monitor.model().layout();
+        let layout = self.monitor.layout();
         let (states, length) =
             (layout.states().len(), readings::length(layout.states().len() + layout.inputs()));
         if !bulk.len().is_multiple_of(length) {
             return reply.refuse("the readings do not have the model's states and inputs");
         }
-        let mut taken = 0;
+        let (mut taken, mut work) = (0, 0);
         for (reading, interrupted) in
             bulk.chunks_exact(length).filter_map(|bytes| readings::decode(bytes, states))
         {
-            if reply.room() < ROOM_FOR_A_READING || taken == u16::MAX {
+            if reply.room() < ROOM_FOR_A_READING || taken == u16::MAX || work > WORK_A_REQUEST {
                 break;
             }
             if interrupted {
                 self.monitor.interrupt();
             }
             let events = self.monitor.push(&reading);
+            while let Some(window) = K::closed(&mut self.monitor, taken) {
+                reply.add(&window)?;
+            }
             self.announce(taken, events, reply)?;
-            taken += 1;
+            (taken, work) = (taken + 1, work + K::work(&self.monitor));
         }
         reply.add(&Notice::Taken(taken))
     }
@@ -122,11 +135,12 @@ impl<L: Lease> MonitorJob<L> {
         let Event::Forecast { state } = event else { return Ok(()) };
         let Some(forecast) = self.monitor.forecast(state) else { return Ok(()) };
         let parameters =
-            self.monitor.model().layout().states().get(state).map_or(0, |state| state.parameters());
-        let trends = (0..parameters.min(MAX_PARAMETERS))
+            self.monitor.layout().states().get(state).map_or(0, |state| state.parameters());
+        let trends = (0..parameters.min(MAX_PHYSICAL))
             .map(|index| self.monitor.trend(state, index))
             .collect();
-        reply.add(&Notice::Live(Live { forecast, drift: self.monitor.drift(state), trends }))
+        let live = Live { forecast, drift: self.monitor.drift(state), trends };
+        reply.add(&if K::WIDE { Notice::WideLive(live) } else { Notice::Live(live.resized()) })
     }
 
     #[cfg(feature = "defmt")]
@@ -186,7 +200,20 @@ impl<L: Lease> MonitorJob<L> {
             |index| monitor.trend(state, index).is_some_and(|trend| trend.certified_is_identified);
         let claims =
             Claims::new(&certificate, monitor.theorem_9(state), core::array::from_fn(identified));
-        reply.add(&Notice::Certificate(claims, evidence.resized()))
+        if !K::WIDE {
+            return reply.add(&Notice::Certificate(claims, evidence.resized()));
+        }
+        let value = |index: usize| certificate.parameters().get(index).copied().unwrap_or(0.0);
+        let parameters = core::array::from_fn(|index| (value(index), identified(index)));
+        reply.add(&Notice::WideCertificate(claims, evidence, parameters))
+    }
+
+    #[inline(never)]
+    fn learned(&self, reply: &mut Reply) -> postcard::Result<()> {
+        match K::learned(&self.monitor) {
+            Some(learned) => reply.add(&Notice::Learned(learned)),
+            None => reply.refuse("the model has no filter"),
+        }
     }
 
     #[inline(never)]

@@ -1,8 +1,10 @@
 //! The job's requests, and the notices that answer them. Variants are only ever appended.
 
 use sdecert_core::forecast::{Certificate, Evidence, Optimiser, Rounding, Span};
+use sdecert_core::learn::Coordinate;
 use sdecert_core::model::MAX_PARAMETERS;
-use sdecert_core::monitor::{Drift, Event, Forecast, Phase, Trend};
+use sdecert_core::monitor::{Counted, Drift, Event, Forecast, Linearised, Phase, Trend};
+use sdecert_core::system::{self, MAX_PHYSICAL, MAX_SENSORS};
 use serde::{Deserialize, Serialize};
 
 /// What the host asks. Bulk data follows the request as raw bytes.
@@ -40,6 +42,10 @@ pub enum Request {
     Windows,
     /// Asks for the spans and the rounding of a state's certificate.
     Extent(u8),
+    /// Resumes or pauses the sampling. Answered by a [`Status`].
+    Sampling(bool),
+    /// Asks a filter model for what it has [`Learned`].
+    Learned,
 }
 
 /// A reply is any number of these, one after the other.
@@ -71,6 +77,35 @@ pub enum Notice<'a> {
     Windows(u64),
     /// The spans and the rounding of a state's certificate, if the device knows them.
     Extent(Option<(Span, Rounding)>),
+    /// A filter model's [`Live`](Self::Live).
+    WideLive(Live<MAX_PHYSICAL>),
+    /// A filter model's [`Certificate`](Self::Certificate), and each parameter's value and
+    /// whether it is identified. The evidence has their coordinates.
+    WideCertificate(Claims, Evidence<MAX_PHYSICAL>, [(f32, bool); MAX_PHYSICAL]),
+    /// A filter model has closed a window. It comes before that reading's events.
+    Window {
+        /// The reading's index in the request.
+        reading: u16,
+        /// The sensor's index in the model.
+        sensor: u8,
+        /// Its forecast.
+        window: Linearised,
+    },
+    /// Where a filter model stands.
+    Learned(Learned),
+}
+
+/// Where a filter model stands.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    /// Each state's mean and deviation.
+    pub states: heapless::Vec<[f32; 2], { system::MAX_STATES }>,
+    /// Of each parameter and noise level.
+    pub coordinates: heapless::Vec<Coordinate, { system::MAX_PARAMETERS }>,
+    /// Of the filter, in its life.
+    pub restarts: u32,
+    /// For each sensor that has a certificate.
+    pub counted: [Option<Counted>; MAX_SENSORS],
 }
 
 /// Where the monitor stands.
@@ -84,13 +119,22 @@ pub struct Status {
 
 /// One watched window of one state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Live {
+pub struct Live<const W: usize = MAX_PARAMETERS> {
     /// The window itself.
     pub forecast: Forecast,
     /// The tracker after learning from it.
     pub drift: Option<Drift>,
     /// One for each parameter.
-    pub trends: heapless::Vec<Option<Trend>, MAX_PARAMETERS>,
+    pub trends: heapless::Vec<Option<Trend>, W>,
+}
+
+impl<const W: usize> Live<W> {
+    /// With room for another number of parameters.
+    #[doc(hidden)]
+    pub fn resized<const V: usize>(self) -> Live<V> {
+        let trends = self.trends.into_iter().take(V).collect();
+        Live { forecast: self.forecast, drift: self.drift, trends }
+    }
 }
 
 /// A [`Certificate`] as it travels; the fields are its methods.

@@ -2,9 +2,12 @@
 //! over the link.
 
 mod job;
+mod kind;
 mod loaded;
 mod messages;
 pub mod readings;
 
 pub use job::MonitorJob;
-pub use messages::{Claims, Live, Notice, Request, Status};
+pub(crate) use kind::ForFilter;
+pub use kind::MAX_WIDE_SENSORS;
+pub use messages::{Claims, Learned, Live, Notice, Request, Status};

@@ -37,7 +37,7 @@ pub fn run(job: JobOptions) -> Result<Outcome> {
         ))?;
     }
     let mut watch = Watch::new(session, reader, output, None)?;
-    watch.commission(COMMISSIONED, Optimiser::default())?;
+    watch.commission([0, COMMISSIONED], Optimiser::default())?;
     let findings = watch.run(injector, None)?;
     let objections = check(&output::json("demo", &findings)?)?;
     if !objections.is_empty() {

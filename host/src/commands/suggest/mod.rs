@@ -1,5 +1,6 @@
 //! `sdecert suggest`: skill against horizon, and a tolerance that the model can hold.
 
+mod filtering;
 mod score;
 mod trial;
 mod words;
@@ -15,8 +16,9 @@ use crate::jobs::Encoder;
 use crate::log;
 use crate::model::{self, Model};
 use crate::output::{self, console};
+use filtering::FilterTrial;
 use score::{LEAST_WINDOWS, Score};
-use trial::Trial;
+use trial::{Cases, RegressionTrial, Trial};
 
 /// In readings. The model's own horizon is tried as well.
 const HORIZONS: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
@@ -52,6 +54,8 @@ struct Suggestion {
 struct Advice {
     name: String,
     unit: Option<String>,
+    #[serde(skip)]
+    table: &'static str,
     /// The model's own, if it has one with enough windows, and else the most skilful.
     horizon: u32,
     tolerance: f64,
@@ -69,8 +73,15 @@ pub fn run(args: Args) -> Result<Outcome> {
     horizons.dedup();
 
     let (subjects, mut encoder) = (subjects(&model)?, Encoder::new(&model));
-    let start = |&horizon: &u32| Trial::new(&model, &subjects, horizon, &encoder, seed);
-    let mut trials: Vec<Trial> = horizons.iter().map(start).collect::<Result<_>>()?;
+    let (measured, mut trials) = (model.measured(), Vec::new());
+    for horizon in horizons {
+        let trial: Box<dyn Trial> = match model.system {
+            Some(_) => Box::new(FilterTrial::new(&model, horizon, &encoder)?),
+            None => Box::new(RegressionTrial::new(&model, horizon, &encoder)?),
+        };
+        let cases = subjects.iter().map(|&state| Cases::new(horizon, state, seed));
+        trials.push((trial, cases.collect::<Vec<_>>()));
+    }
     let mut reader =
         log::Reader::open(&model.log_spec(), &args.logs)?.announcing("trying horizons");
     let mut bytes = Vec::new();
@@ -78,15 +89,17 @@ pub fn run(args: Args) -> Result<Outcome> {
         let row = row?;
         bytes.clear();
         let encoded = encoder.append(&mut bytes, &row, |index| row.value(index));
-        if let Some((reading, interrupted)) = readings::decode(encoded, model.states.len()) {
-            trials.iter_mut().for_each(|trial| trial.push(&row, &reading, interrupted));
+        if let Some((reading, interrupted)) = readings::decode(encoded, measured.len()) {
+            for (trial, cases) in &mut trials {
+                trial.push(&row, &reading, interrupted, cases);
+            }
         }
     }
 
     let rows = reader.summary();
     let advise = |(position, &state): (usize, &usize)| {
-        let scores = trials.iter().filter_map(|trial| Score::of(trial, position, &model));
-        Advice::new(&model.states[state], scores.collect(), own).ok_or_else(|| {
+        let scores = trials.iter().filter_map(|(_, cases)| Score::of(&cases[position], &model));
+        Advice::new(&measured[state], scores.collect(), own).ok_or_else(|| {
             Failure::input(format!(
                 "the log has fewer than {LEAST_WINDOWS} whole steps, too few to judge by\n{rows}"
             ))
@@ -102,24 +115,27 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// The states with a tolerance or something to learn; failing any, all of them.
+/// The states with a tolerance or something to learn; failing any, all of them. Every sensor counts.
 fn subjects(model: &Model) -> Result<Vec<usize>> {
-    let (all, drifts) = (0..model.states.len(), trial::compile(model, 1)?.drifts);
+    let (drifts, measured) = (trial::compile(model, 1)?.drifts, model.measured());
+    let all = 0..measured.len();
     let is_subject = |&index: &usize| {
-        model.states[index].tolerance.is_some() || !drifts[index].parameters.is_empty()
+        measured[index].tolerance.is_some()
+            || drifts.get(index).is_none_or(|drift| !drift.parameters.is_empty())
     };
     let chosen: Vec<usize> = all.clone().filter(is_subject).collect();
     Ok(if chosen.is_empty() { all.collect() } else { chosen })
 }
 
 impl Advice {
-    fn new(state: &model::State, horizons: Vec<Score>, own: Option<u32>) -> Option<Self> {
+    fn new(state: &model::Measured, horizons: Vec<Score>, own: Option<u32>) -> Option<Self> {
         // In reverse, so that the shortest of equals wins.
         let best = horizons.iter().rev().max_by(|a, b| a.gain.total_cmp(&b.gain))?;
         let chosen = horizons.iter().find(|score| Some(score.horizon) == own).unwrap_or(best);
         Some(Self {
             name: state.name.clone(),
             unit: state.unit.clone(),
+            table: state.table,
             horizon: chosen.horizon,
             tolerance: chosen.tolerance,
             best_horizon: best.skill.then_some(best.horizon),

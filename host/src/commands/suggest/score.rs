@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use sdecert_core::model::MAX_PARAMETERS;
 use serde::Serialize;
 
-use super::trial::Trial;
+use super::trial::Cases;
 use crate::jobs::monitor::{COARSE, SKILL};
 use crate::model::Model;
 use crate::output::quantity::{Span, rounded};
@@ -39,16 +39,18 @@ pub struct Score {
 }
 
 impl Score {
-    /// For the subject at `position`. None with too few windows.
-    pub fn of(trial: &Trial, position: usize, model: &Model) -> Option<Self> {
-        let (state, cases) = &trial.samples[position];
+    /// None with too few windows.
+    pub fn of(trial: &Cases, model: &Model) -> Option<Self> {
+        // As `certify` does, leave out the forecasts that a filter made while it first learned.
+        let learning = model.system.as_ref().filter(|it| it.learns).map_or(0, |_| trial.count / 2);
+        let (cases, origin) = (&trial.after(learning), model.origins()[trial.state]);
         if cases.len() < LEAST_WINDOWS {
             return None;
         }
         let errors = held_out_errors(cases);
         let movements = || cases.iter().map(|window| window.movement().abs());
         // Rounding moves an error by up to ε times a reading, and must not make a window coarse.
-        let sizes = cases.iter().map(|window| (window.end - model.states[*state].origin).abs());
+        let sizes = cases.iter().map(|window| (window.end - origin).abs());
         let finest = f64::from(f32::EPSILON) * percentile(sizes.collect()) / COARSE;
         let needed = percentile(errors.clone());
         let tolerance = rounded_up(needed.max(finest).clamp(1e-20, 1e39));
@@ -59,8 +61,8 @@ impl Score {
         Some(Self {
             horizon: trial.horizon,
             seconds: f64::from(trial.horizon) * model.time.period,
-            span: trial.span()?,
-            windows: trial.count,
+            span: trial.span?,
+            windows: trial.count - learning,
             tolerance,
             coarse: needed < finest,
             persistence_tolerance: rounded_up(percentile(movements().collect()).max(1e-20)),

@@ -21,66 +21,85 @@ pub fn compile(model: &Model, horizon: u32) -> Result<ForecastModel> {
     let mut model = Model { forecast: Some(ForecastSettings::new(horizon)), ..model.clone() };
     // The compiler wants a tolerance, though the windows do not depend on it.
     model.states.iter_mut().for_each(|state| state.tolerance = Some(1.0));
+    let sensors = model.system.iter_mut().flat_map(|system| &mut system.sensors);
+    sensors.for_each(|sensor| sensor.tolerance = Some(1.0));
     model.compile_forecast()
 }
 
-pub struct Trial<'m> {
+/// Cuts the windows of one horizon.
+pub trait Trial {
+    /// Adds any window that the row completes to its subject's cases.
+    fn push(&mut self, row: &Row, reading: &Reading, interrupted: bool, all: &mut [Cases]);
+}
+
+/// One subject's windows at one horizon.
+pub struct Cases {
     pub horizon: u32,
+    /// Among the model's states or sensors.
+    pub state: usize,
     /// All the complete windows, sampled or not.
     pub count: u64,
-    /// For each subject, its state and its sample.
-    pub samples: Vec<(usize, Vec<Window>)>,
-    model: Forecast<Vec<u8>>,
-    windows: Windows,
-    logged: logged::Windows<'m>,
+    pub span: Option<Span>,
+    /// Each with its number.
+    sample: Vec<(u64, Window)>,
     generator: Generator,
 }
 
-impl<'m> Trial<'m> {
-    pub fn new(
-        model: &'m Model,
-        subjects: &[usize],
-        horizon: u32,
-        encoder: &Encoder,
-        seed: u64,
-    ) -> Result<Self> {
+impl Cases {
+    pub fn new(horizon: u32, state: usize, seed: u64) -> Self {
+        Self {
+            horizon,
+            state,
+            count: 0,
+            span: None,
+            sample: Vec::new(),
+            generator: Generator::new(seed),
+        }
+    }
+
+    pub fn add(&mut self, window: Window) {
+        self.count += 1;
+        let slot = self.generator.below(self.count) as usize;
+        if self.sample.len() < SAMPLE {
+            self.sample.push((self.count, window));
+        } else if let Some(old) = self.sample.get_mut(slot) {
+            *old = (self.count, window);
+        }
+    }
+
+    /// The sampled ones among all but the `first`.
+    pub fn after(&self, first: u64) -> Vec<Window> {
+        self.sample.iter().filter(|(number, _)| *number > first).map(|&(_, case)| case).collect()
+    }
+}
+
+pub struct RegressionTrial<'m> {
+    model: Forecast<Vec<u8>>,
+    windows: Windows,
+    logged: logged::Windows<'m>,
+}
+
+impl<'m> RegressionTrial<'m> {
+    pub fn new(model: &'m Model, horizon: u32, encoder: &Encoder) -> Result<Self> {
         let compiled = compile(model, horizon)?;
         let blob = Blob::parse(compiled.blob.clone());
         let logged = logged::Windows::new(model, compiled, encoder.longest_step());
         let model = blob.and_then(Blob::forecast).map_err(Failure::input)?;
-        Ok(Self {
-            horizon,
-            count: 0,
-            samples: subjects.iter().map(|&state| (state, Vec::new())).collect(),
-            windows: Windows::new(model.layout(), encoder.clock()).map_err(Failure::input)?,
-            logged,
-            model,
-            generator: Generator::new(seed),
-        })
+        let windows = Windows::new(model.layout(), encoder.clock()).map_err(Failure::input)?;
+        Ok(Self { model, windows, logged })
     }
+}
 
-    pub fn span(&self) -> Option<Span> {
-        self.logged.span()
-    }
-
-    pub fn push(&mut self, row: &Row, reading: &Reading, interrupted: bool) {
+impl Trial for RegressionTrial<'_> {
+    fn push(&mut self, row: &Row, reading: &Reading, interrupted: bool, all: &mut [Cases]) {
         if interrupted {
             self.windows.interrupt();
         }
         let cut = self.windows.push(&self.model, reading);
         self.logged.push(row.nanoseconds, |index| row.value(index), cut);
-        if cut != Cut::Complete {
-            return;
-        }
-        self.count += 1;
-        let slot = self.generator.below(self.count) as usize;
-        for (state, sample) in &mut self.samples {
-            let case = *self.logged.window(*state);
-            if sample.len() < SAMPLE {
-                sample.push(case);
-            } else if let Some(old) = sample.get_mut(slot) {
-                *old = case;
-            }
+        for cases in all.iter_mut().filter(|_| cut == Cut::Complete) {
+            cases.add(*self.logged.window(cases.state));
+            cases.span = self.logged.span();
         }
     }
 }

@@ -32,8 +32,8 @@ impl fmt::Display for Advice {
             writeln!(
                 f,
                 "A tolerance is wider than the model needs where f32 cannot resolve the readings;\n\
-                 an `origin` near them, under [states.{}], allows a finer one.",
-                self.name
+                 an `origin` near them, under [{}.{}], allows a finer one.",
+                self.table, self.name
             )?;
         }
         match self.horizons.iter().find(|score| Some(score.horizon) == self.best_horizon) {
@@ -48,8 +48,8 @@ impl fmt::Display for Advice {
         }
         writeln!(
             f,
-            "For `horizon = {}` under [forecast], try `tolerance = {:?}` under [states.{}].",
-            self.horizon, self.tolerance, self.name
+            "For `horizon = {}` under [forecast], try `tolerance = {:?}` under [{}.{}].",
+            self.horizon, self.tolerance, self.table, self.name
         )
     }
 }

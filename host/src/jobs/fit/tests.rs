@@ -6,8 +6,9 @@ use sdecert_core::random::Generator;
 use super::descent::descend;
 use super::{Experiment, Likelihood};
 use crate::log::Reader;
-use crate::model::{self, Model, Values};
-use crate::reference::filter::{Filter, System};
+use crate::model::{self, Model};
+use crate::reference::filter::Filter;
+use crate::reference::written::Written;
 
 /// Every function, a table, an origin, noise that depends on a state, and both kinds of input.
 const MODEL: &str = r#"
@@ -35,40 +36,6 @@ reads = "bend(x) + ln(y)*b + (3 + x)^c + 2^x + sign(v)"
 noise = { value = 0.3, times = "1 + v^2" }
 "#;
 
-struct Written<'a>(&'a Model, Vec<f64>);
-
-impl Written<'_> {
-    fn at(&self, states: &[f64], inputs: &[f64]) -> Values<'_> {
-        let mut at = Values { parameters: &self.1, ..Values::default() };
-        at.states[..2].copy_from_slice(states);
-        at.inputs[..2].copy_from_slice(inputs);
-        at
-    }
-}
-
-impl System for Written<'_> {
-    fn initial(&self) -> Vec<[f64; 2]> {
-        vec![[0.3, 0.5], [100.0, 1.0]]
-    }
-
-    fn dynamics(&self, states: &[f64], inputs: &[f64]) -> Vec<[f64; 2]> {
-        let (at, diffusions) =
-            (self.at(states, inputs), &self.0.system.as_ref().unwrap().diffusions);
-        let pairs = self.0.states.iter().zip(diffusions);
-        pairs
-            .map(|(state, diffusion)| [state.drift.evaluate(&at), diffusion.evaluate(&at)])
-            .collect()
-    }
-
-    fn sensors(&self, states: &[f64], inputs: &[f64]) -> Vec<[f64; 2]> {
-        let (at, sensors) = (self.at(states, inputs), &self.0.system.as_ref().unwrap().sensors);
-        sensors
-            .iter()
-            .map(|sensor| [sensor.reads.evaluate(&at), sensor.noise.evaluate(&at)])
-            .collect()
-    }
-}
-
 /// The time, y, z, u and v: uneven steps, missing readings, and one outlier.
 fn rows() -> Vec<[f64; 5]> {
     let (mut generator, mut time) = (Generator::new(1), 0.0);
@@ -89,11 +56,8 @@ fn experiment(model: &Model, log: String) -> Experiment {
 
 /// The loss, with each reading's `ℓ` as the manual gives it.
 fn reference_loss(model: &Model, w: &DVector<f64>) -> f64 {
-    let mut w = w.iter();
-    let value = |p: &model::Parameter| {
-        p.prior.map(|prior| prior.at(*w.next().unwrap())).or(p.value).unwrap()
-    };
-    let mut filter = Filter::new(Written(model, model.parameters.iter().map(value).collect()));
+    let values = model.learned().zip(w).map(|((_, prior), &w)| prior.at(w));
+    let mut filter = Filter::new(Written::new(model, values).unwrap());
     let (rows, mut loss) = (rows(), 0.0);
     for (last, row) in [&rows[0]].into_iter().chain(&rows).zip(&rows) {
         assert!(filter.predict(row[0] - last[0], |share| vec![

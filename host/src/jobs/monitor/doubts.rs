@@ -8,7 +8,14 @@ use crate::output::quantity::percent;
 pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence) -> Vec<String> {
     let (name, windows) = (&state.name, state.windows);
     let mut doubts = Vec::new();
-    if state.unforecast_windows > 0 {
+    if state.unforecast_windows > 0 && subject.is_sensor() {
+        doubts.push(format!(
+            "{} of {windows} windows of {name} count as misses because the filter restarted, or f32 could not hold the \
+             reading or the forecast to a quarter of the tolerance{}",
+            state.unforecast_windows,
+            origin(subject, state).map_or(String::new(), |origin| format!("; give it {origin}")),
+        ));
+    } else if state.unforecast_windows > 0 {
         doubts.push(format!(
             "on {} of {windows} windows the drift of {name} was undefined or beyond 1e13; they count as misses",
             state.unforecast_windows
@@ -35,7 +42,8 @@ pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence
         ));
     }
     let terms = subject.parameters.iter().enumerate();
-    let terms = terms.filter(|&(term, _)| evidence.is_redundant(term, windows));
+    let terms =
+        terms.filter(|&(term, _)| !subject.is_sensor() && evidence.is_redundant(term, windows));
     let redundant: Vec<_> = terms.map(|(_, parameter)| parameter.name.as_str()).collect();
     if !redundant.is_empty() {
         doubts.push(format!(
@@ -87,14 +95,17 @@ fn coarse(state: &StateFindings) -> String {
     )
 }
 
-fn help(subject: &Subject, state: &StateFindings) -> String {
+/// The key that would bring the readings nearer to zero, if they are too far from it.
+fn origin(Subject { state: measured, .. }: &Subject, state: &StateFindings) -> Option<String> {
     let far = |reading: &f64| {
-        f64::from(f32::EPSILON) * (reading - subject.state.origin).abs() > COARSE * state.tolerance
+        f64::from(f32::EPSILON) * (reading - measured.origin).abs() > COARSE * state.tolerance
     };
-    let example = match state.count.map(|count| count.last_reading).filter(far) {
-        Some(reading) => format!(", such as `origin = {reading:?}` under [states.{}]", state.name),
-        None => String::new(),
-    };
+    let reading = state.count.map(|count| count.last_reading).filter(far)?;
+    Some(format!("`origin = {reading:?}` under [{}.{}]", measured.table, state.name))
+}
+
+fn help(subject: &Subject, state: &StateFindings) -> String {
+    let example = origin(subject, state).map_or(String::new(), |key| format!(", such as {key}"));
     format!(
         "give each state or input that stays far from zero an `origin` near its values{example}, or widen `tolerance`"
     )

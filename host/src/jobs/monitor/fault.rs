@@ -64,7 +64,7 @@ impl Injector {
                 commissioned_rows + 1
             ))),
             _ => {
-                let tolerances: Vec<_> = model.states.iter().map(|state| state.tolerance).collect();
+                let tolerances: Vec<_> = model.measured().iter().map(|it| it.tolerance).collect();
                 Ok(Self { fault, last_healthy: vec![None; tolerances.len()], tolerances })
             }
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use sdecert_core::monitor::Alarm;
-use sdecert_firmware::jobs::monitor::Live as Report;
 
+use super::remote::Report;
 use super::replay::COARSE;
 use super::result::{Live, Raised, StateFindings, Trend};
 use super::subject::Subject;
@@ -202,7 +202,10 @@ impl Entry {
             outside_envelope: share(self.outside_envelope),
             coarse_windows: self.coarse,
             drift: drift.map(|drift| drift.distance.into()),
-            tracked_mean_error_at_most: drift.map(|drift| drift.mean_error_at_most.into()),
+            // For a sensor it would be of a linearised forecaster that nobody uses.
+            tracked_mean_error_at_most: drift
+                .filter(|_| !subject.is_sensor())
+                .map(|drift| drift.mean_error_at_most.into()),
             trends: trends.collect(),
         }
     }

@@ -1,17 +1,19 @@
 //! The job behind `certify` and `monitor`.
 //!
 //! A `session` drives the `remote` monitor with what the encoder makes of the rows. The host adds
-//! the `replay`, and keeps the `journal` of the `watch`.
+//! the `replay`, and keeps the `journal` of the `watch`. A filter model adds `filtering`.
 
 mod check;
 mod doubts;
 mod drops;
 mod fault;
+mod filtering;
 mod journal;
 mod page;
 mod remote;
 mod replay;
 mod result;
+mod room;
 mod session;
 mod state;
 mod subject;

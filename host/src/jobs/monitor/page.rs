@@ -1,5 +1,6 @@
 //! The findings as a page with pictures.
 
+use super::filtering;
 use super::journal::Pictures;
 use super::replay::Traces;
 use super::result::{Findings, Live};
@@ -35,6 +36,10 @@ pub fn page(
         section
             .certificate(&mut page, traces.get(index).filter(|traces| !traces.readings.is_empty()));
     }
+    if let Some(filter) = &findings.filter {
+        page.heading("The filter");
+        filtering::estimates(filter).iter().for_each(|paragraph| page.paragraph(paragraph));
+    }
     describe_log(&mut page, &findings.run.rows);
     findings.windows.to_string().lines().for_each(|line| page.paragraph(line.trim()));
     page.paragraph(&format!("Seed {}.", findings.run.seed));
@@ -66,7 +71,7 @@ impl Section<'_> {
                 &words.alarms(alarms),
             );
         }
-        let skill = state.replay.is_some_and(|replay| replay.skill);
+        let skill = state.has_skill();
         if !skill {
             page.verdict(Tone::Caution, &words.comparison());
         }
@@ -79,19 +84,19 @@ impl Section<'_> {
     fn certificate(&self, page: &mut Page, traces: Option<&Traces>) {
         let (words, state, unit) = (&self.words, self.words.state, self.words.subject.unit());
         page.heading(&format!("Certificate {} for {}", state.certificate, state.name));
+        let error = match state.counted {
+            Some(_) => "mean capped error, linearised",
+            None => "mean capped error",
+        };
         page.figures(&[
             ("hit rate", format!("≥ {}", at_least(state.hit_rate_at_least))),
-            ("mean capped error", format!("≤ {}", words.error_bound(state.mean_error_at_most))),
+            (error, format!("≤ {}", words.error_bound(state.mean_error_at_most))),
             ("windows covered", state.windows.to_string()),
         ]);
         page.paragraph(&format!("{} {}", words.headline(), words.other_claims()));
         page.paragraph(LIMITS);
-        if let Some(replay) = state.replay {
-            let shares = [
-                ("certified, at least", Share::AtLeast(state.hit_rate_at_least)),
-                ("replayed", Share::Counted(replay.hit_rate)),
-                ("repeating the last reading", Share::Counted(replay.persistence_hit_rate)),
-            ];
+        let shares = self.shares();
+        if !shares.is_empty() {
             page.shares(&format!("Forecasts within {}", words.tolerance()), &shares);
             page.paragraph(&words.comparison());
         }
@@ -109,6 +114,33 @@ impl Section<'_> {
         page.table(&head, words.parameters().into_iter().map(row).collect());
     }
 
+    fn shares(&self) -> Vec<(&'static str, Share)> {
+        const LAST: &str = "repeating the last reading";
+        let state = self.words.state;
+        match (state.counted, state.replay) {
+            (Some(counted), _) => {
+                let full = state.full_model.map(|full| Share::Counted(full.hit_rate));
+                let shares = [
+                    ("made, as counted", Some(Share::Counted(counted.hit_rate))),
+                    ("expected, at least", state.expected_hit_rate_at_least.map(Share::AtLeast)),
+                    (
+                        "linearised and drawn, at least",
+                        Some(Share::AtLeast(state.drawn_hit_rate_at_least)),
+                    ),
+                    ("full model, replayed", full),
+                    (LAST, Some(Share::Counted(counted.persistence_hit_rate))),
+                ];
+                shares.into_iter().filter_map(|(name, share)| Some((name, share?))).collect()
+            }
+            (None, Some(replay)) => vec![
+                ("certified, at least", Share::AtLeast(state.hit_rate_at_least)),
+                ("replayed", Share::Counted(replay.hit_rate)),
+                (LAST, Share::Counted(replay.persistence_hit_rate)),
+            ],
+            (None, None) => Vec::new(),
+        }
+    }
+
     fn watch(&self, page: &mut Page, live: &Live, pictures: &Pictures) {
         let (words, state, unit) = (&self.words, self.words.state, self.words.subject.unit());
         page.heading(&format!("Watching {}", state.name));
@@ -119,19 +151,19 @@ impl Section<'_> {
         let marked = |chart: Chart| {
             pictures.alarms.iter().fold(chart, |chart, (kind, marks)| chart.marks(kind, marks))
         };
+        let [forecast, tracked, certified] = match words.subject.is_sensor() {
+            true => ["forecast made", "forecast made", "certified, linearised"],
+            false => ["tracked forecast", "tracked model", "certified model"],
+        };
         let readings = self
             .chart("Readings, forecasts and the live band", &state.name, unit)
             .band("band", &pictures.band);
         page.chart(marked(
-            readings
-                .readings("reading", &pictures.readings)
-                .line("tracked forecast", &pictures.tracked),
+            readings.readings("reading", &pictures.readings).line(forecast, &pictures.tracked),
         ));
         let errors = self.error_chart("Forecast errors").band("band", &pictures.error_band);
         page.chart(marked(
-            errors
-                .line("tracked model", &pictures.tracked_errors)
-                .line("certified model", &pictures.errors),
+            errors.line(tracked, &pictures.tracked_errors).line(certified, &pictures.errors),
         ));
         if let Some(alarms) = &state.alarms {
             // The charts mark them all.

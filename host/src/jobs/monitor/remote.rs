@@ -2,7 +2,8 @@
 
 use sdecert_core::forecast::{Evidence, Optimiser, Rounding, Span};
 use sdecert_core::monitor::{Event, Phase};
-use sdecert_firmware::jobs::monitor::{Claims, Notice, Request, Status};
+use sdecert_core::system::MAX_PHYSICAL;
+use sdecert_firmware::jobs::monitor::{Claims, Learned, Live, Notice, Request, Status};
 use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
 
 use crate::device::Connection;
@@ -14,6 +15,17 @@ const BULK: usize = MAX_PAYLOAD - 16;
 /// No device holds more than this, so a reply that goes on longer is a fault.
 const MOST_BYTES: usize = 1 << 26;
 
+/// A watched window, of either kind of model.
+pub type Report = Live<MAX_PHYSICAL>;
+
+/// A state's certificate, of either kind of model.
+pub struct Certified {
+    pub claims: Claims,
+    pub evidence: Evidence<MAX_PHYSICAL>,
+    /// Each parameter's value, and whether it is identified.
+    pub parameters: Vec<(f32, bool)>,
+}
+
 pub struct Remote {
     connection: Connection,
     request: Vec<u8>,
@@ -22,15 +34,20 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn start(mut connection: Connection, blob: &[u8], hertz: u32, seed: u64) -> Result<Self> {
-        connection.open(JobKind::Watch)?;
+    pub fn start(
+        mut connection: Connection,
+        (job, blob): (JobKind, &[u8]),
+        hertz: u32,
+        seed: u64,
+    ) -> Result<Self> {
+        connection.open(job)?;
         let mut remote = Self { connection, request: Vec::new(), batch: usize::MAX };
         remote.status(Request::Start { hertz, seed }, blob)?;
         Ok(remote)
     }
 
     /// Pushes readings of `length` bytes each. `hear` gets the notices, with the index of the
-    /// reading that the last event belongs to.
+    /// reading that the last event belongs to, and each `Live` as a `WideLive`.
     pub fn push(
         &mut self,
         readings: &[u8],
@@ -47,10 +64,13 @@ impl Remote {
                 |notice| {
                     match notice {
                         Notice::Taken(count) => taken = usize::from(count),
-                        Notice::Event(index, _) if usize::from(index) >= offered => {
-                            return Err(confused());
+                        Notice::Event(index, _) | Notice::Window { reading: index, .. } => {
+                            if usize::from(index) >= offered {
+                                return Err(confused());
+                            }
+                            at = done + usize::from(index);
                         }
-                        Notice::Event(index, _) => at = done + usize::from(index),
+                        Notice::Live(live) => return hear(at, Notice::WideLive(live.resized())),
                         _ => {}
                     }
                     hear(at, notice)
@@ -108,9 +128,26 @@ impl Remote {
         Err(confused())
     }
 
-    pub fn certificate(&mut self, state: usize) -> Result<(Claims, Evidence)> {
+    pub fn certificate(&mut self, state: usize) -> Result<Certified> {
         self.find(Request::Certificate(state as u8), &[], |notice| match notice {
-            Notice::Certificate(claims, evidence) => Some((claims, evidence)),
+            Notice::Certificate(claims, evidence) => {
+                let parameters = evidence.parameters.into_iter().zip(claims.identified).collect();
+                Some(Certified { claims, evidence: evidence.resized(), parameters })
+            }
+            Notice::WideCertificate(claims, evidence, parameters) => {
+                Some(Certified { claims, evidence, parameters: parameters.into() })
+            }
+            _ => None,
+        })
+    }
+
+    pub fn set_sampling(&mut self, on: bool) -> Result<()> {
+        self.status(Request::Sampling(on), &[]).map(drop)
+    }
+
+    pub fn learned(&mut self) -> Result<Learned> {
+        self.find(Request::Learned, &[], |notice| match notice {
+            Notice::Learned(learned) => Some(learned),
             _ => None,
         })
     }

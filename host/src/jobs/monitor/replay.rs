@@ -53,7 +53,7 @@ pub struct Count {
     pub windows: u64,
     pub model: Score,
     pub persistence: Score,
-    drawn_misses: f64,
+    pub drawn_misses: f64,
     /// The hits on which the reading moved by no more than the tolerance.
     pub resting_hits: u64,
     /// The hits that the device could forecast, and that are not coarse.
@@ -157,7 +157,7 @@ impl Score {
 
 impl Count {
     /// There is no `rounding` where the device made no forecast.
-    fn add(&mut self, window: &Window, error: f64, rounding: Option<f64>, tolerance: f64) {
+    pub fn add(&mut self, window: &Window, error: f64, rounding: Option<f64>, tolerance: f64) {
         let hit = self.model.add(window, error, tolerance);
         let at_rest = self.persistence.add(window, window.movement(), tolerance);
         self.windows += 1;
@@ -189,7 +189,7 @@ impl Count {
     }
 }
 
-fn no_room(error: io::Error) -> Failure {
+pub fn no_room(error: io::Error) -> Failure {
     let folder = std::env::temp_dir();
     Failure::io(format!(
         "cannot keep the windows in {}: {error}; set TMPDIR to a folder with room",

@@ -4,10 +4,13 @@
 //! the model's favour.
 
 use sdecert_core::forecast;
+use sdecert_core::system::MAX_PHYSICAL;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 use super::drops::Drops;
+use super::filtering::{Counted, FilterFindings, Replayed};
+use super::remote::Certified;
 use super::replay::Count;
 use super::subject::Subject;
 use crate::jobs::list::Few;
@@ -26,6 +29,8 @@ pub struct Findings {
     pub injected: Option<String>,
     pub confidence: f64,
     pub states: Vec<StateFindings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<FilterFindings>,
     pub evidence: Evidence,
 }
 
@@ -47,6 +52,9 @@ pub struct StateFindings<A = Vec<Raised>> {
     #[serde(skip_deserializing)]
     pub unidentified: Vec<String>,
     pub hit_rate_at_least: f64,
+    /// This, `counted` and `full_model` are a filter model's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_hit_rate_at_least: Option<f64>,
     pub drawn_hit_rate_at_least: f64,
     pub mean_error_at_most: f64,
     /// For comparison, and outside the joint confidence.
@@ -59,7 +67,12 @@ pub struct StateFindings<A = Vec<Raised>> {
     #[serde(skip)]
     pub count: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<Counted>,
+    /// For a filter model, of the linearised forecaster.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_model: Option<Replayed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Live>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,6 +143,9 @@ pub struct Evidence {
 /// `verify` keeps the sample's rows `R` as text, and does without the extent `E`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct StateEvidence<R = Vec<Vec<f64>>, E = Extent> {
+    /// For a filter model, the posterior's mean, in the terms of its rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coordinates: Option<Few<f64>>,
     pub centre: Few<f64>,
     pub basis: Few<Few<f64>>,
     pub factor: Few<Few<f64>>,
@@ -176,11 +192,7 @@ pub struct Sample<R = Vec<Vec<f64>>> {
 }
 
 impl StateFindings {
-    pub fn new(
-        subject: &Subject,
-        claims: &sdecert_firmware::jobs::monitor::Claims,
-        evidence: &forecast::Evidence,
-    ) -> Self {
+    pub fn new(subject: &Subject, Certified { claims, parameters, .. }: &Certified) -> Self {
         let names = || subject.parameters.iter().map(|parameter| parameter.name.clone());
         Self {
             name: subject.state.name.clone(),
@@ -194,12 +206,12 @@ impl StateFindings {
             delta: claims.delta.into(),
             kl: claims.kl.into(),
             parameters: names()
-                .zip(evidence.parameters)
-                .filter_map(|(name, value)| Some((name, Number::from_f64(value.into())?)))
+                .zip(parameters)
+                .filter_map(|(name, &(value, _))| Some((name, Number::from_f64(value.into())?)))
                 .collect(),
             unidentified: names()
-                .zip(claims.identified)
-                .filter(|(_, known)| !known)
+                .zip(parameters)
+                .filter(|(_, (_, known))| !known)
                 .map(|(name, _)| name)
                 .collect(),
             hit_rate_at_least: claims.hit_rate_at_least.into(),
@@ -248,19 +260,32 @@ impl<A> StateFindings<A> {
         let values = subject.parameters.iter().map(|p| self.parameters.get(&p.name)?.as_f64());
         let mut parameters: Vec<f64> = values.collect::<Option<_>>()?;
         parameters.resize(subject.dimension(), 0.0);
-        let StateEvidence { centre, basis, factor, .. } = evidence;
-        Posterior::new(subject.tolerance, &parameters, centre, basis, factor)
+        let StateEvidence { coordinates, centre, basis, factor, .. } = evidence;
+        let mean = coordinates.as_deref().filter(|_| subject.is_sensor()).unwrap_or(&parameters);
+        let posterior = Posterior::new(subject.tolerance, mean, centre, basis, factor);
+        posterior.filter(|posterior| posterior.dimension() == subject.dimension())
+    }
+
+    pub fn has_skill(&self) -> bool {
+        let replayed = self.replay.is_some_and(|replay| replay.skill);
+        self.counted.map_or(replayed, |counted| counted.has_skill())
     }
 }
 
 impl StateEvidence {
-    pub fn new(evidence: &forecast::Evidence, sample: Option<Sample>) -> Self {
-        let vector = |values: &[f32; 8]| {
+    pub fn new(
+        subject: &Subject,
+        evidence: &forecast::Evidence<MAX_PHYSICAL>,
+        sample: Option<Sample>,
+    ) -> Self {
+        let vector = |values: &[f32; MAX_PHYSICAL]| {
             values.iter().take(evidence.dimension).map(|&x| f64::from(x)).collect()
         };
-        let matrix =
-            |rows: &[[f32; 8]; 8]| rows.iter().take(evidence.dimension).map(vector).collect();
+        let matrix = |rows: &[[f32; MAX_PHYSICAL]; MAX_PHYSICAL]| {
+            rows.iter().take(evidence.dimension).map(vector).collect()
+        };
         Self {
+            coordinates: subject.is_sensor().then(|| vector(&evidence.parameters)),
             centre: vector(&evidence.centre),
             basis: matrix(&evidence.basis),
             factor: matrix(&evidence.factor),

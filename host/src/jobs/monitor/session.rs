@@ -8,16 +8,19 @@ use std::{iter, thread};
 use sdecert_core::blob::{self, Blob};
 use sdecert_core::forecast::{Cut, Optimiser, Windows};
 use sdecert_core::model::Model as _;
-use sdecert_core::monitor::{self, Event, Phase};
+use sdecert_core::monitor::{Event, Phase};
 use sdecert_firmware::jobs::monitor::{Notice, readings};
+use sdecert_firmware::link::JobKind;
 
 use super::doubts;
 use super::drops::Drops;
 use super::fault::Injector;
+use super::filtering::Lesson;
 use super::journal::{Journal, Seen};
 use super::remote::Remote;
 use super::replay::{Spool, Traces, draw_reading};
 use super::result::{Evidence, Extent, Findings, Sample, StateEvidence, StateFindings};
+use super::room::check_room;
 use super::state::Saved;
 use super::subject::Subject;
 use crate::device::Connection;
@@ -27,24 +30,24 @@ use crate::jobs::confused;
 use crate::log::{Reader, Row};
 use crate::model::{ForecastSettings, Model};
 use crate::output::{Run, console};
-use crate::reference;
+use crate::reference::{self, forecast::Posterior};
 
 /// Rows handed to the device at a time.
-const BATCH: usize = 4096;
+pub(super) const BATCH: usize = 4096;
 
 pub struct Session<'m> {
     pub model: &'m Model,
     pub subjects: Vec<Subject<'m>>,
     settings: ForecastSettings,
-    device_model: blob::Forecast<Vec<u8>>,
-    remote: Remote,
-    encoder: Encoder,
-    /// The device's windows, on the log's own numbers.
-    logged: reference::windows::Windows<'m>,
+    pub(super) remote: Remote,
+    pub(super) encoder: Encoder,
+    /// A regression as the device has it, and its windows on the log's own numbers.
+    mirror: Option<(blob::Forecast<Vec<u8>>, reference::windows::Windows<'m>)>,
+    pub(super) lesson: Option<Lesson>,
     /// How many windows a restored device had completed before this run.
     restored: Option<u64>,
     seed: u64,
-    drops: Drops,
+    pub(super) drops: Drops,
     /// How many windows the host cut for the sample, if it saw them all.
     counted: Option<u64>,
     spool: Option<Spool>,
@@ -61,22 +64,20 @@ impl<'m> Session<'m> {
         let compiled = model.compile_forecast()?;
         let settings =
             model.forecast.ok_or_else(|| Failure::input("the model has no [forecast]"))?;
-        let device_model =
-            Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).map_err(Failure::input)?;
+        let subjects = Subject::all(model, &compiled);
         let (connection, encoder) = (connect()?, Encoder::new(model));
-        check_room(
-            model,
-            &settings,
-            monitor::slot_floats(device_model.layout()),
-            connection.arena_floats(),
-        )?;
+        check_room(&subjects, &settings, connection.arena_floats())?;
+        let job = if model.system.is_some() { JobKind::WatchFilter } else { JobKind::Watch };
+        let remote = Remote::start(connection, (job, &compiled.blob), encoder.hertz(), seed)?;
+        let regression = Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).ok();
+        let logged = || reference::windows::Windows::new(model, compiled, encoder.longest_step());
         Ok(Self {
             model,
-            subjects: Subject::all(model, &compiled),
+            subjects,
             settings,
-            device_model,
-            remote: Remote::start(connection, &compiled.blob, encoder.hertz(), seed)?,
-            logged: reference::windows::Windows::new(model, compiled, encoder.longest_step()),
+            remote,
+            mirror: regression.map(|regression| (regression, logged())),
+            lesson: None,
             restored: None,
             encoder,
             seed,
@@ -99,7 +100,7 @@ impl<'m> Session<'m> {
             || status.phase == Phase::Certifying && self.remote.finish()?)
     }
 
-    /// Streams up to `rows` rows to a new device. The host cuts the same windows meanwhile, and
+    /// Streams up to `rows` rows to a new regression. The host cuts the same windows meanwhile, and
     /// keeps them for the replay. Reading, cutting and the device take a thread each.
     pub fn commission(
         &mut self,
@@ -107,7 +108,8 @@ impl<'m> Session<'m> {
         mut rows: u64,
         traces: &mut [Traces],
     ) -> Result<()> {
-        let Self { model, device_model, remote, encoder, logged, drops, subjects, .. } = self;
+        let Self { model, remote, encoder, mirror, drops, subjects, .. } = self;
+        let (device_model, logged) = mirror.as_mut().ok_or_else(confused)?;
         let (length, states, labels) = (encoder.length(), model.states.len(), reader.labels());
         // The same three batches go round, so memory is fixed however the threads are scheduled.
         let ((to_cutter, read), (to_reader, spent)) =
@@ -181,12 +183,13 @@ impl<'m> Session<'m> {
         mut injector: Injector,
         journal: &mut Journal,
     ) -> Result<()> {
-        let Self { model, remote, encoder, logged, drops, subjects, .. } = self;
+        let Self { model, remote, encoder, mirror, drops, subjects, .. } = self;
+        let mut logged = mirror.as_mut().map(|(_, logged)| logged);
         let (mut batch, mut state, stop) = (Vec::new(), 0, journal.stop.clone());
         // Saved state brings an open window and lags, whose readings the host never saw.
         let (mut whole, lags_known) =
             (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
-        let (width, mut values) = (model.states.len() + model.inputs.len(), Vec::new());
+        let (width, mut values) = (model.origins().len(), Vec::new());
         reader.follow(&stop, |rows, labels| {
             batch.clear();
             values.clear();
@@ -195,25 +198,32 @@ impl<'m> Session<'m> {
                 let own = &values[at * width..];
                 encoder.append(&mut batch, row, |index| own[index]);
                 for (pictures, subject) in journal.pictures.iter_mut().zip(&*subjects) {
-                    draw_reading(&mut pictures.readings, row, own[subject.index]);
+                    // A sensor need not be read in every row.
+                    if own[subject.index].is_some() || !subject.is_sensor() {
+                        draw_reading(&mut pictures.readings, row, own[subject.index]);
+                    }
                 }
-                drops.note(row, model.time.period);
+                if logged.is_some() {
+                    drops.note(row, model.time.period);
+                }
             }
             let place = |state| {
                 subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
             };
             // Gives the host's windows the rows up to one that the device has spoken of.
             let mut fed = 0;
-            let mut feed = |logged: &mut reference::windows::Windows, last: usize, cut: Cut| {
-                for at in std::mem::replace(&mut fed, last + 1)..=last {
-                    let cut = if at == last { cut } else { Cut::Open };
-                    logged.push(rows[at].nanoseconds, |index| values[at * width + index], cut);
-                }
-            };
+            let mut feed =
+                |logged: &mut Option<&mut reference::windows::Windows>, last: usize, cut: Cut| {
+                    let Some(logged) = logged else { return };
+                    for at in std::mem::replace(&mut fed, last + 1)..=last {
+                        let cut = if at == last { cut } else { Cut::Open };
+                        logged.push(rows[at].nanoseconds, |index| values[at * width + index], cut);
+                    }
+                };
             remote.push(&batch, encoder.length(), |at, notice| {
                 match notice {
                     Notice::Event(_, Event::Dropped(cause)) => {
-                        feed(logged, at, Cut::Dropped(cause));
+                        feed(&mut logged, at, Cut::Dropped(cause));
                         drops.add(cause, &rows[at], |row| labels.place(row));
                         whole = true;
                     }
@@ -221,16 +231,16 @@ impl<'m> Session<'m> {
                         journal.alarm(place(state)?, alarm, &rows[at], labels)?
                     }
                     Notice::Event(_, Event::Forecast { state: index }) => {
-                        feed(logged, at, Cut::Complete);
+                        feed(&mut logged, at, Cut::Complete);
                         state = place(index)?;
                         drops.complete += u64::from(state == 0);
                     }
-                    Notice::Live(live) => {
-                        let window = logged.window(subjects[state].index);
-                        let seen = match (whole, lags_known) {
-                            (false, _) => Seen::Nothing,
-                            (true, false) => Seen::Readings(window),
-                            (true, true) => Seen::Everything(window),
+                    Notice::WideLive(live) => {
+                        let window = logged.as_ref().map(|it| it.window(subjects[state].index));
+                        let seen = match window.filter(|_| whole) {
+                            None => Seen::Nothing,
+                            Some(window) if lags_known => Seen::Everything(window),
+                            Some(window) => Seen::Readings(window),
                         };
                         journal.window(state, live, seen, &rows[at], labels)?;
                         whole |= state + 1 == subjects.len();
@@ -239,7 +249,7 @@ impl<'m> Session<'m> {
                 }
                 Ok(())
             })?;
-            feed(logged, rows.len() - 1, Cut::Open);
+            feed(&mut logged, rows.len() - 1, Cut::Open);
             if journal.endless && console::is_closed() {
                 stop.store(true, Relaxed);
             }
@@ -258,8 +268,9 @@ impl<'m> Session<'m> {
             let (rows, horizon) = (reader.summary(), self.settings.horizon);
             let help = self.drops.warning(rows.read, horizon).unwrap_or_else(|| {
                 format!(
-                    "give at least {} rows a `period` apart, or shorten `horizon` under [forecast]",
-                    needed * u64::from(horizon) + 1
+                    "give at least {} rows a `period` apart{}, or shorten `horizon` under [forecast]",
+                    needed * u64::from(horizon) + 1,
+                    if self.lesson.is_some() { " after the share that --learn takes" } else { "" }
                 )
             });
             return Err(Failure::input(format!(
@@ -288,24 +299,50 @@ impl<'m> Session<'m> {
         let mut samples = std::mem::take(&mut self.samples).into_iter();
         let (mut states, mut evidence, mut posteriors) = (Vec::new(), Vec::new(), Vec::new());
         for subject in &self.subjects {
-            let (claims, proof) = self.remote.certificate(subject.index)?;
-            let (state, proof) = (
-                StateFindings::new(subject, &claims, &proof),
-                StateEvidence::new(&proof, samples.next()),
-            );
-            if self.counted.is_some_and(|windows| windows != claims.windows) {
+            let certified = self.remote.certificate(subject.index)?;
+            let state = StateFindings::new(subject, &certified);
+            let proof = StateEvidence::new(subject, &certified.evidence, samples.next());
+            if self.counted.is_some_and(|windows| windows != state.windows) {
                 return Err(confused());
             }
             posteriors.push(state.posterior(subject, &proof).ok_or_else(confused)?);
             states.push(state);
             evidence.push(proof);
         }
-        let replay = |spool: Spool| spool.replay(&self.subjects, &states, &posteriors, traces);
+        let mut filter = None;
+        match self.model.system {
+            Some(_) => {
+                filter = Some(self.count(&mut states, &mut evidence, &posteriors, traces)?)
+            }
+            None => self.replay(&mut states, &mut evidence, &posteriors, traces)?,
+        }
+        Ok(Findings {
+            run: Run::new(&self.model.name, self.seed, Vec::new(), reader.summary()),
+            ticks_per_second: self.encoder.hertz(),
+            windows: self.drops.clone(),
+            injected: None,
+            confidence: self.settings.confidence,
+            states,
+            filter,
+            evidence: Evidence { model: self.model.source.clone(), states: evidence },
+        })
+    }
+
+    /// Makes a regression's claims into claims about the log.
+    fn replay(
+        &mut self,
+        states: &mut [StateFindings],
+        evidence: &mut [StateEvidence],
+        posteriors: &[Posterior],
+        traces: &mut [Traces],
+    ) -> Result<()> {
+        let span = self.mirror.as_ref().and_then(|(_, logged)| logged.span());
+        let replay = |spool: Spool| spool.replay(&self.subjects, states, posteriors, traces);
         let mut counts = self.spool.take().map(replay).transpose()?.into_iter().flatten();
-        for ((subject, state), proof) in self.subjects.iter().zip(&mut states).zip(&mut evidence) {
+        for ((subject, state), proof) in self.subjects.iter().zip(states).zip(evidence) {
             let count = counts.next();
             let extent = match &count {
-                Some(count) => Extent::replayed(count, self.logged.span()),
+                Some(count) => Extent::replayed(count, span),
                 None => {
                     self.remote.extent(subject.index)?.map(Extent::estimated).unwrap_or_default()
                 }
@@ -317,19 +354,15 @@ impl<'m> Session<'m> {
                 return Err(Failure::input(format!("{}: {why}", self.model.file)));
             }
         }
-        Ok(Findings {
-            run: Run::new(&self.model.name, self.seed, Vec::new(), reader.summary()),
-            ticks_per_second: self.encoder.hertz(),
-            windows: self.drops.clone(),
-            injected: None,
-            confidence: self.settings.confidence,
-            states,
-            evidence: Evidence { model: self.model.source.clone(), states: evidence },
-        })
+        Ok(())
     }
 
     /// Brings findings up to date with the rows read since, and adds the warnings.
-    pub fn conclude(&self, findings: &mut Findings, reader: &Reader) {
+    pub fn conclude(&mut self, findings: &mut Findings, reader: &Reader) -> Result<()> {
+        if let Some(filter) = &mut findings.filter {
+            filter.update(self.model, &self.remote.learned()?);
+            findings.run.warnings.extend(filter.doubts(self.remote.windows()?));
+        }
         (findings.run.rows, findings.windows) = (reader.summary(), self.drops.clone());
         findings
             .run
@@ -340,27 +373,6 @@ impl<'m> Session<'m> {
             .flat_map(|((subject, state), proof)| doubts::doubts(subject, state, proof))
             .collect();
         findings.run.warnings.extend(doubts);
+        Ok(())
     }
-}
-
-fn check_room(
-    model: &Model,
-    settings: &ForecastSettings,
-    needed: usize,
-    room: usize,
-) -> Result<()> {
-    if needed <= room {
-        return Ok(());
-    }
-    let (reservoir, audit) = (settings.reservoir as usize, settings.audit as usize);
-    let slots = room / (needed / (reservoir + audit));
-    let help = if slots >= 2 * audit {
-        format!("`reservoir = {}`", slots - audit)
-    } else {
-        format!("`reservoir = {}` and `audit = {}`", slots - slots / 3, slots / 3)
-    };
-    Err(Failure::input(format!(
-        "{}: the samples need {needed} floats and the device has {room}; {help} under [forecast] would fit",
-        model.file
-    )))
 }

@@ -1,13 +1,15 @@
-//! The states that get a certificate.
+//! The states, or the sensors of a filter model, that get a certificate.
 
-use crate::model::{self, ForecastModel, Model, Parameter, State};
+use sdecert_core::model::State;
+
+use crate::model::{self, ForecastModel, Measured, Model, Parameter};
 
 #[derive(Clone)]
 pub struct Subject<'m> {
     pub model: &'m Model,
-    /// Among the model's states.
+    /// Among the model's states or sensors.
     pub index: usize,
-    pub state: &'m State,
+    pub state: Measured,
     /// As the device holds it.
     pub tolerance: f64,
     pub parameters: Vec<&'m Parameter>,
@@ -17,20 +19,26 @@ pub struct Subject<'m> {
 
 impl<'m> Subject<'m> {
     pub fn all(model: &'m Model, compiled: &ForecastModel) -> Vec<Self> {
-        let subject = |(index, state): (usize, &'m State)| {
+        let subject = |(index, state): (usize, Measured)| {
             let tolerance = model::round_down(state.tolerance?).into();
-            let parameters =
-                compiled.drifts[index].parameters.iter().map(|&i| &model.parameters[i]).collect();
-            Some(Self {
-                model,
-                index,
-                state,
-                tolerance,
-                parameters,
-                frozen: frozen(model, compiled, index),
-            })
+            let (parameters, frozen) = match compiled.drifts.get(index) {
+                Some(drift) => {
+                    let parameters = drift.parameters.iter().map(|&i| &model.parameters[i]);
+                    (parameters.collect(), frozen(model, compiled, index))
+                }
+                None => {
+                    let physical = model.learned().filter(|(_, prior)| !prior.is_noise_level());
+                    (physical.map(|(parameter, _)| parameter).collect(), Vec::new())
+                }
+            };
+            Some(Self { model, index, state, tolerance, parameters, frozen })
         };
-        model.states.iter().enumerate().filter_map(subject).collect()
+        model.measured().into_iter().enumerate().filter_map(subject).collect()
+    }
+
+    /// Whether it belongs to a filter model.
+    pub fn is_sensor(&self) -> bool {
+        self.model.system.is_some()
     }
 
     /// As the file gives it.
@@ -40,10 +48,10 @@ impl<'m> Subject<'m> {
 
     /// The number of features in a row.
     pub fn dimension(&self) -> usize {
-        self.parameters.len().max(1)
+        State::new(self.parameters.len() as u8).dimension()
     }
 
-    pub fn unit(&self) -> Option<&'m str> {
+    pub fn unit(&self) -> Option<&str> {
         self.state.unit.as_deref()
     }
 }

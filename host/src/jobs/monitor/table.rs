@@ -4,8 +4,7 @@
 
 use std::path::Path;
 
-use sdecert_firmware::jobs::monitor::Live;
-
+use super::remote::Report;
 use super::subject::Subject;
 use crate::failure::Result;
 use crate::log::{Labels, Row};
@@ -40,12 +39,19 @@ impl<'m> Table<'m> {
         Ok(Self { csv, subjects: subjects.into() })
     }
 
-    pub fn window(&mut self, index: usize, live: &Live, row: &Row, labels: &Labels) -> Result<()> {
+    pub fn window(
+        &mut self,
+        index: usize,
+        live: &Report,
+        row: &Row,
+        labels: &Labels,
+    ) -> Result<()> {
         let (Subject { state, parameters, .. }, forecast) = (&self.subjects[index], &live.forecast);
         let from = |error: Option<f32>| error.map(|error| forecast.reading - error);
         let tracked = from(forecast.tracked_error);
         let edge = |side: f32| Some(tracked? + side * forecast.half_width?);
         let values = [Some(forecast.reading), from(forecast.error), tracked, edge(-1.0), edge(1.0)];
+        let bounded = live.drift.filter(|_| !self.subjects[index].is_sensor());
         let trends = parameters.iter().zip(&live.trends);
         let loose =
             trends.filter(|(_, trend)| !trend.is_some_and(|trend| trend.tracked_is_identified));
@@ -57,7 +63,7 @@ impl<'m> Table<'m> {
             u8::from(forecast.outside_envelope).to_string(),
             cell(live.drift.map(|drift| drift.distance)),
             // The shortest digits of an f32 may lie below it.
-            cell(live.drift.map(|drift| drift.mean_error_at_most.next_up())),
+            cell(bounded.map(|drift| drift.mean_error_at_most.next_up())),
             loose.map(|(parameter, _)| parameter.name.as_str()).collect::<Vec<_>>().join(" "),
         ]);
         cells.resize(width(&self.subjects[..index]), String::new());

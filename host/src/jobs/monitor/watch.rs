@@ -43,10 +43,19 @@ impl<'m> Watch<'m> {
         })
     }
 
-    /// Certifies a new device on the first `rows`.
-    pub fn commission(&mut self, rows: u64, optimiser: Optimiser) -> Result<()> {
-        self.session.commission(&mut self.reader, rows, &mut self.traces)?;
-        self.session.certify(optimiser, &self.reader)
+    /// Certifies a new device on the first `rows`. A filter model only learns from the first
+    /// `learning_rows` of those.
+    pub fn commission(
+        &mut self,
+        [learning_rows, rows]: [u64; 2],
+        optimiser: Optimiser,
+    ) -> Result<()> {
+        let Self { session, reader, traces, .. } = self;
+        match session.model.system {
+            Some(_) => session.learn(reader, [learning_rows, rows], traces)?,
+            None => session.commission(reader, rows, traces)?,
+        }
+        session.certify(optimiser, reader)
     }
 
     /// Certifies a restored device after all the rows, and reports nothing of its watch.
@@ -59,7 +68,7 @@ impl<'m> Watch<'m> {
     /// The findings of a run that ends with its certificates.
     pub fn certificates(&mut self) -> Result<Findings> {
         let mut findings = self.session.findings(&self.reader, &mut self.traces)?;
-        self.session.conclude(&mut findings, &self.reader);
+        self.session.conclude(&mut findings, &self.reader)?;
         Ok(findings)
     }
 
@@ -80,7 +89,7 @@ impl<'m> Watch<'m> {
         self.journal.allow_for(&findings.states);
         session.follow(reader, injector, &mut self.journal)?;
         self.journal.conclude(&mut findings.states);
-        session.conclude(&mut findings, reader);
+        session.conclude(&mut findings, reader)?;
         match fault {
             Some(fault) if fault.row > findings.run.rows.read => {
                 findings.run.warnings.push(format!(

@@ -2,6 +2,7 @@
 
 use sdecert_core::monitor::Alarm;
 
+use super::filtering;
 use super::result::{Findings, Live, Raised, StateFindings};
 use super::subject::Subject;
 use crate::output::layout::wrap;
@@ -70,6 +71,15 @@ impl<'a> Words<'a> {
                 before + state.windows
             ),
         };
+        let claim = format!(
+            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}.",
+            state.name,
+            self.tolerance(),
+            at_least(state.hit_rate_at_least),
+        );
+        if state.counted.is_some() {
+            return format!("{claim} {}", self.count_basis());
+        }
         let basis = if state.count.is_some_and(|count| count.sure_hits == count.model.hits)
             && state.exact
         {
@@ -79,15 +89,13 @@ impl<'a> Words<'a> {
              a miss"
                 .to_owned()
         } else {
-            format!("That holds with {} confidence", setting(settings.confidence))
+            format!("That holds with {} confidence", self.confidence())
         };
-        format!(
-            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}. {basis}. {}",
-            state.name,
-            self.tolerance(),
-            at_least(state.hit_rate_at_least),
-            self.rounding(),
-        )
+        format!("{claim} {basis}. {}", self.rounding())
+    }
+
+    pub fn confidence(&self) -> String {
+        setting(self.subject.model.forecast.map_or(0.0, |settings| settings.confidence))
     }
 
     fn rounding(&self) -> String {
@@ -110,6 +118,9 @@ impl<'a> Words<'a> {
 
     pub fn other_claims(&self) -> String {
         let (state, unit) = (self.state, self.subject.unit());
+        if let Some(expected) = state.expected_hit_rate_at_least {
+            return self.claims_beside_the_count(expected);
+        }
         let theorem_9 = state.theorem_9_drawn_mean_error_at_most.map_or(String::new(), |bound| {
             let vacuous = if bound >= CAP * state.tolerance { ", which says nothing" } else { "" };
             format!(
@@ -140,27 +151,33 @@ impl<'a> Words<'a> {
         }))
     }
 
+    pub fn skill(has_skill: bool) -> &'static str {
+        match has_skill {
+            true => "The model has skill, by its capped error.",
+            false => {
+                "The model has no skill: its capped error is not clearly below the last reading's."
+            }
+        }
+    }
+
     pub fn comparison(&self) -> String {
+        if let Some(counted) = &self.state.counted {
+            return self.counted_comparison(counted);
+        }
         let Some(replay) = self.state.replay else {
             return "These windows cannot be replayed, so the model is not compared with repeating the last reading.".to_owned();
         };
         let unit = self.subject.unit();
-        let rms =
-            |error: Option<f64>| error.map_or("no finite size".to_owned(), |x| about(x, unit));
         format!(
             "{} Replayed over those windows, it hit {}, with a mean capped error of {} and an uncapped RMS error of {}; \
              repeating the last reading hit {}, with {} and {}.",
-            if replay.skill {
-                "The model has skill, by its capped error."
-            } else {
-                "The model has no skill: its capped error is not clearly below the last reading's."
-            },
+            Self::skill(replay.skill),
             percent(replay.hit_rate),
             about(replay.mean_error, unit),
-            rms(replay.rms_error),
+            rms(replay.rms_error, unit),
             percent(replay.persistence_hit_rate),
             about(replay.persistence_mean_error, unit),
-            rms(replay.persistence_rms_error),
+            rms(replay.persistence_rms_error, unit),
         )
     }
 
@@ -173,8 +190,12 @@ impl<'a> Words<'a> {
         let width = live
             .median_half_width
             .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
+        let (certified, tracked) = match self.subject.is_sensor() {
+            true => ("certified, linearised forecaster", "forecasts made"),
+            false => ("certified model", "tracked one"),
+        };
         format!(
-            "Over {} watched windows, counted and not certified, the certified model hit {}, the tracked one {} and the \
+            "Over {} watched windows, counted and not certified, the {certified} hit {}, the {tracked} {} and the \
              last reading {}. The live band, which holds {} in the long run, held {} and was typically {width}; it gave no \
              forecast on {}. {} of the windows were outside the certified envelope.",
             live.windows,
@@ -189,12 +210,14 @@ impl<'a> Words<'a> {
     }
 
     pub fn drift(&self, live: &Live) -> Option<String> {
-        Some(format!(
-            "The tracked model has drifted by {} tolerances (a heuristic); on the certified windows, as rounded to \
-             f32, its mean capped error would be at most {}.",
-            about(live.drift?, None),
-            self.error_bound(live.tracked_mean_error_at_most?),
-        ))
+        let bound = live.tracked_mean_error_at_most.map_or(String::new(), |bound| {
+            format!(
+                "; on the certified windows, as rounded to f32, its mean capped error would be at most {}",
+                self.error_bound(bound)
+            )
+        });
+        let drift = about(live.drift?, None);
+        Some(format!("The tracked model has drifted by {drift} tolerances (a heuristic){bound}."))
     }
 
     pub fn alarms(&self, alarms: &[Raised]) -> String {
@@ -237,6 +260,8 @@ pub fn text(subjects: &[Subject], findings: &Findings) -> String {
         lines.extend(words.paragraphs().iter().map(|paragraph| wrap(paragraph, "  ")));
         lines.push(String::new());
     }
+    let estimates = findings.filter.iter().flat_map(filtering::estimates);
+    lines.extend(estimates.map(|paragraph| wrap(&paragraph, "")));
     lines.extend(findings.injected.iter().map(|fault| format!("The fault {fault} was injected.")));
     lines.extend([
         wrap(LIMITS, ""),
@@ -252,7 +277,11 @@ fn setting(share: f64) -> String {
     exactly(100.0 * share, None) + "%"
 }
 
-fn list(title: &str, values: Vec<Described>) -> Option<String> {
+pub fn rms(error: Option<f64>, unit: Option<&str>) -> String {
+    error.map_or("no finite size".to_owned(), |error| about(error, unit))
+}
+
+pub fn list(title: &str, values: Vec<Described>) -> Option<String> {
     let item = |(name, value, identified)| {
         format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
     };

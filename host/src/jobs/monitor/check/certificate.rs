@@ -62,7 +62,9 @@ impl Case<'_> {
         let Proof { posterior, fit, .. } = proof;
         let hits = |miss: f64| (1.0 - miss - self.coarse()).max(0.0);
         // The host's count on the log's own numbers can gain the windows that only f32 missed.
-        let hit_rate = if state.exact && evidence.extent.as_ref().is_some_and(|e| e.replayed) {
+        let hit_rate = if let Some(counted) = state.counted.filter(|_| subject.is_sensor()) {
+            counted.hit_rate
+        } else if state.exact && evidence.extent.as_ref().is_some_and(|e| e.replayed) {
             let within = self.within(posterior, &self.sample.fit, self.rounding());
             (within as f64 / state.windows as f64).min(1.0 - self.coarse())
         } else {
@@ -97,7 +99,7 @@ impl Case<'_> {
 
     fn scope(&self) -> Vec<String> {
         let Self { subject, state, sample, settings, .. } = self;
-        let (d, declared) = (subject.dimension(), subject.state);
+        let (d, declared) = (subject.dimension(), &subject.state);
         let delta = model::delta(settings.confidence).into();
         let statements = 3 * self.run.states.len();
         let share = bounds::delta_schedule(delta, state.certificate.into()) / statements as f64;
@@ -152,7 +154,9 @@ impl Case<'_> {
         let slack = 1e-5 * period + 1e-6 * (horizon + 1.0) * period;
         // Its own f32 spans may round up to a limit that no window reaches.
         let beyond = if extent.replayed { 0.0 } else { slack };
-        let allowed = (horizon - 0.5) * period - slack..(horizon + 1.0) * period + beyond;
+        // A sensor's window lasts until its next reading, however late that comes.
+        let longest = if subject.is_sensor() { f64::INFINITY } else { horizon + 1.0 };
+        let allowed = (horizon - 0.5) * period - slack..longest * period + beyond;
         let (rounding, coarse) = if extent.replayed {
             (state.tolerance / 4.0 * (1.0 + 1e-6), 0.5)
         } else {
@@ -209,7 +213,7 @@ impl Case<'_> {
 }
 
 /// The objection to a `stated` lower bound, if it is above the `proved` one or that is no number.
-fn at_least(key: &str, stated: f64, proved: f64) -> Option<String> {
+pub fn at_least(key: &str, stated: f64, proved: f64) -> Option<String> {
     objection(stated <= proved + SLACK, key, stated, proved)
 }
 

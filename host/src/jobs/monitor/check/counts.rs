@@ -28,7 +28,7 @@ impl Case<'_> {
         let unforecast = state.unforecast_windows as f64 / windows;
         // The first release printed a certificate even where its replay showed it to be false.
         let bounded = self.evidence.extent.is_none()
-            || state.hit_rate_at_least <= replay.hit_rate + 1e-9
+            || (self.subject.is_sensor() || state.hit_rate_at_least <= replay.hit_rate + 1e-9)
                 && state.drawn_hit_rate_at_least <= replay.drawn_hit_rate + 1e-9;
         failed([
             (
@@ -115,6 +115,9 @@ impl Case<'_> {
             return Some("`trends` do not start from the certified parameters".into());
         }
         let stated = live.tracked_mean_error_at_most?;
+        if subject.is_sensor() {
+            return Some("a filter model has no `tracked_mean_error_at_most`".into());
+        }
         let mut tracked: Vec<f64> = live.trends.iter().map(|trend| trend.tracked).collect();
         tracked.resize(subject.dimension(), 0.0);
         let growth = proof.posterior.lipschitz(&evidence.gram, state.windows)?.directional;
@@ -124,7 +127,7 @@ impl Case<'_> {
 }
 
 /// Whether `share` is some number of the `windows`, but for the rounding of a running mean.
-fn is_count(share: f64, windows: u64) -> bool {
+pub fn is_count(share: f64, windows: u64) -> bool {
     let count = (share * windows as f64).round();
     (0.0..=windows as f64).contains(&count) && (share - count / windows as f64).abs() <= 1e-9
 }

@@ -5,6 +5,7 @@
 
 mod certificate;
 mod counts;
+mod filtering;
 mod run;
 mod stated;
 
@@ -26,6 +27,8 @@ pub fn check(result: &str) -> Result<Vec<String>> {
     let Some(settings) = settings else {
         return Ok(vec!["the confidence is not the model's".to_owned()]);
     };
+    let audit = if model.system.is_some() { 0 } else { settings.audit };
+    let settings = ForecastSettings { audit, ..settings };
     if stated.states.len() != subjects.len() || stated.evidence.states.len() != subjects.len() {
         return Ok(vec!["the states are not those that the model certifies".to_owned()]);
     }
@@ -59,7 +62,10 @@ struct Case<'a> {
 impl Case<'_> {
     fn objections(&self) -> Vec<String> {
         match self.prove() {
-            Ok(proof) => [self.claims(&proof), self.replay(&proof), self.watch(&proof)].concat(),
+            Ok(proof) => {
+                [self.claims(&proof), self.count(), self.replay(&proof), self.watch(&proof)]
+                    .concat()
+            }
             Err(broken) => vec![broken],
         }
     }

@@ -32,7 +32,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
     let unbroken = rows.dropped == 0 && rows.irregular.count() == 0 && windows.dropped == 0;
 
     let kind = stated.kind.as_deref();
-    failed([
+    let mut objections = failed([
         (model.name == UNNAMED || model.name == stated.model, "`model` is not the model's name"),
         (stated.generator == Generator::NAME, "`generator` is not the device's"),
         (
@@ -47,12 +47,30 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
             evidence.states.iter().all(|proof| proof.extent.is_some() == kind.is_some()),
             "a result has both `kind` and each state's `extent`, or neither",
         ),
-        (states.iter().all(|s| scope(s) == scope(first)), "the states cover different windows"),
         (
             adds_up(&rows.dropped_by_cause, rows.dropped)
                 && adds_up(&windows.dropped_by_cause, windows.dropped),
             "`dropped` is not the sum of its causes",
         ),
+    ]);
+    if model.system.is_some() {
+        // Each sensor has windows of its own, and a long step between two rows may be a whole one.
+        let fits = |s: &State| s.replay.is_none() || s.windows < rows.read;
+        objections.extend(failed([
+            (
+                states.iter().all(|s| s.certificate == first.certificate),
+                "the sensors' certificates differ in number",
+            ),
+            (states.iter().all(|s| fits(s)), "the rows are too few for so many windows"),
+            (
+                first.replay.is_none() || first.certificate == 1,
+                "`certificate` is not 1, though the device was new",
+            ),
+        ]));
+        return objections;
+    }
+    objections.extend(failed([
+        (states.iter().all(|s| scope(s) == scope(first)), "the states cover different windows"),
         (
             first.first_window == 0 || first.certificate > 1,
             "`first_window` is not 0, though the certificate is the device's first",
@@ -72,5 +90,6 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
                 || windows.complete >= rows.read.saturating_sub(1) / horizon,
             "the rows are too many for so few windows of the model's `horizon`",
         ),
-    ])
+    ]));
+    objections
 }
