@@ -68,18 +68,29 @@ fn only_the_jobs_that_a_program_names_end_up_in_its_flash() {
         let has = |job| symbols.iter().any(|symbol| symbol.contains(job));
         let jobs = ["sdecert_core::monitor::", "sdecert_core::reconstruct::"].map(has);
         assert_eq!(jobs, [name == "LEARNER", name == "SMOOTHER"], "{name} {size}");
+        let filters = ["::filter::", "::learn::", "::filtering::", "::equations::"];
+        assert_eq!(filters.into_iter().find(|&part| has(part)), None, "{name} {size}");
+    }
+    for (learner, filter, budget) in [(3, 2, 110_000), (12, 6, 120_000)] {
+        let flash = footprint(&[("LEARNER", learner), ("FILTER", filter)]).0 - bare;
+        println!("LEARNER {learner}, FILTER {filter}: {flash} bytes of flash");
+        assert!(flash <= budget, "FILTER {filter} takes {flash} bytes");
     }
 }
 
 /// A size that was there already would cost nothing more when named.
 #[test]
 fn only_the_sizes_that_a_program_names_end_up_in_its_flash() {
-    for (name, second, sizes) in
-        [("LEARNER", "SECOND_LEARNER", 8), ("SMOOTHER", "SECOND_SMOOTHER", 4)]
-    {
-        let (alone, _) = footprint(&[(name, 2), (second, 2)]);
-        for size in (1..=sizes).filter(|&size| size != 2) {
-            let added = footprint(&[(name, 2), (second, size)]).0 - alone;
+    for (name, sizes) in [
+        ("LEARNER", &[1, 3, 4, 5, 6, 7, 8, 12][..]),
+        ("FILTER", &[1, 3, 4, 5, 6]),
+        ("SMOOTHER", &[1, 3, 4]),
+    ] {
+        let second = &*format!("SECOND_{name}");
+        let flash = |size| footprint(&[("LEARNER", 2), (name, 2), (second, size)]).0;
+        let alone = flash(2);
+        for &size in sizes {
+            let added = flash(size) - alone;
             println!("{second} {size}: {added} bytes of flash");
             assert!(added > 3000, "{name} {size} adds only {added} bytes");
         }
@@ -88,11 +99,12 @@ fn only_the_sizes_that_a_program_names_end_up_in_its_flash() {
 
 #[test]
 fn memory_and_stack_stay_within_their_budgets() {
-    let bench = Bench::new(&["models/battery.toml", "models/lorenz.toml"]);
+    let bench =
+        Bench::new(&["models/battery.toml", "models/filter/motor.toml", "models/lorenz.toml"]);
     let printed = bench.run(Target::Chip, "tests/c_library/programs/ram.c");
     println!("{printed}");
     let figures: Vec<usize> = printed.split_whitespace().filter_map(|x| x.parse().ok()).collect();
-    let budgets = [34_000, 5000, 76_000, 7000];
+    let budgets = [34_000, 5000, 24_000, 7000, 76_000, 7000];
     assert_eq!(figures.len(), budgets.len());
     assert!(figures.iter().zip(budgets).all(|(&bytes, budget)| bytes <= budget), "{printed}");
 }

@@ -2,4 +2,6 @@
 
 mod jobs;
 mod linking;
+mod plant;
 mod toolchain;
+mod watch;

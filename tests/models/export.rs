@@ -75,3 +75,16 @@ fn a_failed_export_loses_nothing() {
     assert_mentions(&err, &["add [forecast]"]);
     assert_eq!(fs::read_to_string(&out).unwrap(), "old");
 }
+
+#[test]
+fn a_filter_model_comes_with_its_sizes() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = root().join("models/filter/motor.toml");
+    let rust = "include!(\"model.rs\");\n\
+                fn main() { print!(\"{MOTOR_STATES} {MOTOR_LEARNER_SIZE} {}\", MOTOR_BLOB[4]) }";
+    assert_eq!(printed(folder.path(), &model, "rust", rust), b"2 3 2");
+    let header = exits(0, &mut sdecert!("export", &model, "--format", "c")).0;
+    let names = ["MOTOR_STATE_HOUSING = 1", "MOTOR_SENSOR_HOUSING = 0"];
+    assert_mentions(&header, &names);
+    assert_mentions(&header, &["MOTOR_LEARNERS {&sdecert_learner_3, &sdecert_filter_2}"]);
+}

@@ -17,7 +17,7 @@
 #include <stdint.h>
 
 /**
- * The most states that a model may have.
+ * The most states that a regression may have, and the most sensors of a filter model.
  */
 #define SDECERT_MAX_STATES 4
 
@@ -30,6 +30,26 @@
  * The most parameters in the drift of one state.
  */
 #define SDECERT_MAX_PARAMETERS 8
+
+/**
+ * The most parameters of a filter model, besides its noise levels.
+ */
+#define SDECERT_MAX_FILTER_PARAMETERS 12
+
+/**
+ * The bits of a set of alarms. Later releases may add more. The first three are those of
+ * sdecert_state_events, and last until 50 windows pass without a new sign.
+ */
+#define SDECERT_ALARM_DEGRADED 1
+
+#define SDECERT_ALARM_JUMP 2
+
+#define SDECERT_ALARM_FLAT_LINE 4
+
+/**
+ * The state is not being watched, for want of usable readings. It lasts until a window is complete.
+ */
+#define SDECERT_ALARM_NO_DATA 8
 
 /**
  * How a call ended. Later releases may add codes.
@@ -65,7 +85,7 @@ enum sdecert_status
      */
     SDECERT_STATUS_MODEL = 6,
     /**
-     * The configuration does not name the learner or the smoother of the model's size.
+     * The configuration does not name the learner, the filter or the smoother of the model's size.
      */
     SDECERT_STATUS_SIZE_NOT_LINKED = 7,
     /**
@@ -114,6 +134,43 @@ enum sdecert_status
 typedef enum sdecert_status sdecert_status;
 #else
 typedef int32_t sdecert_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * Why a filter's states went back to their initial deviations. The parameters are always kept.
+ */
+enum sdecert_restart
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /**
+     * They did not.
+     */
+    SDECERT_RESTART_NONE = 0,
+    /**
+     * The clock stepped back. The mean starts afresh too, as in every case but a gap.
+     */
+    SDECERT_RESTART_CLOCK_RESET = 1,
+    /**
+     * The time since the last reading was unknown, or too long to integrate.
+     */
+    SDECERT_RESTART_GAP = 2,
+    /**
+     * An ordinary step was longer than 128 of the drift's fastest time constants.
+     */
+    SDECERT_RESTART_STIFF = 3,
+    /**
+     * An equation was undefined, or a mean or a deviation passed 10^15.
+     */
+    SDECERT_RESTART_DIVERGED = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_restart sdecert_restart;
+#else
+typedef uint8_t sdecert_restart;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -211,12 +268,14 @@ typedef uint8_t sdecert_found;
 #endif // __cplusplus
 
 /**
- * The code that learns a drift with a given number of parameters.
+ * The code that learns a given number of parameters, or that filters a given number of states.
  */
 typedef struct sdecert_learner sdecert_learner;
 
 /**
  * Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
+ * For a filter model, whatever is said of a state means a sensor, except in
+ * sdecert_monitor_estimate.
  */
 typedef struct sdecert_monitor sdecert_monitor;
 
@@ -230,6 +289,117 @@ typedef struct sdecert_smoother sdecert_smoother;
  */
 typedef struct sdecert_window sdecert_window;
 
+/**
+ * A Gaussian belief about one number, such as a state at one instant.
+ */
+typedef struct sdecert_estimate {
+    /**
+     * Of a window, this is the certified path.
+     */
+    float mean;
+    /**
+     * The posterior's standard deviation. No guarantee goes with it.
+     */
+    float deviation;
+} sdecert_estimate;
+
+/**
+ * What a filter has learned so far of one parameter or noise level.
+ */
+typedef struct sdecert_parameter {
+    /**
+     * In use now.
+     */
+    float value;
+    /**
+     * The posterior's mean and deviation on the scale where the prior is N(0, 1). They assume that
+     * the model is right, and know of no rival solution.
+     */
+    struct sdecert_estimate coordinate;
+    /**
+     * The readings have at least halved the prior's deviation. A heuristic.
+     */
+    bool is_identified;
+} sdecert_parameter;
+
+/**
+ * A number that may be absent.
+ */
+typedef struct sdecert_optional {
+    bool present;
+    /**
+     * 0 unless it is present.
+     */
+    float value;
+} sdecert_optional;
+
+/**
+ * A reading less what the filter expected, just before it took that reading in.
+ */
+typedef struct sdecert_innovation {
+    /**
+     * Absent unless the sensor was read.
+     */
+    struct sdecert_optional value;
+    /**
+     * The standard deviation that the model gives it.
+     */
+    float deviation;
+} sdecert_innovation;
+
+/**
+ * What the last reading did to a filter.
+ */
+typedef struct sdecert_update {
+    /**
+     * It was passed over, since an input has never had a value.
+     */
+    bool waiting;
+    sdecert_restart restart;
+    /**
+     * How many there have been in all.
+     */
+    uint32_t restarts;
+    /**
+     * Of each sensor.
+     */
+    struct sdecert_innovation innovations[SDECERT_MAX_STATES];
+} sdecert_update;
+
+/**
+ * Counts over the windows of a certificate. Errors are in the sensor's unit.
+ */
+typedef struct sdecert_score {
+    /**
+     * So many were within the tolerance.
+     */
+    uint64_t hits;
+    /**
+     * Rounded up, with each error counted as at most twice the tolerance.
+     */
+    float mean_error;
+    /**
+     * Uncapped. Absent if any forecast was no number.
+     */
+    struct sdecert_optional rms_error;
+} sdecert_score;
+
+/**
+ * How the forecasts that a filter really made did on the windows of a sensor's certificate.
+ */
+typedef struct sdecert_counted {
+    struct sdecert_score model;
+    /**
+     * Of repeating each window's first reading.
+     */
+    struct sdecert_score persistence;
+    /**
+     * The mean, over those windows, of each forecast's chance of a hit given all that came before
+     * it is at least this. It shares the device's confidence, and says nothing of later windows.
+     */
+    float expected_hit_rate_at_least;
+} sdecert_counted;
+
 typedef struct sdecert_monitor_config {
     /**
      * From `sdecert export`. It is not copied, so keep it unchanged while the monitor is in use.
@@ -237,8 +407,8 @@ typedef struct sdecert_monitor_config {
     const uint8_t *blob;
     size_t blob_size;
     /**
-     * The learners that the model needs, in any order; the rest are null. Only those named end up
-     * in flash. The exported header lists them as NAME_LEARNERS.
+     * The learners that the model needs, and its filter if it has one, in any order; the rest are
+     * null. Only those named end up in flash. The exported header lists them as NAME_LEARNERS.
      */
     const struct sdecert_learner *learners[SDECERT_MAX_STATES];
     /**
@@ -259,12 +429,16 @@ typedef struct sdecert_reading {
      * The counter may wrap.
      */
     uint32_t ticks;
+    /**
+     * For a filter model, by NAME_SENSOR_..., not by NAME_STATE_...
+     */
     float states[SDECERT_MAX_STATES];
     float inputs[SDECERT_MAX_INPUTS];
 } sdecert_reading;
 
 /**
- * What happened to one state. An alarm is raised once for an episode.
+ * What happened to one state. An alarm is raised once for an episode. Only
+ * sdecert_monitor_active_alarms tells of SDECERT_ALARM_NO_DATA.
  */
 typedef struct sdecert_state_events {
     /**
@@ -301,6 +475,36 @@ typedef struct sdecert_events {
     struct sdecert_state_events states[SDECERT_MAX_STATES];
 } sdecert_events;
 
+/**
+ * How a state's promises and band have turned out. With a = 1 - coverage, whatever the readings,
+ *
+ *     band_misses <= a windows + 6
+ *     vouched_misses <= a vouched + a abstained_hits / 10 + 6
+ *
+ * Both hold too for the difference between two ledgers of one account. A new coverage opens a new
+ * account, and so does saved state of version 1.
+ */
+typedef struct sdecert_ledger {
+    /**
+     * The watched windows, and those of them that ended outside the band.
+     */
+    uint64_t windows;
+    uint64_t band_misses;
+    /**
+     * Those vouched for, and those of them whose tracked forecast missed the tolerance.
+     */
+    uint64_t vouched;
+    uint64_t vouched_misses;
+    /**
+     * Those not vouched for, whose tracked forecast was within the tolerance.
+     */
+    uint64_t abstained_hits;
+    /**
+     * Of the window of sdecert_monitor_forecast.
+     */
+    bool last_was_vouched;
+} sdecert_ledger;
+
 typedef struct sdecert_progress {
     sdecert_phase phase;
     /**
@@ -321,6 +525,10 @@ typedef struct sdecert_progress {
  * Three statements about one state's forecasts over a run of past windows. All statements of all
  * of a device's certificates hold at once, with the model's confidence. They say nothing of
  * dropped or future windows, nor of the true parameters.
+ *
+ * For a filter model the hit rate is the exact count of the forecasts that the device made, and
+ * sdecert_monitor_counted has the third statement. The drawn hit rate and the mean error cover the
+ * forecaster linearised about the running estimate, which may be a poor copy of the full model.
  */
 typedef struct sdecert_certificate {
     /**
@@ -357,15 +565,27 @@ typedef struct sdecert_certificate {
      */
     uint64_t unforecast_windows;
     /**
-     * Every window fitted in the sample, so the figures are counts on the training data.
+     * Every window fitted in the sample, so the figures are counts on the training data. For a
+     * filter model this concerns the drawn hit rate and the mean error only.
      */
     bool exact;
+    /**
+     * Of those that follow.
+     */
     size_t parameter_count;
     /**
-     * The deployed parameters.
+     * The deployed parameters, as far as they fit: sdecert_monitor_certified_parameters has all.
      */
     float parameters[SDECERT_MAX_PARAMETERS];
 } sdecert_certificate;
+
+/**
+ * The deployed parameters of a certificate.
+ */
+typedef struct sdecert_parameters {
+    size_t count;
+    float values[SDECERT_MAX_FILTER_PARAMETERS];
+} sdecert_parameters;
 
 /**
  * From the first to the last reading of a certificate's windows, in seconds.
@@ -391,17 +611,6 @@ typedef struct sdecert_rounding {
      */
     uint64_t coarse_windows;
 } sdecert_rounding;
-
-/**
- * A number that may be absent.
- */
-typedef struct sdecert_optional {
-    bool present;
-    /**
-     * 0 unless it is present.
-     */
-    float value;
-} sdecert_optional;
 
 /**
  * One watched window of one state, in its unit.
@@ -564,20 +773,6 @@ typedef struct sdecert_path_certificate {
     uint32_t audit_misses;
 } sdecert_path_certificate;
 
-/**
- * One state at one instant.
- */
-typedef struct sdecert_estimate {
-    /**
-     * The certified path.
-     */
-    float mean;
-    /**
-     * The posterior's standard deviation. No guarantee goes with it.
-     */
-    float deviation;
-} sdecert_estimate;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -602,6 +797,27 @@ extern const struct sdecert_learner sdecert_learner_7;
 extern const struct sdecert_learner sdecert_learner_8;
 
 /**
+ * This serves a filter model with 9 to 12 parameters.
+ */
+extern const struct sdecert_learner sdecert_learner_12;
+
+/**
+ * `sdecert_filter_N` serves a filter model with N states, measured or not. Name it beside the
+ * learner of its parameters, among which the noise levels do not count.
+ */
+extern const struct sdecert_learner sdecert_filter_1;
+
+extern const struct sdecert_learner sdecert_filter_2;
+
+extern const struct sdecert_learner sdecert_filter_3;
+
+extern const struct sdecert_learner sdecert_filter_4;
+
+extern const struct sdecert_learner sdecert_filter_5;
+
+extern const struct sdecert_learner sdecert_filter_6;
+
+/**
  * `sdecert_smoother_N` serves a model with N states, measured or not.
  */
 extern const struct sdecert_smoother sdecert_smoother_1;
@@ -613,7 +829,40 @@ extern const struct sdecert_smoother sdecert_smoother_3;
 extern const struct sdecert_smoother sdecert_smoother_4;
 
 /**
- * Checks a blob, and gives the bytes of memory that a monitor of it needs.
+ * A state of a filter model as it stands, hidden or not. For a regression this and the next three
+ * give SDECERT_STATUS_NO_RESULT.
+ */
+sdecert_status sdecert_monitor_estimate(const struct sdecert_monitor *monitor,
+                                        size_t state,
+                                        struct sdecert_estimate *estimate);
+
+/**
+ * A parameter or a noise level of a filter model as it stands. No certificate is needed.
+ */
+sdecert_status sdecert_monitor_parameter(const struct sdecert_monitor *monitor,
+                                         size_t index,
+                                         struct sdecert_parameter *parameter);
+
+/**
+ * What the last reading did to a filter.
+ */
+sdecert_status sdecert_monitor_update(const struct sdecert_monitor *monitor,
+                                      struct sdecert_update *update);
+
+/**
+ * The count behind the latest certificate of a filter model's sensor, and the anytime bound on it.
+ */
+sdecert_status sdecert_monitor_counted(const struct sdecert_monitor *monitor,
+                                       size_t sensor,
+                                       struct sdecert_counted *counted);
+
+/**
+ * Checks a configuration's blob, and gives the bytes of memory that a monitor of it needs.
+ */
+sdecert_status sdecert_monitor_size_for(const struct sdecert_monitor_config *config, size_t *size);
+
+/**
+ * The same from the blob alone, for a regression. A filter model gives SDECERT_STATUS_MODEL.
  */
 sdecert_status sdecert_monitor_size(const uint8_t *blob, size_t blob_size, size_t *size);
 
@@ -639,6 +888,18 @@ sdecert_status sdecert_monitor_push(struct sdecert_monitor *monitor,
 sdecert_status sdecert_monitor_interrupt(struct sdecert_monitor *monitor);
 
 /**
+ * Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
+ * certificates, the watch and any fit go on. For a filter model this spends a certificate's
+ * number, unless no window of the stretch has opened yet.
+ */
+sdecert_status sdecert_monitor_pause_sampling(struct sdecert_monitor *monitor);
+
+/**
+ * Starts an empty sample, if sampling was paused.
+ */
+sdecert_status sdecert_monitor_resume_sampling(struct sdecert_monitor *monitor);
+
+/**
  * Closes the sample and begins its certificates, which spends the next share of the confidence.
  * Save the state before they are shown, or a reset would let that share be spent twice.
  */
@@ -656,6 +917,48 @@ sdecert_status sdecert_monitor_finish(struct sdecert_monitor *monitor,
                                       struct sdecert_events *events);
 
 /**
+ * Whether the monitor promises that a state's tracked forecast for the open window will be within
+ * the tolerance. It abstains without a certificate, after large errors, from
+ * SDECERT_ALARM_NO_DATA until a window ends, and for a null monitor or a wrong index.
+ *
+ * Whatever the readings, take any run of windows, of which V were vouched for and H were not but
+ * would have hit. At most a V + a H / 10 + 6 of the V miss, where a = 1 - coverage. So where few
+ * are vouched for, their share of misses can exceed a. A window counts by the last answer before
+ * its closing reading, and a dropped one does not count.
+ */
+bool sdecert_monitor_vouches(const struct sdecert_monitor *monitor, size_t state);
+
+/**
+ * The record of a state's promises and band.
+ */
+sdecert_status sdecert_monitor_ledger(const struct sdecert_monitor *monitor,
+                                      size_t state,
+                                      struct sdecert_ledger *ledger);
+
+/**
+ * The SDECERT_ALARM_ bits of a state whose episodes last. They are part of saved state, so ask
+ * after a restore: no event tells of them again. A state without a tolerance has no result.
+ */
+sdecert_status sdecert_monitor_active_alarms(const struct sdecert_monitor *monitor,
+                                             size_t state,
+                                             uint32_t *alarms);
+
+/**
+ * Ends the episodes of these SDECERT_ALARM_ bits now. This mutes nothing: if a fault is still
+ * there, its next sign raises the alarm anew.
+ */
+sdecert_status sdecert_monitor_acknowledge(struct sdecert_monitor *monitor,
+                                           size_t state,
+                                           uint32_t alarms);
+
+/**
+ * Declares that the readings have stopped coming, which makes SDECERT_ALARM_NO_DATA active on
+ * every state. A monitor has no clock but its readings', so call this from a timer of your own, or
+ * keep pushing readings of NAN.
+ */
+sdecert_status sdecert_monitor_time_out(struct sdecert_monitor *monitor);
+
+/**
  * Where the monitor stands.
  */
 sdecert_status sdecert_monitor_progress(const struct sdecert_monitor *monitor,
@@ -668,6 +971,13 @@ sdecert_status sdecert_monitor_progress(const struct sdecert_monitor *monitor,
 sdecert_status sdecert_monitor_certificate(const struct sdecert_monitor *monitor,
                                            size_t state,
                                            struct sdecert_certificate *certificate);
+
+/**
+ * All the parameters of that certificate, of which a filter model may have more than 8.
+ */
+sdecert_status sdecert_monitor_certified_parameters(const struct sdecert_monitor *monitor,
+                                                    size_t state,
+                                                    struct sdecert_parameters *parameters);
 
 /**
  * How far ahead the latest certificates' forecasts really were. SDECERT_STATUS_NO_RESULT also if
@@ -693,6 +1003,7 @@ sdecert_status sdecert_monitor_forecast(const struct sdecert_monitor *monitor,
 
 /**
  * The band's half-width for the open window. SDECERT_STATUS_NO_RESULT also means "no forecast".
+ * sdecert_ledger has its guarantee.
  */
 sdecert_status sdecert_monitor_half_width(const struct sdecert_monitor *monitor,
                                           size_t state,

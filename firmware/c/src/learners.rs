@@ -5,19 +5,30 @@
 
 use sdecert_core::model::{Layout, MAX_PARAMETERS, MAX_STATES};
 use sdecert_core::monitor::{DynLearner, Learner, Learners};
+use sdecert_core::system::MAX_PHYSICAL;
 
 use crate::memory::Memory;
+use crate::monitor::Recipe;
 use crate::status::{Result, Status};
 
-/// The code that learns a drift with a given number of parameters.
-pub struct LearnerCode {
-    dimension: usize,
-    place: fn(&mut Memory) -> Result<&'static mut dyn DynLearner>,
+/// The code that learns a given number of parameters, or that filters a given number of states.
+pub struct LearnerCode(Code);
+
+enum Code {
+    Learner { dimension: usize, place: Place },
+    Filter { states: usize, recipe: Recipe },
 }
+
+type Place = fn(&mut Memory) -> Result<&'static mut dyn DynLearner>;
 
 impl LearnerCode {
     const fn of<const D: usize>() -> Self {
-        Self { dimension: D, place: |memory| Ok(memory.room()?.write(Learner::<D>::new())) }
+        let place: Place = |memory| Ok(memory.room()?.write(Learner::<D>::new()));
+        Self(Code::Learner { dimension: D, place })
+    }
+
+    const fn filter<const N: usize>() -> Self {
+        Self(Code::Filter { states: N, recipe: crate::filter::recipe::<N>() })
     }
 }
 
@@ -38,6 +49,33 @@ pub static sdecert_learner_6: LearnerCode = LearnerCode::of::<6>();
 pub static sdecert_learner_7: LearnerCode = LearnerCode::of::<7>();
 #[unsafe(no_mangle)]
 pub static sdecert_learner_8: LearnerCode = LearnerCode::of::<8>();
+/// This serves a filter model with 9 to 12 parameters.
+#[unsafe(no_mangle)]
+pub static sdecert_learner_12: LearnerCode = LearnerCode::of::<12>();
+
+/// `sdecert_filter_N` serves a filter model with N states, measured or not. Name it beside the
+/// learner of its parameters, among which the noise levels do not count.
+#[unsafe(no_mangle)]
+pub static sdecert_filter_1: LearnerCode = LearnerCode::filter::<1>();
+#[unsafe(no_mangle)]
+pub static sdecert_filter_2: LearnerCode = LearnerCode::filter::<2>();
+#[unsafe(no_mangle)]
+pub static sdecert_filter_3: LearnerCode = LearnerCode::filter::<3>();
+#[unsafe(no_mangle)]
+pub static sdecert_filter_4: LearnerCode = LearnerCode::filter::<4>();
+#[unsafe(no_mangle)]
+pub static sdecert_filter_5: LearnerCode = LearnerCode::filter::<5>();
+#[unsafe(no_mangle)]
+pub static sdecert_filter_6: LearnerCode = LearnerCode::filter::<6>();
+
+/// The filter of so many states, among those `named`.
+pub fn filter(named: &[Option<&'static LearnerCode>], needed: usize) -> Result<&'static Recipe> {
+    let found = named.iter().flatten().find_map(|code| match &code.0 {
+        Code::Filter { states, recipe } if *states == needed => Some(recipe),
+        _ => None,
+    });
+    found.ok_or(Status::SizeNotLinked)
+}
 
 /// The bytes of each learner that a layout needs. Asking links no learner's code.
 pub fn sizes(layout: &Layout) -> impl Iterator<Item = usize> {
@@ -51,7 +89,8 @@ pub fn sizes(layout: &Layout) -> impl Iterator<Item = usize> {
         size_of::<Learner<7>>(),
         size_of::<Learner<8>>(),
     ];
-    dimensions(layout).filter_map(|dimension| SIZES.get(dimension - 1).copied())
+    let largest = size_of::<Learner<MAX_PHYSICAL>>();
+    dimensions(layout).map(move |dimension| SIZES.get(dimension - 1).copied().unwrap_or(largest))
 }
 
 fn dimensions(layout: &Layout) -> impl Iterator<Item = usize> {
@@ -70,9 +109,12 @@ impl Placed {
         memory: &mut Memory,
     ) -> Result<Self> {
         let mut placed = Self::default();
-        for (learner, dimension) in placed.0.iter_mut().zip(dimensions(layout)) {
-            let code = named.iter().flatten().find(|code| code.dimension == dimension);
-            *learner = Some((code.ok_or(Status::SizeNotLinked)?.place)(memory)?);
+        for (learner, needed) in placed.0.iter_mut().zip(dimensions(layout)) {
+            let place = named.iter().flatten().find_map(|code| match code.0 {
+                Code::Learner { dimension, place } if dimension == needed => Some(place),
+                _ => None,
+            });
+            *learner = Some(place.ok_or(Status::SizeNotLinked)?(memory)?);
         }
         Ok(placed)
     }

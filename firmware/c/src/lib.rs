@@ -5,10 +5,13 @@
 #![cfg_attr(target_os = "none", no_std)]
 
 mod boundary;
+mod calls;
+mod filter;
 mod float_mode;
 mod learners;
 mod memory;
 mod monitor;
+mod outlook;
 mod results;
 mod saved;
 mod status;
@@ -17,18 +20,22 @@ mod store;
 mod tests;
 mod window;
 
-use sdecert_core::model;
+use sdecert_core::{model, system};
 
-/// The most states that a model may have.
+/// The most states that a regression may have, and the most sensors of a filter model.
 pub const SDECERT_MAX_STATES: usize = 4;
 /// The most inputs that a model may have.
 pub const SDECERT_MAX_INPUTS: usize = 8;
 /// The most parameters in the drift of one state.
 pub const SDECERT_MAX_PARAMETERS: usize = 8;
+/// The most parameters of a filter model, besides its noise levels.
+pub const SDECERT_MAX_FILTER_PARAMETERS: usize = 12;
 
 // cbindgen reads only literals.
 const _: () = assert!(
     SDECERT_MAX_STATES == model::MAX_STATES
         && SDECERT_MAX_INPUTS == model::MAX_INPUTS
         && SDECERT_MAX_PARAMETERS == model::MAX_PARAMETERS
+        && SDECERT_MAX_STATES == system::MAX_SENSORS
+        && SDECERT_MAX_FILTER_PARAMETERS == system::MAX_PHYSICAL
 );

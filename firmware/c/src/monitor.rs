@@ -3,29 +3,27 @@
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
-use sdecert_core::blob::{self, Blob};
+use sdecert_core::blob;
 use sdecert_core::forecast::{Clock, DropCause};
 use sdecert_core::model::{self, Layout, Model};
 use sdecert_core::monitor::{self, Alarm, Event, slot_floats};
 
 use crate::boundary::{answer, given, guard, slice};
+use crate::calls::{Monitor, OfRegression};
 use crate::learners::{self, LearnerCode, Placed};
 use crate::memory::{Memory, bytes_of_floats, size_for};
-use crate::status::Status;
+use crate::status::{Result, Status};
 use crate::{SDECERT_MAX_INPUTS, SDECERT_MAX_STATES, float_mode};
 
-pub type Inner = monitor::Monitor<blob::Forecast<&'static [u8]>, Placed, &'static mut [f32]>;
-
-/// Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
-pub struct Monitor(pub(crate) Inner);
+pub type Blob = blob::Blob<&'static [u8]>;
 
 #[repr(C)]
 pub struct MonitorConfig {
     /// From `sdecert export`. It is not copied, so keep it unchanged while the monitor is in use.
     pub blob: *const u8,
     pub blob_size: usize,
-    /// The learners that the model needs, in any order; the rest are null. Only those named end up
-    /// in flash. The exported header lists them as NAME_LEARNERS.
+    /// The learners that the model needs, and its filter if it has one, in any order; the rest are
+    /// null. Only those named end up in flash. The exported header lists them as NAME_LEARNERS.
     pub learners: [Option<&'static LearnerCode>; SDECERT_MAX_STATES],
     /// The rate of the counter that stamps the readings.
     pub ticks_per_second: u32,
@@ -38,6 +36,7 @@ pub struct MonitorConfig {
 pub struct Reading {
     /// The counter may wrap.
     pub ticks: u32,
+    /// For a filter model, by NAME_SENSOR_..., not by NAME_STATE_...
     pub states: [f32; SDECERT_MAX_STATES],
     pub inputs: [f32; SDECERT_MAX_INPUTS],
 }
@@ -57,7 +56,8 @@ pub enum Dropped {
     ClockReset = 4,
 }
 
-/// What happened to one state. An alarm is raised once for an episode.
+/// What happened to one state. An alarm is raised once for an episode. Only
+/// sdecert_monitor_active_alarms tells of SDECERT_ALARM_NO_DATA.
 #[repr(C)]
 #[derive(Default)]
 pub struct StateEvents {
@@ -102,23 +102,71 @@ impl Events {
     }
 }
 
-fn size_of_monitor(layout: &Layout) -> usize {
+/// `own` are the pieces that only its kind has.
+pub fn size_of_monitor(layout: &Layout, own: &[usize]) -> usize {
     let fixed = [size_of::<Monitor>(), bytes_of_floats(slot_floats(layout))];
-    size_for(learners::sizes(layout).chain(fixed))
+    size_for(learners::sizes(layout).chain(fixed).chain(own.iter().copied()))
 }
 
-/// Checks a blob, and gives the bytes of memory that a monitor of it needs.
+pub fn slots(layout: &Layout, memory: &mut Memory) -> Result<&'static mut [f32]> {
+    memory.floats(slot_floats(layout))
+}
+
+/// How a regression is measured and opened, which needs no code to be named.
+const REGRESSION: Recipe = Recipe {
+    size: |blob| Ok(size_of_monitor(blob.forecast()?.layout(), &[size_of::<OfRegression>()])),
+    open: |blob, config, memory| {
+        let (room, model) = (memory.room()?, blob.forecast()?);
+        let learners = Placed::new(model.layout(), &config.learners, memory)?;
+        let slots = slots(model.layout(), memory)?;
+        let monitor = room.write(OfRegression::idle(model, learners, slots));
+        monitor.begin(Clock::hertz(config.ticks_per_second), config.seed)?;
+        Ok(Monitor::of_regression(monitor))
+    },
+};
+
+/// Gives the bytes of memory that a blob's monitor needs, and makes it there.
+pub struct Recipe {
+    pub size: fn(Blob) -> Result<usize>,
+    pub open: fn(Blob, &MonitorConfig, &mut Memory) -> Result<Monitor>,
+}
+
+impl MonitorConfig {
+    /// # Safety
+    /// The blob has its stated size, and is kept for as long as the result.
+    unsafe fn read(&self) -> Result<(Blob, &'static Recipe)> {
+        // SAFETY: by the caller's word.
+        let blob = Blob::parse(unsafe { slice(self.blob, self.blob_size) }?)?;
+        let states = blob.filter_states();
+        Ok((
+            blob,
+            states.map_or(Ok(&REGRESSION), |states| learners::filter(&self.learners, states))?,
+        ))
+    }
+}
+
+/// Checks a configuration's blob, and gives the bytes of memory that a monitor of it needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdecert_monitor_size_for(
+    config: Option<&MonitorConfig>,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    answer(size, || {
+        // SAFETY: the caller gives the blob's true size.
+        let (blob, recipe) = unsafe { given(config)?.read() }?;
+        (recipe.size)(blob)
+    })
+}
+
+/// The same from the blob alone, for a regression. A filter model gives SDECERT_STATUS_MODEL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdecert_monitor_size(
     blob: *const u8,
     blob_size: usize,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
-    answer(size, || {
-        // SAFETY: the caller gives the buffer's true size.
-        let model = Blob::parse(unsafe { slice(blob, blob_size) }?)?.forecast()?;
-        Ok(size_of_monitor(model.layout()))
-    })
+    // SAFETY: the caller gives the buffer's true size.
+    answer(size, || (REGRESSION.size)(Blob::parse(unsafe { slice(blob, blob_size) }?)?))
 }
 
 /// Checks the blob, and makes a monitor in `memory`, which may have any alignment and contents.
@@ -134,25 +182,21 @@ pub unsafe extern "C" fn sdecert_monitor_init(
         let config = given(config)?;
         float_mode::check()?;
         // SAFETY: the caller keeps the blob for as long as the monitor.
-        let model = Blob::parse(unsafe { slice(config.blob, config.blob_size) }?)?.forecast()?;
-        let layout = model.layout();
+        let (blob, recipe) = unsafe { config.read() }?;
+        let needed = (recipe.size)(blob.clone())?;
         // SAFETY: the caller leaves the memory to the monitor.
-        let mut memory = unsafe { Memory::new(memory, memory_size, size_of_monitor(layout)) }?;
-        let room = memory.room()?;
-        let learners = Placed::new(layout, &config.learners, &mut memory)?;
-        let slots = memory.floats(slot_floats(layout))?;
-        let clock = Clock::hertz(config.ticks_per_second);
-        Ok(room.write(Monitor(Inner::new(model, learners, slots, clock, config.seed)?)))
+        let mut memory = unsafe { Memory::new(memory, memory_size, needed) }?;
+        Ok(memory.room()?.write((recipe.open)(blob, config, &mut memory)?))
     })
 }
 
 fn advance(
     monitor: Option<&mut Monitor>,
     out: Option<&mut MaybeUninit<Events>>,
-    work: impl FnOnce(&mut Inner) -> monitor::Events,
+    work: impl FnOnce(&mut Monitor) -> monitor::Events,
 ) -> Status {
     guard(|| {
-        let events = work(&mut given(monitor)?.0);
+        let events = work(given(monitor)?);
         if let Some(out) = out {
             out.write(events.fold(Events::default(), Events::with));
         }
@@ -169,7 +213,7 @@ pub extern "C" fn sdecert_monitor_push(
 ) -> Status {
     let Some(Reading { ticks, states, inputs }) = reading else { return Status::Argument };
     advance(monitor, events, |monitor| {
-        let layout = monitor.model().layout();
+        let layout = monitor.layout();
         let mut reading = model::Reading::at(*ticks);
         for (index, &value) in states.iter().enumerate().take(layout.states().len()) {
             reading = reading.with_state(index, value);
@@ -184,7 +228,21 @@ pub extern "C" fn sdecert_monitor_push(
 /// Declares that an unknown time passes before the next reading, as after a reset.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdecert_monitor_interrupt(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| given(monitor).map(|monitor| monitor.0.interrupt()))
+    guard(|| given(monitor).map(Monitor::interrupt))
+}
+
+/// Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
+/// certificates, the watch and any fit go on. For a filter model this spends a certificate's
+/// number, unless no window of the stretch has opened yet.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_pause_sampling(monitor: Option<&mut Monitor>) -> Status {
+    guard(|| given(monitor).map(Monitor::pause_sampling))
+}
+
+/// Starts an empty sample, if sampling was paused.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_resume_sampling(monitor: Option<&mut Monitor>) -> Status {
+    guard(|| given(monitor).map(Monitor::resume_sampling))
 }
 
 /// Closes the sample and begins its certificates, which spends the next share of the confidence.
@@ -193,7 +251,7 @@ pub extern "C" fn sdecert_monitor_interrupt(monitor: Option<&mut Monitor>) -> St
 pub extern "C" fn sdecert_monitor_seal(monitor: Option<&mut Monitor>) -> Status {
     guard(|| {
         float_mode::check()?;
-        Ok(given(monitor)?.0.seal()?)
+        Ok(given(monitor)?.seal()?)
     })
 }
 
@@ -203,7 +261,7 @@ pub extern "C" fn sdecert_monitor_work(
     monitor: Option<&mut Monitor>,
     events: Option<&mut MaybeUninit<Events>>,
 ) -> Status {
-    advance(monitor, events, Inner::work)
+    advance(monitor, events, Monitor::work)
 }
 
 /// Does all the remaining slices of a fit. `events` may be null.
@@ -212,5 +270,5 @@ pub extern "C" fn sdecert_monitor_finish(
     monitor: Option<&mut Monitor>,
     events: Option<&mut MaybeUninit<Events>>,
 ) -> Status {
-    advance(monitor, events, Inner::finish)
+    advance(monitor, events, Monitor::finish)
 }

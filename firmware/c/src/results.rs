@@ -4,10 +4,10 @@ use core::mem::MaybeUninit;
 
 use sdecert_core::{forecast, monitor};
 
-use crate::SDECERT_MAX_PARAMETERS;
 use crate::boundary::{Optional, answer, given};
-use crate::monitor::{Inner, Monitor};
+use crate::calls::Monitor;
 use crate::status::Status;
+use crate::{SDECERT_MAX_FILTER_PARAMETERS, SDECERT_MAX_PARAMETERS};
 
 /// Where a monitor is in its life.
 #[repr(u8)]
@@ -36,6 +36,10 @@ pub struct Progress {
 /// Three statements about one state's forecasts over a run of past windows. All statements of all
 /// of a device's certificates hold at once, with the model's confidence. They say nothing of
 /// dropped or future windows, nor of the true parameters.
+///
+/// For a filter model the hit rate is the exact count of the forecasts that the device made, and
+/// sdecert_monitor_counted has the third statement. The drawn hit rate and the mean error cover the
+/// forecaster linearised about the running estimate, which may be a poor copy of the full model.
 #[repr(C)]
 pub struct Certificate {
     /// The deployed forecast was within the tolerance on at least this share of the windows.
@@ -55,11 +59,20 @@ pub struct Certificate {
     pub windows: u64,
     /// On so many of them the model gave no usable number. They count as misses.
     pub unforecast_windows: u64,
-    /// Every window fitted in the sample, so the figures are counts on the training data.
+    /// Every window fitted in the sample, so the figures are counts on the training data. For a
+    /// filter model this concerns the drawn hit rate and the mean error only.
     pub exact: bool,
+    /// Of those that follow.
     pub parameter_count: usize,
-    /// The deployed parameters.
+    /// The deployed parameters, as far as they fit: sdecert_monitor_certified_parameters has all.
     pub parameters: [f32; SDECERT_MAX_PARAMETERS],
+}
+
+/// The deployed parameters of a certificate.
+#[repr(C)]
+pub struct Parameters {
+    pub count: usize,
+    pub values: [f32; SDECERT_MAX_FILTER_PARAMETERS],
 }
 
 /// From the first to the last reading of a certificate's windows, in seconds.
@@ -132,12 +145,12 @@ pub struct Trend {
     pub tracked_is_identified: bool,
 }
 
-fn ask<T>(
+pub fn ask<T>(
     monitor: Option<&Monitor>,
     out: Option<&mut MaybeUninit<T>>,
-    question: impl FnOnce(&Inner) -> Option<T>,
+    question: impl FnOnce(&Monitor) -> Option<T>,
 ) -> Status {
-    answer(out, || question(&given(monitor)?.0).ok_or(Status::NoResult))
+    answer(out, || question(given(monitor)?).ok_or(Status::NoResult))
 }
 
 /// Where the monitor stands.
@@ -172,7 +185,7 @@ pub extern "C" fn sdecert_monitor_certificate(
 ) -> Status {
     ask(monitor, certificate, |monitor| {
         let certificate = monitor.certificate(state)?;
-        let parameters = certificate.parameters();
+        let (parameter_count, parameters) = leading(certificate.parameters());
         Some(Certificate {
             hit_rate_at_least: certificate.hit_rate_at_least(),
             drawn_hit_rate_at_least: certificate.drawn_hit_rate_at_least(),
@@ -184,10 +197,28 @@ pub extern "C" fn sdecert_monitor_certificate(
             windows: certificate.windows(),
             unforecast_windows: certificate.unforecast_windows(),
             exact: certificate.is_exact(),
-            parameter_count: parameters.len(),
-            parameters: core::array::from_fn(|i| parameters.get(i).copied().unwrap_or(0.0)),
+            parameter_count,
+            parameters,
         })
     })
+}
+
+/// All the parameters of that certificate, of which a filter model may have more than 8.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_certified_parameters(
+    monitor: Option<&Monitor>,
+    state: usize,
+    parameters: Option<&mut MaybeUninit<Parameters>>,
+) -> Status {
+    ask(monitor, parameters, |monitor| {
+        let (count, values) = leading(monitor.certificate(state)?.parameters());
+        Some(Parameters { count, values })
+    })
+}
+
+/// As many as fit, and then zeros.
+fn leading<const N: usize>(values: &[f32]) -> (usize, [f32; N]) {
+    (values.len().min(N), core::array::from_fn(|i| values.get(i).copied().unwrap_or(0.0)))
 }
 
 /// How far ahead the latest certificates' forecasts really were. SDECERT_STATUS_NO_RESULT also if
@@ -238,6 +269,7 @@ pub extern "C" fn sdecert_monitor_forecast(
 }
 
 /// The band's half-width for the open window. SDECERT_STATUS_NO_RESULT also means "no forecast".
+/// sdecert_ledger has its guarantee.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdecert_monitor_half_width(
     monitor: Option<&Monitor>,

@@ -5,11 +5,11 @@ use core::mem::MaybeUninit;
 use sdecert_core::monitor::{Phase, Restored};
 
 use crate::boundary::{answer, check_buffer, given, guard, slice};
-use crate::monitor::{Inner, Monitor};
+use crate::calls::Monitor;
 use crate::status::{Result, Status};
 
-fn saveable(monitor: Option<&mut Monitor>) -> Result<&mut Inner> {
-    let monitor = &mut given(monitor)?.0;
+fn saveable(monitor: Option<&mut Monitor>) -> Result<&mut Monitor> {
+    let monitor = given(monitor)?;
     if monitor.phase() == Phase::Restoring { Err(Status::Order) } else { Ok(monitor) }
 }
 
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn sdecert_monitor_restore(
     saved_size: usize,
 ) -> Status {
     // SAFETY: the caller gives the buffer's true size.
-    guard(|| Ok(given(monitor)?.0.restore(unsafe { slice(saved, saved_size) }?)?))
+    guard(|| Ok(given(monitor)?.restore(unsafe { slice(saved, saved_size) }?)?))
 }
 
 /// As sdecert_monitor_restore, in consecutive parts from `offset` 0 on, until `done`. Each is a
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn sdecert_monitor_restore_part(
     answer(done, || {
         // SAFETY: the caller gives the buffer's true size.
         let part = unsafe { slice(part, part_size) }?;
-        Ok(given(monitor)?.0.restore_part(offset, part)? == Restored::Wholly)
+        Ok(given(monitor)?.restore_part(offset, part)? == Restored::Wholly)
     })
 }
 
@@ -82,5 +82,5 @@ pub extern "C" fn sdecert_monitor_spend_certificates(
     monitor: Option<&mut Monitor>,
     at_least: u32,
 ) -> Status {
-    guard(|| given(monitor).map(|monitor| monitor.0.spend_certificates(at_least)))
+    guard(|| given(monitor).map(|monitor| monitor.spend_certificates(at_least)))
 }

@@ -27,7 +27,7 @@ pub enum Status {
     Version = 5,
     /// The model has no table for this job, or a setting that the job cannot use.
     Model = 6,
-    /// The configuration does not name the learner or the smoother of the model's size.
+    /// The configuration does not name the learner, the filter or the smoother of the model's size.
     SizeNotLinked = 7,
     /// The model's period must be 1 to 2^30 ticks of the clock.
     Clock = 8,
@@ -59,7 +59,7 @@ const MESSAGES: [(Status, &CStr); 18] = [
     (Status::Damaged, c"the bytes are not a blob or a saved state, or are damaged"),
     (Status::Version, c"the bytes are of another release's format"),
     (Status::Model, c"the model does not suit this job; the sdecert command says why"),
-    (Status::SizeNotLinked, c"name the learner or the smoother of the model's size"),
+    (Status::SizeNotLinked, c"name the learner, filter or smoother of the model's size"),
     (Status::Clock, c"choose a clock on which a period is 1 to 2^30 ticks"),
     (Status::TooFewWindows, c"too few windows to seal; push more readings"),
     (Status::Order, c"the call does not suit the present stage of the work"),

@@ -4,10 +4,12 @@ use core::ffi::{c_int, c_void};
 use core::mem::MaybeUninit;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
+use sdecert_core::monitor::{self, Forecaster};
 use sdecert_firmware::storage;
 
 use crate::boundary::{answer, given, guard};
-use crate::monitor::Monitor;
+use crate::calls::Monitor;
+use crate::learners::Placed;
 use crate::status::{Result, Status};
 
 /// Two slots of flash, one after the other, which keep a monitor's state through a loss of power
@@ -48,8 +50,27 @@ pub enum Found {
 
 const WORD: usize = 32;
 
+/// cbindgen:ignore
+pub type Slots<'a> = storage::Store<&'a Store>;
+
+/// The store's calls, as methods of a monitor.
+pub trait Kept {
+    fn save_to(&mut self, slots: &mut Slots) -> Result<()>;
+    fn load_from(&mut self, slots: &mut Slots) -> Result<storage::Found>;
+}
+
+impl<M, F: Forecaster> Kept for monitor::Monitor<M, Placed, &mut [f32], F> {
+    fn save_to(&mut self, slots: &mut Slots) -> Result<()> {
+        Ok(slots.save(self)?)
+    }
+
+    fn load_from(&mut self, slots: &mut Slots) -> Result<storage::Found> {
+        Ok(slots.load(self)?)
+    }
+}
+
 impl Store {
-    fn open(&self) -> Result<storage::Store<&Self>> {
+    fn open(&self) -> Result<Slots<'_>> {
         given(self.read.and(self.write).and(self.erase))?;
         let whole_blocks = |bytes: u32| bytes.checked_rem(self.erase_size) == Some(0);
         let sound = whole_blocks(self.address)
@@ -106,7 +127,7 @@ pub extern "C" fn sdecert_store_save(
     store: Option<&Store>,
     monitor: Option<&mut Monitor>,
 ) -> Status {
-    guard(|| Ok(given(store)?.open()?.save(&mut given(monitor)?.0)?))
+    guard(|| given(monitor)?.save_to(&mut given(store)?.open()?))
 }
 
 /// Restores the saved state, declares the break in the readings, and mends a slot that a power cut
@@ -119,7 +140,7 @@ pub extern "C" fn sdecert_store_load(
     found: Option<&mut MaybeUninit<Found>>,
 ) -> Status {
     answer(found, || {
-        Ok(match given(store)?.open()?.load(&mut given(monitor)?.0)? {
+        Ok(match given(monitor)?.load_from(&mut given(store)?.open()?)? {
             storage::Found::Nothing => Found::Nothing,
             storage::Found::LastCopy => Found::LastCopy,
             _ => Found::State,

@@ -71,10 +71,10 @@ pub struct PathCertificate {
     pub audit_misses: u32,
 }
 
-/// One state at one instant.
+/// A Gaussian belief about one number, such as a state at one instant.
 #[repr(C)]
 pub struct Estimate {
-    /// The certified path.
+    /// Of a window, this is the certified path.
     pub mean: f32,
     /// The posterior's standard deviation. No guarantee goes with it.
     pub deviation: f32,

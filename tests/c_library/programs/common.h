@@ -27,6 +27,8 @@ static inline sdecert_monitor_config monitor_config(uint64_t seed) {
     return (sdecert_monitor_config){plant_blob, sizeof plant_blob, PLANT_LEARNERS, 1000, seed};
 }
 
+#ifdef PLANT_SMOOTHER
 static inline sdecert_window_config window_config(bool hold_out_only) {
     return (sdecert_window_config){plant_blob, sizeof plant_blob, PLANT_SMOOTHER, hold_out_only, 7};
 }
+#endif

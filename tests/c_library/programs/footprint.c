@@ -1,4 +1,4 @@
-/* Names the learners and smoothers whose sizes the compiler's -D options give. It is never run. */
+/* Names the code whose sizes the compiler's -D options give. It is never run. */
 #include "sdecert.h"
 
 #define JOINED(name, size) &name##size
@@ -10,6 +10,12 @@ int main(void) {
     sdecert_monitor_config monitor_config = {.learners = {CODE(sdecert_learner_, LEARNER)}};
 #ifdef SECOND_LEARNER
     monitor_config.learners[1] = CODE(sdecert_learner_, SECOND_LEARNER);
+#endif
+#ifdef FILTER
+    monitor_config.learners[2] = CODE(sdecert_filter_, FILTER);
+#endif
+#ifdef SECOND_FILTER
+    monitor_config.learners[3] = CODE(sdecert_filter_, SECOND_FILTER);
 #endif
     sdecert_monitor *monitor;
     status |= sdecert_monitor_init(&monitor_config, NULL, 0, &monitor);

@@ -1,7 +1,7 @@
 /* Makes the mistakes that a caller can make, and expects a status for each. */
 #include "common.h"
 
-static uint8_t memory[32768], saved[8192];
+static uint8_t memory[40000], saved[32000];
 
 static bool untouched(size_t from, size_t to) {
     while (from < to && memory[from] == 0xa5) {
@@ -13,24 +13,50 @@ static bool untouched(size_t from, size_t to) {
 /* The size that the query gives is enough at every alignment, and nothing outside it is written. */
 static void memory_of_the_queried_size(void) {
     const sdecert_monitor_config monitor = monitor_config(7);
-    const sdecert_window_config window = window_config(false);
     sdecert_monitor *m;
-    sdecert_window *w;
     size_t size;
     for (size_t start = 0; start < 8; start++) {
         memset(memory, 0xa5, sizeof memory);
-        OK(sdecert_monitor_size(plant_blob, sizeof plant_blob, &size));
+        OK(sdecert_monitor_size_for(&monitor, &size));
         GIVES(MEMORY, sdecert_monitor_init(&monitor, memory + start, size - 1, &m));
         REQUIRE(untouched(0, sizeof memory));
         OK(sdecert_monitor_init(&monitor, memory + start, size, &m));
         REQUIRE(untouched(0, start) && untouched(start + size, sizeof memory));
-
+#ifdef PLANT_SMOOTHER
+        const sdecert_window_config window = window_config(false);
+        sdecert_window *w;
         memset(memory, 0xa5, sizeof memory);
         OK(sdecert_window_size(plant_blob, sizeof plant_blob, &size));
         GIVES(MEMORY, sdecert_window_init(&window, memory + start, size - 1, &w));
         OK(sdecert_window_init(&window, memory + start, size, &w));
         REQUIRE(untouched(0, start) && untouched(start + size, sizeof memory));
+#endif
     }
+}
+
+static void the_other_kind(void) {
+    const sdecert_monitor_config config = monitor_config(7);
+    sdecert_monitor *monitor;
+    sdecert_estimate estimate;
+    size_t size;
+    OK(sdecert_monitor_init(&config, memory, sizeof memory, &monitor));
+#ifdef PLANT_SMOOTHER
+    size_t same;
+    OK(sdecert_monitor_size(plant_blob, sizeof plant_blob, &size));
+    OK(sdecert_monitor_size_for(&config, &same));
+    REQUIRE(size == same);
+#else
+    GIVES(MODEL, sdecert_monitor_size(plant_blob, sizeof plant_blob, &size));
+    sdecert_monitor_config other = config;
+    other.learners[1] = &sdecert_filter_2;
+    GIVES(SIZE_NOT_LINKED, sdecert_monitor_size_for(&other, &size));
+    OK(sdecert_monitor_estimate(monitor, 0, &estimate));
+    GIVES(NO_RESULT, sdecert_monitor_estimate(monitor, 3, &estimate));
+    bool done;
+    OK(sdecert_monitor_save_part(monitor, 0, saved, 64, &size));
+    OK(sdecert_monitor_restore_part(monitor, 0, saved, 64, &done));
+#endif
+    GIVES(NO_RESULT, sdecert_monitor_estimate(monitor, 0, &estimate));
 }
 
 static void bad_blobs(void) {
@@ -69,7 +95,7 @@ static void bad_monitor_calls(void) {
     GIVES(ARGUMENT, sdecert_monitor_push(monitor, NULL, NULL));
     GIVES(TOO_FEW_WINDOWS, sdecert_monitor_seal(monitor));
     GIVES(NO_RESULT, sdecert_monitor_certificate(monitor, 0, &certificate));
-    for (; reading.ticks < 10000; reading.ticks += 100) {
+    for (; reading.ticks < 25000; reading.ticks += 100) {
         OK(sdecert_monitor_push(monitor, &reading, NULL));
     }
 
@@ -90,13 +116,18 @@ static void bad_monitor_calls(void) {
     OK(sdecert_monitor_finish(monitor, NULL));
     OK(sdecert_monitor_certificate(monitor, 1, &certificate));
     GIVES(NO_RESULT, sdecert_monitor_certificate(monitor, SIZE_MAX, &certificate));
+    uint32_t alarms;
+    GIVES(NO_RESULT, sdecert_monitor_active_alarms(monitor, 2, &alarms));
+    GIVES(NO_RESULT, sdecert_monitor_acknowledge(monitor, 2, SDECERT_ALARM_JUMP));
+    REQUIRE(!sdecert_monitor_vouches(monitor, 2) && !sdecert_monitor_vouches(NULL, 0));
     OK(sdecert_monitor_spend_certificates(monitor, UINT32_MAX));
-    for (; reading.ticks < 20000; reading.ticks += 100) {
+    for (; reading.ticks < 50000; reading.ticks += 100) {
         OK(sdecert_monitor_push(monitor, &reading, NULL));
     }
     GIVES(CONFIDENCE_SPENT, sdecert_monitor_seal(monitor));
 }
 
+#ifdef PLANT_SMOOTHER
 static void bad_window_calls(void) {
     sdecert_window_config config = window_config(false);
     sdecert_window *window;
@@ -120,6 +151,7 @@ static void bad_window_calls(void) {
     GIVES(NO_RESULT, sdecert_window_certificate(window, &certificate));
     GIVES(NO_RESULT, sdecert_window_estimate(window, 0, 0, &estimate));
 }
+#endif
 
 /* The control register's bits for rounding up, down and towards zero, and for flushing to zero. */
 #if defined(__x86_64__)
@@ -136,7 +168,7 @@ static const uint32_t other_modes[] = {1u << 22, 2u << 22, 3u << 22, 1u << 24};
 
 static void other_float_modes(void) {
     const sdecert_monitor_config monitor = monitor_config(7);
-    const sdecert_window_config window = window_config(false);
+    const sdecert_window_config window = {0};
     sdecert_monitor *m;
     sdecert_window *w;
     for (size_t i = 0; i < sizeof other_modes / sizeof other_modes[0]; i++) {
@@ -160,7 +192,10 @@ int main(void) {
     memory_of_the_queried_size();
     bad_blobs();
     bad_monitor_calls();
+    the_other_kind();
+#ifdef PLANT_SMOOTHER
     bad_window_calls();
+#endif
     other_float_modes();
     every_status_has_a_message();
     printf("all refused\n");

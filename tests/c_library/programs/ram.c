@@ -1,19 +1,19 @@
-/* Prints the memory and the stack that the battery's monitor and the Lorenz window take on a chip. */
+/* Prints the memory and the stack that two monitors and a window take on a chip. */
 #include "battery.h"
 #include "lorenz.h"
+#include "motor.h"
 #include "require.h"
 
 static uint8_t memory[80000];
 
-static size_t watch(void) {
-    const sdecert_monitor_config config = {battery_blob, sizeof battery_blob, BATTERY_LEARNERS, 1, 7};
+static size_t watch(const sdecert_monitor_config config, float level) {
     sdecert_monitor *monitor;
     size_t size;
-    OK(sdecert_monitor_size(config.blob, config.blob_size, &size));
+    OK(sdecert_monitor_size_for(&config, &size));
     OK(sdecert_monitor_init(&config, memory, sizeof memory, &monitor));
     for (uint32_t second = 0; second < 8000; second++) {
         const float current = second * second % 17;
-        const sdecert_reading reading = {second, {3.7f + 0.006f * current}, {current}};
+        const sdecert_reading reading = {second, {level + 0.006f * current}, {current}};
         OK(sdecert_monitor_push(monitor, &reading, NULL));
         if (second == 6000) {
             OK(sdecert_monitor_seal(monitor));
@@ -22,6 +22,14 @@ static size_t watch(void) {
     sdecert_drift drift;
     OK(sdecert_monitor_drift(monitor, 0, &drift));
     return size;
+}
+
+static size_t battery(void) {
+    return watch((sdecert_monitor_config){battery_blob, sizeof battery_blob, BATTERY_LEARNERS, 1, 7}, 3.7f);
+}
+
+static size_t motor(void) {
+    return watch((sdecert_monitor_config){motor_blob, sizeof motor_blob, MOTOR_LEARNERS, 1, 7}, 298.0f);
 }
 
 static size_t reconstruct(void) {
@@ -57,6 +65,7 @@ static void measure(const char *name, size_t (*volatile job)(void)) {
 }
 
 int main(void) {
-    measure("battery", watch);
+    measure("battery", battery);
+    measure("motor", motor);
     measure("lorenz", reconstruct);
 }

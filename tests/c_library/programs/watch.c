@@ -1,7 +1,8 @@
-/* Certifies and watches, moving to a new monitor twice on the way, and prints all that it is told. */
+/* Certifies and watches a model of either kind, moving to a new monitor twice on the way, and prints
+ * all that it is told. */
 #include "common.h"
 
-static uint8_t memories[3][16384], saved[16384];
+static uint8_t memories[2][36000], saved[32000];
 
 static sdecert_monitor *fresh(size_t index, uint64_t seed) {
     const sdecert_monitor_config config = monitor_config(seed);
@@ -28,7 +29,11 @@ static void say_certificate(const sdecert_monitor *monitor, size_t state) {
     OK(sdecert_monitor_certificate(monitor, state, &c));
     SAY(c.hit_rate_at_least, c.drawn_hit_rate_at_least, c.mean_error_at_most, c.delta, c.kl);
     SAY(c.number, c.first_window, c.windows, c.unforecast_windows, c.exact);
-    say(c.parameters, c.parameter_count);
+    sdecert_parameters all;
+    OK(sdecert_monitor_certified_parameters(monitor, state, &all));
+    say(all.values, all.count);
+    REQUIRE(c.parameter_count == (all.count < 8 ? all.count : 8));
+    REQUIRE(memcmp(c.parameters, all.values, sizeof c.parameters) == 0);
     sdecert_span span;
     sdecert_rounding rounding;
     OK(sdecert_monitor_span(monitor, &span));
@@ -52,6 +57,12 @@ static void say_watch(const sdecert_monitor *monitor, size_t state) {
     SAY(n.windows, n.hits, n.tracked_hits, n.covered, n.no_forecast, n.outside_envelope);
     SAY(drift.distance, drift.mean_error_at_most);
     SAY(t.certified, t.tracked, t.certified_is_identified, t.tracked_is_identified);
+    sdecert_ledger l;
+    uint32_t alarms;
+    OK(sdecert_monitor_ledger(monitor, state, &l));
+    OK(sdecert_monitor_active_alarms(monitor, state, &alarms));
+    SAY(l.windows, l.band_misses, l.vouched, l.vouched_misses, l.abstained_hits);
+    SAY(l.last_was_vouched, sdecert_monitor_vouches(monitor, state), alarms);
 }
 
 static void say_events(const sdecert_monitor *monitor, int row, const sdecert_events *events) {
@@ -73,6 +84,32 @@ static void say_events(const sdecert_monitor *monitor, int row, const sdecert_ev
     }
 }
 
+/* Says nothing of a regression. */
+static void say_filter(const sdecert_monitor *monitor, int row) {
+    sdecert_update u;
+    if (sdecert_monitor_update(monitor, &u) != SDECERT_STATUS_OK || (row % 99 != 0 && !u.restart)) {
+        return;
+    }
+    SAY(row, u.waiting, u.restart, u.restarts);
+    for (size_t i = 0; i < 2; i++) {
+        SAY(OPTIONAL(u.innovations[i].value), u.innovations[i].deviation);
+        sdecert_counted c;
+        if (sdecert_monitor_counted(monitor, i, &c) == SDECERT_STATUS_OK) {
+            SAY(c.model.hits, c.model.mean_error, OPTIONAL(c.model.rms_error));
+            SAY(c.persistence.hits, c.persistence.mean_error, OPTIONAL(c.persistence.rms_error));
+            SAY(c.expected_hit_rate_at_least);
+        }
+    }
+    sdecert_estimate e;
+    for (size_t i = 0; sdecert_monitor_estimate(monitor, i, &e) == SDECERT_STATUS_OK; i++) {
+        SAY(e.mean, e.deviation);
+    }
+    sdecert_parameter p;
+    for (size_t i = 0; sdecert_monitor_parameter(monitor, i, &p) == SDECERT_STATUS_OK; i++) {
+        SAY(p.value, p.coordinate.mean, p.coordinate.deviation, p.is_identified);
+    }
+}
+
 int main(void) {
     sdecert_monitor *monitor = fresh(0, 7);
     sdecert_reading reading;
@@ -82,7 +119,12 @@ int main(void) {
     for (int row = 0; next_reading(rows, &reading); row++) {
         OK(sdecert_monitor_push(monitor, &reading, &events));
         say_events(monitor, row, &events);
-        if (row == 1500) {
+        say_filter(monitor, row);
+        if (row == 50) {
+            OK(sdecert_monitor_pause_sampling(monitor));
+        } else if (row == 100) {
+            OK(sdecert_monitor_resume_sampling(monitor));
+        } else if (row == 1500) {
             OK(sdecert_monitor_seal(monitor));
             OK(sdecert_monitor_work(monitor, NULL));
             const size_t size = save(monitor);
@@ -90,7 +132,7 @@ int main(void) {
             OK(sdecert_monitor_restore(monitor, saved, size));
         } else if (row == 2001) {
             save(monitor);
-            monitor = fresh(2, 9);
+            monitor = fresh(0, 9);
             bool done = false;
             for (size_t offset = 0; !done; offset += 256) {
                 OK(sdecert_monitor_restore_part(monitor, offset, saved + offset, 256, &done));

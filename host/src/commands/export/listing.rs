@@ -1,5 +1,7 @@
 //! A blob as source code. The user's text reaches it only as ASCII identifiers.
 
+use sdecert_core::model::State;
+
 use crate::failure::Result;
 use crate::model::Model;
 
@@ -11,8 +13,10 @@ pub struct Listing<'a> {
     prefix: String,
     /// Where each state, input and parameter stands among its kind.
     indices: Vec<(String, usize)>,
-    /// The size of the learner of each certified state.
+    /// The size of the learner of each certified state, or the one size of all certified sensors.
     learners: Vec<usize>,
+    /// The size of the filter, if the blob has one.
+    filter: Option<usize>,
     /// The size of the smoother, if the blob reconstructs.
     smoother: Option<usize>,
 }
@@ -24,6 +28,7 @@ impl<'a> Listing<'a> {
             prefix: prefix(&model.name),
             indices: Vec::new(),
             learners: Vec::new(),
+            filter: model.system.as_ref().map(|_| model.states.len()),
             smoother: model.reconstruct.map(|_| model.states.len()),
         };
         for (index, state) in model.states.iter().enumerate() {
@@ -32,11 +37,16 @@ impl<'a> Listing<'a> {
         for (index, input) in model.inputs.iter().enumerate() {
             listing.add_index(&format!("INPUT_{}", input.name), index);
         }
-        for (index, sensor) in model.system.iter().flat_map(|system| &system.sensors).enumerate() {
+        let mut sensors = model.system.iter().flat_map(|system| &system.sensors);
+        for (index, sensor) in sensors.clone().enumerate() {
             listing.add_index(&format!("SENSOR_{}", sensor.name), index);
         }
         for (index, (parameter, _)) in model.learned().enumerate() {
             listing.add_index(&format!("PARAMETER_{}", parameter.name), index);
+        }
+        if sensors.any(|sensor| model.forecast.and(sensor.tolerance).is_some()) {
+            let physical = model.learned().filter(|(_, prior)| !prior.is_noise_level());
+            listing.learners.push(State::new(physical.count() as u8).dimension());
         }
         let regression = model.forecast.filter(|_| model.system.is_none());
         let forecast = regression.map(|_| model.compile_forecast()).transpose()?;
@@ -71,7 +81,8 @@ impl<'a> Listing<'a> {
         lines.push("};\n".to_owned());
         if !self.learners.is_empty() {
             let learners = self.learners.iter().map(|size| format!("&sdecert_learner_{size}"));
-            let learners = learners.collect::<Vec<_>>().join(", ");
+            let filter = self.filter.map(|size| format!("&sdecert_filter_{size}"));
+            let learners = learners.chain(filter).collect::<Vec<_>>().join(", ");
             lines.push(format!("#define {prefix}_LEARNERS {{{learners}}}\n"));
         }
         if let Some(size) = self.smoother {
@@ -91,6 +102,17 @@ impl<'a> Listing<'a> {
                     .into(),
             );
             lines.push(format!("#[allow(dead_code)]\npub const {name}: usize = {index};"));
+        }
+        if let Some(states) = self.filter {
+            let constant = |about, name, size| {
+                format!(
+                    "\n/// {about}\n#[allow(dead_code)]\npub const {}_{name}: usize = {size};",
+                    self.prefix
+                )
+            };
+            lines.push(constant("The `N` of `Blob::equations`.", "STATES", states));
+            let about = "The `D` of the `Learner` of each sensor that has a tolerance.";
+            lines.extend(self.learners.iter().map(|&size| constant(about, "LEARNER_SIZE", size)));
         }
         lines.push("\n/// The model, for `sdecert_core::blob::Blob::parse`.".to_owned());
         lines.push(format!("#[rustfmt::skip]\npub const {}_BLOB: &[u8] = &[", self.prefix));
