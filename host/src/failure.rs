@@ -53,6 +53,6 @@ impl std::error::Error for Failure {}
 pub enum Outcome {
     /// Status 0.
     Done,
-    /// An alarm was raised, or `verify` disagrees: status 1.
+    /// An alarm was raised or is active, nothing was watched, or `verify` disagrees: status 1.
     Flagged,
 }

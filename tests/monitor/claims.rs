@@ -303,7 +303,7 @@ fn the_table_speaks_of_whole_values() {
     for line in table.lines().skip(1) {
         let cell = |index| line.split(',').nth(index).unwrap().parse::<f64>().unwrap();
         let reading = case.rows[cell(1) as usize][2];
-        assert!((cell(4) - reading).abs() < 1e-6 && (cell(5) - reading).abs() < 0.06, "{line}");
+        assert!((cell(5) - reading).abs() < 1e-6 && (cell(6) - reading).abs() < 0.06, "{line}");
     }
 }
 

@@ -123,10 +123,14 @@ fn second_halves_agree_with_the_reference_table() {
             assert!((number(&live[key]) - expected).abs() <= 0.04, "{name} {key}: {live}");
         }
         if name == "battery" {
-            assert!(
-                number(&live["tracked_hit_rate"]) >= 0.98
-                    && number(&live["median_half_width"]) <= 1e-3
-            );
+            assert!(number(&live["tracked_hit_rate"]) >= 0.98);
+        }
+        assert!(number(&live["vouched"]["windows"]) >= 0.65 * number(&live["windows"]), "{live}");
+        // The first release's median half-widths, by its own command.
+        if let Some((_, first)) =
+            [("battery", 7.33e-4), ("solar_tank", 0.655)].iter().find(|l| l.0 == name)
+        {
+            assert!(number(&live["median_half_width"]) <= 0.85 * first, "{name}: {live}");
         }
         assert_eq!(result["rows"]["dropped"], if name == "solar_tank" { 2 } else { 0 });
     }

@@ -1,9 +1,13 @@
 //! The job's messages are part of the link protocol. These bytes were worked out from postcard's
 //! wire format, and must never change.
 
+use sdecert::internals::device::Connection;
 use sdecert_core::forecast::{Evidence, Optimiser};
 use sdecert_core::monitor::{Alarm, Event, Phase};
 use sdecert_firmware::jobs::monitor::{Notice, Request, Status, readings};
+use sdecert_firmware::link::JobKind;
+
+use crate::scratch::HEATER;
 
 fn notice(bytes: &[u8]) -> Notice<'_> {
     let (notice, rest) = postcard::take_from_bytes(bytes).unwrap();
@@ -30,6 +34,9 @@ fn requests() {
         (Request::Restore(4), &[7, 4]),
         (Request::Windows, &[8]),
         (Request::Extent(2), &[9, 2]),
+        (Request::Watch, &[12]),
+        (Request::TimeOut, &[13]),
+        (Request::Alarms { state: 2, acknowledged: Some(Alarm::Jump) }, &[14, 2, 1, 1]),
     ] {
         assert_eq!(postcard::to_stdvec(&request).unwrap(), bytes);
     }
@@ -57,7 +64,9 @@ fn short_notices() {
         );
     }
     assert_eq!(notice(&[3, 9, 1, 2]), Notice::Event(9, Event::Forecast { state: 2 }));
-    for (alarm, byte) in [Alarm::Degraded, Alarm::Jump, Alarm::FlatLine].into_iter().zip(0..) {
+    for (alarm, byte) in
+        [Alarm::Degraded, Alarm::Jump, Alarm::FlatLine, Alarm::NoData].into_iter().zip(0..)
+    {
         assert_eq!(notice(&[3, 9, 2, 1, byte]), Notice::Event(9, Event::Alarm { state: 1, alarm }));
     }
     assert_eq!(notice(&[3, 0, 3]), Notice::Event(0, Event::Certified));
@@ -65,6 +74,8 @@ fn short_notices() {
     assert_eq!(notice(&[5, 100]), Notice::Taken(100));
     assert_eq!(notice(&[6, 2, 8, 9]), Notice::Bytes(&[8, 9]));
     assert_eq!(notice(&[8, 5]), Notice::Windows(5));
+    assert_eq!(notice(&[14, 1]), Notice::Vouched(true));
+    assert_eq!(format!("{:?}", notice(&[15, 0b1010])), "Alarms({Jump, NoData})");
     assert_eq!(notice(&[9, 0]), Notice::Extent(None));
     let bytes = [vec![9, 1], floats(1..=3), vec![4]].concat();
     let Notice::Extent(Some((span, rounding))) = notice(&bytes) else { panic!("another notice") };
@@ -112,4 +123,37 @@ fn a_certificate() {
     let Evidence { dimension, parameters, centre, basis, factor, gram, peaks, .. } = evidence;
     let firsts = [parameters[0], centre[0], basis[0][0], factor[0][0], gram[0][0], peaks[0]];
     assert_eq!((dimension, firsts), (4, [1.0, 9.0, 17.0, 81.0, 145.0, 209.0]));
+}
+
+#[test]
+fn a_host_of_the_first_release_hears_nothing_of_promises_or_of_no_data() {
+    let model = sdecert::internals::model::parse("heater", HEATER).unwrap();
+    let blob = model.compile_all().unwrap();
+    for (push, news) in [(Request::Readings, [0, 0]), (Request::Watch, [20, 1])] {
+        let (mut device, mut heard) = (Connection::local().unwrap(), [0, 0]);
+        device.open(JobKind::Watch).unwrap();
+        let mut ask = |request: Request, bulk: &[u8]| {
+            let request = [&postcard::to_stdvec(&request).unwrap(), bulk].concat();
+            let mut reply = device.call_raw(&request).unwrap();
+            while !reply.is_empty() {
+                let notice;
+                (notice, reply) = postcard::take_from_bytes(reply).unwrap();
+                let lost = Event::Alarm { state: 0, alarm: Alarm::NoData };
+                heard[0] += u32::from(matches!(notice, Notice::Vouched(_)));
+                heard[1] += u32::from(notice == Notice::Event(0, lost));
+            }
+        };
+        ask(Request::Start { hertz: 1, seed: 1 }, &blob);
+        for second in 0..120 {
+            let values = [(second <= 80).then_some((second % 3) as f32), Some(1.0)];
+            let mut reading = [0; readings::length(2)];
+            readings::encode(&mut reading, second, false, values.into_iter());
+            ask(push, &reading);
+            if second == 40 {
+                ask(Request::Seal(Optimiser::default()), &[]);
+                (0..4).for_each(|_| ask(Request::Work, &[]));
+            }
+        }
+        assert_eq!(heard, news);
+    }
 }

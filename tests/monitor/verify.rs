@@ -82,6 +82,9 @@ fn an_altered_posterior_sample_or_scope_is_refused() {
 fn as_released(mut result: Value) -> Value {
     result.as_object_mut().unwrap().remove("kind");
     result["evidence"]["states"][0].as_object_mut().unwrap().remove("extent");
+    if let Some(live) = result["states"][0].get_mut("live") {
+        live.as_object_mut().unwrap().remove("vouched");
+    }
     for key in ["rounding", "coarse_windows", "span"] {
         result["states"][0].as_object_mut().unwrap().remove(key);
     }
@@ -276,4 +279,34 @@ fn the_rounding_and_the_spans_are_held_to_the_evidence_and_to_the_model() {
     let mut altered = honest;
     altered["evidence"]["states"][0]["extent"].take();
     assert!(verdict(1, &altered).contains("extent"));
+}
+
+#[test]
+fn the_live_guarantees_are_checked_and_the_first_releases_by_its_own_rule() {
+    let scratch = Scratch::new();
+    let (model, log) = scratch.heater(3001);
+    let honest = json(0, &mut sdecert!("monitor", model, log, "--commission=0.5", "--seed=1"));
+    let with = |changes: Value| {
+        let mut altered = honest.clone();
+        let live = altered["states"][0]["live"].as_object_mut().unwrap();
+        live.extend(changes.as_object().unwrap().clone());
+        altered
+    };
+    assert_eq!(honest["states"][0]["live"]["windows"], 751);
+
+    let outside = |misses: f64| with(json!({ "band_coverage": 1.0 - misses / 751.0 }));
+    verdict(0, &outside(81.0));
+    assert!(verdict(1, &outside(82.0)).contains("band_coverage"));
+    verdict(0, &as_released(outside(99.0)));
+    assert!(verdict(1, &as_released(outside(100.0))).contains("band_coverage"));
+
+    let promised = |made: u32, misses: u32, spared: u32, hits: f64| {
+        let vouched = json!({ "windows": made, "misses": misses, "abstained_hits": spared });
+        with(json!({ "vouched": vouched, "tracked_hit_rate": hits / 751.0, "disputed_windows": 0 }))
+    };
+    verdict(0, &promised(500, 57, 100, 543.0));
+    assert!(verdict(1, &promised(500, 57, 99, 542.0)).contains("more misses"));
+    assert!(verdict(1, &promised(500, 0, 100, 543.0)).contains("tracked_hit_rate"));
+    assert!(verdict(1, &promised(700, 57, 100, 743.0)).contains("no count"));
+    assert!(verdict(1, &with(json!({ "vouched": null }))).contains("lacks `vouched`"));
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use sdecert_core::monitor::Alarm;
+
 use super::options::Common;
 use super::signals;
 use crate::failure::{Failure, Outcome, Result};
-use crate::jobs::monitor::{Fault, Injector};
+use crate::jobs::monitor::{Endless, Fault, Injector, alarm_named};
 use crate::log::Stop;
 
 #[derive(Debug, clap::Args)]
@@ -19,7 +21,10 @@ pub struct Args {
     /// Try a fault from a row on: gain (inputs ÷ 1.5), bias (+ 4 tolerances) or stuck
     #[arg(long, value_name = "KIND@ROW", conflicts_with = "save")]
     inject: Option<Fault>,
-    /// Write each window's forecast, band and signals
+    /// End an alarm that is active in the state; a fault that lasts raises it anew
+    #[arg(long, value_name = "KIND", value_parser = alarm_named, conflicts_with = "commission")]
+    acknowledge: Vec<Alarm>,
+    /// Write each window's promise, forecast, band and signals
     #[arg(long, value_name = "CSV")]
     out: Option<PathBuf>,
 }
@@ -31,7 +36,8 @@ fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("give a number between 0 and 1, such as 0.5")
 }
 
-pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome> {
+    let Args { common, commission, inject, acknowledge, out } = args;
     let (model, files) = (common.load(out.as_ref())?, common.state_files(false)?);
     let rows @ [_, commissioned] = common.commissioning(&model, commission)?;
     let injector = Injector::new(inject, &model, commission.map_or(0, |_| commissioned))?;
@@ -49,9 +55,12 @@ pub fn run(Args { common, commission, inject, out }: Args) -> Result<Outcome> {
         }
         None => watch.commission(rows, common.optimiser())?,
     }
-    let findings = watch.run(injector, stop)?;
+    for alarm in acknowledge {
+        watch.session.alarms(Some(alarm))?;
+    }
+    let findings = watch.run(injector, stop.map(|stop| Endless { stop }))?;
     files.save(|| watch.session.save())?;
     watch.show(&findings)?;
-    let quiet = findings.states.iter().flat_map(|state| &state.alarms).all(Vec::is_empty);
-    Ok(if quiet { Outcome::Done } else { Outcome::Flagged })
+    let horizon = model.forecast.map_or(0, |settings| settings.horizon);
+    Ok(if findings.is_quiet(horizon) { Outcome::Done } else { Outcome::Flagged })
 }

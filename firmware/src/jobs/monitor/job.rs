@@ -4,7 +4,7 @@ use core::fmt::{Display, Write};
 
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::MAX_STATES;
-use sdecert_core::monitor::{Event, Events, MonitorError};
+use sdecert_core::monitor::{Alarm, Event, Events, MonitorError};
 use sdecert_core::system::MAX_PHYSICAL;
 
 use super::kind::{ForRegression, Kind, Of};
@@ -12,7 +12,7 @@ use super::{Claims, Live, Notice, Request, Status, readings};
 use crate::jobs::{Job, Lease};
 
 /// More than the notices of one reading can take, with the closing [`Notice::Taken`].
-const ROOM_FOR_A_READING: usize = 16 + MAX_STATES * (144 + 11 * MAX_PHYSICAL);
+const ROOM_FOR_A_READING: usize = 16 + MAX_STATES * (152 + 11 * MAX_PHYSICAL);
 /// Keeps one request to some tens of millions of instructions.
 const SLICES_A_REQUEST: usize = 48;
 /// The same for the readings of a filter model: see [`Kind::work`].
@@ -34,13 +34,24 @@ impl<L: Lease, K: Kind> Job<L> for MonitorJob<L, K> {
 
     fn handle(&mut self, request: &[u8], reply: &mut [u8]) -> postcard::Result<usize> {
         let (request, bulk) = postcard::take_from_bytes(request)?;
-        let mut reply = Reply { bytes: reply, length: 0 };
+        let mut reply =
+            Reply { bytes: reply, length: 0, first_release: request == Request::Readings };
         match request {
             Request::Start { hertz, seed } => {
                 self.start(bulk, Clock::hertz(hertz), seed, &mut reply)
             }
             _ if !self.started => reply.refuse("no model is loaded"),
-            Request::Readings => self.push(bulk, &mut reply),
+            Request::Readings | Request::Watch => self.push(bulk, &mut reply),
+            Request::TimeOut => {
+                let events = self.monitor.time_out();
+                self.announce(0, events, &mut reply)
+            }
+            Request::Alarms { state, acknowledged } => {
+                acknowledged
+                    .into_iter()
+                    .for_each(|alarm| self.monitor.acknowledge(state.into(), alarm));
+                reply.add(&Notice::Alarms(self.monitor.active_alarms(state.into())))
+            }
             Request::Seal(optimiser) => {
                 let sealed = self.monitor.seal_with(optimiser);
                 self.conclude(sealed, &mut reply)
@@ -131,6 +142,9 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
     fn announce_one(&self, reading: u16, event: Event, reply: &mut Reply) -> postcard::Result<()> {
         #[cfg(feature = "defmt")]
         self.log(event);
+        if reply.first_release && matches!(event, Event::Alarm { alarm: Alarm::NoData, .. }) {
+            return Ok(());
+        }
         reply.add(&Notice::Event(reading, event))?;
         let Event::Forecast { state } = event else { return Ok(()) };
         let Some(forecast) = self.monitor.forecast(state) else { return Ok(()) };
@@ -139,6 +153,9 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
         let trends = (0..parameters.min(MAX_PHYSICAL))
             .map(|index| self.monitor.trend(state, index))
             .collect();
+        if !reply.first_release {
+            reply.add(&Notice::Vouched(self.monitor.was_vouched(state)))?;
+        }
         let live = Live { forecast, drift: self.monitor.drift(state), trends };
         reply.add(&if K::WIDE { Notice::WideLive(live) } else { Notice::Live(live.resized()) })
     }
@@ -250,6 +267,8 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
 struct Reply<'a> {
     bytes: &'a mut [u8],
     length: usize,
+    /// Whether the host may know only the notices of the first release.
+    first_release: bool,
 }
 
 impl Reply<'_> {

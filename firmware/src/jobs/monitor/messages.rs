@@ -3,7 +3,9 @@
 use sdecert_core::forecast::{Certificate, Evidence, Optimiser, Rounding, Span};
 use sdecert_core::learn::Coordinate;
 use sdecert_core::model::MAX_PARAMETERS;
-use sdecert_core::monitor::{Counted, Drift, Event, Forecast, Linearised, Phase, Trend};
+use sdecert_core::monitor::{
+    Alarm, Alarms, Counted, Drift, Event, Forecast, Linearised, Phase, Trend,
+};
 use sdecert_core::system::{self, MAX_PHYSICAL, MAX_SENSORS};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +48,18 @@ pub enum Request {
     Sampling(bool),
     /// Asks a filter model for what it has [`Learned`].
     Learned,
+    /// As [`Readings`](Self::Readings), and answered also with what a host of the first release
+    /// could not decode: [`Notice::Vouched`], and the events of [`Alarm::NoData`].
+    Watch,
+    /// Declares that the readings have stopped coming. Answered by the events of that.
+    TimeOut,
+    /// Asks for a state's active alarms. Answered by [`Notice::Alarms`].
+    Alarms {
+        /// The state's index in the model.
+        state: u8,
+        /// One whose episode is to end first.
+        acknowledged: Option<Alarm>,
+    },
 }
 
 /// A reply is any number of these, one after the other.
@@ -93,6 +107,10 @@ pub enum Notice<'a> {
     },
     /// Where a filter model stands.
     Learned(Learned),
+    /// Whether the device had vouched for the window of the [`Live`] that follows.
+    Vouched(bool),
+    /// A state's active alarms.
+    Alarms(Alarms),
 }
 
 /// Where a filter model stands.

@@ -65,10 +65,10 @@ impl StateFindings {
 }
 
 impl Findings {
-    /// Whether the watch gives no cause to look. Too few rows for a window are none if they are
-    /// `saved`, since the next run completes it.
-    pub fn is_quiet(&self, saved: bool) -> bool {
-        let pending = saved && self.windows.complete + self.windows.dropped == 0;
-        self.states.iter().all(|state| state.is_well() || pending && !state.is_alarmed())
+    /// Whether the watch gives no cause to look. Watching no window is one, unless the rows were
+    /// too few for any: they may be one piece of a log.
+    pub fn is_quiet(&self, horizon: u32) -> bool {
+        let short = self.windows.dropped == 0 || self.run.rows.read <= horizon.into();
+        self.states.iter().all(|state| state.is_well() || short && !state.is_alarmed())
     }
 }

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use sdecert_core::monitor::Alarm;
+use sdecert_core::monitor::{Alarm, Alarms};
 
+use super::alarms;
+use super::promise::Vouched;
 use super::remote::Report;
 use super::replay::COARSE;
 use super::result::{Live, Raised, StateFindings, Trend};
 use super::subject::Subject;
 use super::table::Table;
-use super::words;
 use crate::failure::Result;
 use crate::log::{Labels, Row, Stop};
 use crate::output::report::Series;
 use crate::reference::forecast::CAP;
 use crate::reference::windows::Window;
+
+/// Half-widths that differ only in so many last bits, or by a thousandth, are counted as one.
+const BLURRED_BITS: u32 = 13;
 
 /// The watched stretch of one state, for the page.
 #[derive(Default)]
@@ -22,6 +26,9 @@ pub struct Pictures {
     pub readings: Series,
     pub tracked: Series,
     pub band: Series,
+    /// The tracked errors that were vouched for and missed, and those that were not vouched for.
+    pub broken: Series,
+    pub abstained: Series,
     pub errors: Series,
     pub tracked_errors: Series,
     pub error_band: Series,
@@ -50,8 +57,11 @@ struct Entry {
     persistence_hits: u64,
     covered: u64,
     outside_envelope: u64,
-    /// Windows by the bits of their half-width, of which the band has finitely many.
-    half_widths: BTreeMap<u32, u64>,
+    vouched: Vouched,
+    disputed: u64,
+    /// Windows by the leading bits of their half-width, with the widest of them.
+    half_widths: BTreeMap<u32, (u64, f32)>,
+    no_forecast: u64,
     last: Option<Report>,
     alarms: Vec<Raised>,
 }
@@ -94,7 +104,7 @@ impl<'m> Journal<'m> {
     pub fn window(
         &mut self,
         index: usize,
-        mut report: Report,
+        (mut report, vouched): (Report, bool),
         seen: Seen,
         row: &Row,
         labels: &Labels,
@@ -120,51 +130,83 @@ impl<'m> Journal<'m> {
         let hit = |error: f64| u64::from(window.is_hit(error, tolerance));
         entry.windows += 1;
         entry.hits += hit(error + rounding);
-        entry.tracked_hits += hit(wide(forecast.tracked_error) + rounding);
+        let tracked_hit = hit(wide(forecast.tracked_error) + rounding);
+        let kept = wide(forecast.tracked_error).abs() <= self.subjects[index].tolerance;
+        entry.tracked_hits += tracked_hit;
+        entry.vouched.add(vouched, kept);
+        entry.disputed += tracked_hit ^ u64::from(kept);
         entry.persistence_hits += hit(window.movement());
         entry.coarse += u64::from(rounding.abs() > COARSE * tolerance);
         entry.covered += u64::from(forecast.covered);
         entry.outside_envelope += u64::from(forecast.outside_envelope);
-        *entry
-            .half_widths
-            .entry(forecast.half_width.unwrap_or(f32::INFINITY).to_bits())
-            .or_default() += 1;
+        entry.no_forecast += u64::from(forecast.half_width.is_none());
+        let half_width = forecast.half_width.unwrap_or(f32::INFINITY);
+        let alike = entry.half_widths.entry(half_width.to_bits() >> BLURRED_BITS).or_default();
+        *alike = (alike.0 + 1, alike.1.max(half_width));
         if let Some(table) = &mut self.table {
-            table.window(index, &report, row, labels)?;
+            table.window(index, &report, vouched, row, labels)?;
         }
         if let Some(pictures) = self.pictures.get_mut(index) {
             pictures.add(row.seconds(), self.subjects[index].state.origin, &report);
+            match (vouched, kept) {
+                (true, true) => {}
+                (true, false) => pictures.broken.push(row.seconds(), wide(forecast.tracked_error)),
+                (false, _) => pictures.abstained.push(row.seconds(), wide(forecast.tracked_error)),
+            }
         }
         entry.last = Some(report);
         Ok(())
     }
 
-    pub fn alarm(&mut self, index: usize, alarm: Alarm, row: &Row, labels: &Labels) -> Result<()> {
-        let (kind, meaning) = words::alarm(alarm);
+    /// `row` is the last one read: a stream can fall silent before its first.
+    pub fn alarm(
+        &mut self,
+        index: usize,
+        alarm: Alarm,
+        row: Option<&Row>,
+        labels: &Labels,
+    ) -> Result<()> {
+        let (kind, meaning) = alarms::describe(alarm);
         let raised = Raised {
-            row: row.number,
+            row: row.map_or(0, |row| row.number),
             kind: kind.into(),
-            time: labels.stamp(row),
+            time: row.map_or("the start".to_owned(), |row| labels.stamp(row)),
             guarantee: alarm.has_guarantee(),
         };
         (self.announce)(&format!(
             "alarm at row {} ({}): {kind}: {} {meaning}",
-            row.number, raised.time, self.subjects[index].state.name
+            raised.row, raised.time, self.subjects[index].state.name
         ))?;
         if let Some(table) = &mut self.table {
             table.alarm(index, kind, row, labels)?;
         }
-        if let Some(pictures) = self.pictures.get_mut(index) {
+        if let Some((pictures, row)) = self.pictures.get_mut(index).zip(row) {
             pictures.alarms.entry(kind).or_default().mark(row.seconds());
         }
         self.entries[index].alarms.push(raised);
         Ok(())
     }
 
-    /// Adds what was watched to each state's findings.
-    pub fn conclude(&self, states: &mut [StateFindings]) {
-        for ((state, entry), subject) in states.iter_mut().zip(&self.entries).zip(&self.subjects) {
-            (state.live, state.alarms) = (Some(entry.summary(subject)), Some(entry.alarms.clone()));
+    /// Tells of the alarms that are `active` as the watch begins.
+    pub fn recall(&self, active: &[Alarms]) -> Result<()> {
+        for (subject, active) in self.subjects.iter().zip(active) {
+            for (kind, meaning) in active.iter().map(alarms::describe) {
+                (self.announce)(&format!(
+                    "alarm still active: {kind}: {} {meaning}",
+                    subject.state.name
+                ))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what was watched to each state's findings, and the alarms that are `active` at the end.
+    pub fn conclude(&self, states: &mut [StateFindings], active: &[Alarms]) {
+        for (index, (state, entry)) in states.iter_mut().zip(&self.entries).enumerate() {
+            state.live = Some(entry.summary(&self.subjects[index]));
+            state.alarms = Some(entry.alarms.clone());
+            state.active_alarms =
+                Some(active[index].iter().map(|alarm| alarms::describe(alarm).0).collect());
         }
     }
 }
@@ -173,7 +215,7 @@ impl Entry {
     fn summary(&self, subject: &Subject) -> Live {
         let share = |count: u64| (self.windows > 0).then(|| count as f64 / self.windows as f64);
         let mut below = 0;
-        let median = self.half_widths.iter().find(|&(_, count)| {
+        let median = self.half_widths.values().find(|(count, _)| {
             below += count;
             2 * below > self.windows
         });
@@ -188,16 +230,16 @@ impl Entry {
             })
         });
         Live {
+            vouched: Some(self.vouched),
             windows: self.windows,
+            disputed_windows: self.disputed,
             hit_rate: share(self.hits),
             tracked_hit_rate: share(self.tracked_hits),
             persistence_hit_rate: share(self.persistence_hits),
             band_coverage: share(self.covered),
-            no_forecast: share(
-                self.half_widths.get(&f32::INFINITY.to_bits()).copied().unwrap_or(0),
-            ),
+            no_forecast: share(self.no_forecast),
             median_half_width: median
-                .map(|(&bits, _)| f64::from(f32::from_bits(bits)))
+                .map(|&(_, widest)| f64::from(widest))
                 .filter(|x| x.is_finite()),
             outside_envelope: share(self.outside_envelope),
             coarse_windows: self.coarse,

@@ -3,6 +3,7 @@
 //! A `session` drives the `remote` monitor with what the encoder makes of the rows. The host adds
 //! the `replay`, and keeps the `journal` of the `watch`. A filter model adds `filtering`.
 
+mod alarms;
 mod check;
 mod doubts;
 mod drops;
@@ -10,6 +11,7 @@ mod fault;
 mod filtering;
 mod journal;
 mod page;
+mod promise;
 mod remote;
 mod replay;
 mod result;
@@ -21,9 +23,10 @@ mod table;
 mod watch;
 mod words;
 
+pub use alarms::alarm_named;
 pub use check::check;
 pub use fault::{Fault, Injector};
 pub use replay::{COARSE, SKILL};
 pub use session::Session;
 pub use state::StateFiles;
-pub use watch::Watch;
+pub use watch::{Endless, Watch};

@@ -65,11 +65,14 @@ impl Section<'_> {
 
     fn verdicts(&self, page: &mut Page) {
         let (words, state) = (&self.words, self.words.state);
-        if let Some(alarms) = &state.alarms {
-            page.verdict(
-                if alarms.is_empty() { Tone::Good } else { Tone::Bad },
-                &words.alarms(alarms),
-            );
+        if let Some(live) = &state.live
+            && let Some(promise) = words.promise(live)
+        {
+            let mostly = live.vouched.is_some_and(|vouched| 2 * vouched.windows >= live.windows);
+            page.verdict(if mostly { Tone::Good } else { Tone::Caution }, &promise);
+        }
+        if let Some(verdict) = state.verdict() {
+            page.verdict(if state.is_well() { Tone::Good } else { Tone::Bad }, &verdict);
         }
         let skill = state.has_skill();
         if !skill {
@@ -144,10 +147,15 @@ impl Section<'_> {
     fn watch(&self, page: &mut Page, live: &Live, pictures: &Pictures) {
         let (words, state, unit) = (&self.words, self.words.state, self.words.subject.unit());
         page.heading(&format!("Watching {}", state.name));
+        let Some(promise) = words.promise(live) else { return page.paragraph(&words.watch(live)) };
+        page.paragraph(&format!("{promise} {}", words.guarantee()));
+        let promises = self.error_chart("Promises").line("error", &pictures.tracked_errors);
+        page.chart(
+            promises
+                .points("abstained", &pictures.abstained)
+                .points("vouched and missed", &pictures.broken),
+        );
         page.paragraph(&words.watch(live));
-        if live.windows == 0 {
-            return;
-        }
         let marked = |chart: Chart| {
             pictures.alarms.iter().fold(chart, |chart, (kind, marks)| chart.marks(kind, marks))
         };

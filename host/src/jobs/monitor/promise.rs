@@ -23,24 +23,25 @@ impl Vouched {
         self.misses += u64::from(vouched && !hit);
         self.abstained_hits += u64::from(!vouched && hit);
     }
-
-    /// `αV + αH/10 + 6`, rounded down, where α is `misses / out_of`.
-    pub fn most_misses(&self, (misses, out_of): (u16, u16)) -> u128 {
-        let tenths = 10 * u128::from(self.windows) + u128::from(self.abstained_hits);
-        u128::from(misses) * tenths / (10 * u128::from(out_of)) + u128::from(EXCESS)
-    }
 }
 
 impl Words<'_> {
     /// `1 − coverage`, divided by `parts`, with all its digits: rounding could promise more.
     pub fn allowance(&self, parts: f64) -> String {
-        let trillionths = 1e12 - (1e12 * self.subject.model.monitor.coverage).floor();
+        let trillionths = 1e12 - (1e12 * self.subject.model.monitor.coverage + 1e-3).floor();
         exactly(trillionths / (1e10 * parts), None) + "%"
     }
 
     /// What was promised and how that went, unless no window was watched.
     pub fn promise(&self, live: &Live) -> Option<String> {
         let vouched = live.vouched.filter(|_| live.windows > 0)?;
+        let abstained = match live.windows - vouched.windows {
+            0 => String::new(),
+            count => format!(
+                " It abstained on {count}, of which {} would have hit.",
+                vouched.abstained_hits
+            ),
+        };
         let disputed = match live.disputed_windows {
             0 => String::new(),
             count => format!(
@@ -49,15 +50,15 @@ impl Words<'_> {
             ),
         };
         Some(format!(
-            "The device vouched beforehand for {} of {} watched windows ({}) that the tracked forecast of {} would be \
-             within {}, and {} of those missed. It abstained on the rest, of which {} would have hit.{disputed}",
+            "The device vouched beforehand for {} of {} watched windows ({}) that {} forecast of {} would be \
+             within {}, and {} of those missed.{abstained}{disputed}",
             vouched.windows,
             live.windows,
             percent(vouched.windows as f64 / live.windows as f64),
+            if self.subject.is_sensor() { "its" } else { "the tracked" },
             self.state.name,
             self.tolerance(),
             vouched.misses,
-            vouched.abstained_hits,
         ))
     }
 
@@ -68,19 +69,5 @@ impl Words<'_> {
             self.allowance(1.0),
             self.allowance(10.0),
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_most_misses_are_exact_at_any_count() {
-        let most = |windows, abstained_hits| {
-            Vouched { windows, misses: 0, abstained_hits }.most_misses((1, 10))
-        };
-        assert_eq!([most(0, 0), most(99, 9), most(99, 10)], [6, 15, 16]);
-        assert_eq!(most(u64::MAX, 0), u128::from(u64::MAX / 10 + 6));
     }
 }

@@ -1,7 +1,7 @@
 //! The device's monitor, as seen over the link.
 
 use sdecert_core::forecast::{Evidence, Optimiser, Rounding, Span};
-use sdecert_core::monitor::{Event, Phase};
+use sdecert_core::monitor::{Alarm, Alarms, Event, Phase};
 use sdecert_core::system::MAX_PHYSICAL;
 use sdecert_firmware::jobs::monitor::{Claims, Learned, Live, Notice, Request, Status};
 use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
@@ -52,30 +52,46 @@ impl Remote {
         &mut self,
         readings: &[u8],
         length: usize,
+        hear: impl FnMut(usize, Notice) -> Result<()>,
+    ) -> Result<()> {
+        self.send(Request::Readings, readings, length, hear)
+    }
+
+    /// As [`push`](Self::push), and `hear` also gets the promises and `no_data`.
+    pub fn watch(
+        &mut self,
+        readings: &[u8],
+        length: usize,
+        hear: impl FnMut(usize, Notice) -> Result<()>,
+    ) -> Result<()> {
+        self.send(Request::Watch, readings, length, hear)
+    }
+
+    fn send(
+        &mut self,
+        request: Request,
+        readings: &[u8],
+        length: usize,
         mut hear: impl FnMut(usize, Notice) -> Result<()>,
     ) -> Result<()> {
         let (mut done, all) = (0, readings.len() / length);
         while done < all {
             let offered = self.batch.min(BULK / length).min(all - done);
             let (mut at, mut taken) = (done, 0);
-            self.ask(
-                Request::Readings,
-                &readings[done * length..][..offered * length],
-                |notice| {
-                    match notice {
-                        Notice::Taken(count) => taken = usize::from(count),
-                        Notice::Event(index, _) | Notice::Window { reading: index, .. } => {
-                            if usize::from(index) >= offered {
-                                return Err(confused());
-                            }
-                            at = done + usize::from(index);
+            self.ask(request, &readings[done * length..][..offered * length], |notice| {
+                match notice {
+                    Notice::Taken(count) => taken = usize::from(count),
+                    Notice::Event(index, _) | Notice::Window { reading: index, .. } => {
+                        if usize::from(index) >= offered {
+                            return Err(confused());
                         }
-                        Notice::Live(live) => return hear(at, Notice::WideLive(live.resized())),
-                        _ => {}
+                        at = done + usize::from(index);
                     }
-                    hear(at, notice)
-                },
-            )?;
+                    Notice::Live(live) => return hear(at, Notice::WideLive(live.resized())),
+                    _ => {}
+                }
+                hear(at, notice)
+            })?;
             if !(1..=offered).contains(&taken) {
                 return Err(confused());
             }
@@ -166,6 +182,18 @@ impl Remote {
             Notice::Windows(count) => Some(count),
             _ => None,
         })
+    }
+
+    /// A state's active alarms, after any that is `acknowledged`.
+    pub fn alarms(&mut self, state: usize, acknowledged: Option<Alarm>) -> Result<Alarms> {
+        self.find(
+            Request::Alarms { state: state as u8, acknowledged },
+            &[],
+            |notice| match notice {
+                Notice::Alarms(active) => Some(active),
+                _ => None,
+            },
+        )
     }
 
     pub fn save(&mut self) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ use serde_json::Number;
 
 use super::drops::Drops;
 use super::filtering::{Counted, FilterFindings, Replayed};
+use super::promise::Vouched;
 use super::remote::Certified;
 use super::replay::Count;
 use super::subject::Subject;
@@ -77,6 +78,9 @@ pub struct StateFindings<A = Vec<Raised>> {
     pub live: Option<Live>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alarms: Option<A>,
+    /// Their kinds, at the end of the run.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub active_alarms: Option<Vec<&'static str>>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -96,7 +100,12 @@ pub struct Replay {
 /// Shares are null where no window was watched.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Live {
+    /// The first release made no promise, and its band had another guarantee.
+    pub vouched: Option<Vouched>,
     pub windows: u64,
+    /// Those whose tracked forecast hit in f32 and missed on the log's numbers, or the reverse.
+    #[serde(default)]
+    pub disputed_windows: u64,
     pub hit_rate: Option<f64>,
     pub tracked_hit_rate: Option<f64>,
     pub persistence_hit_rate: Option<f64>,

@@ -8,7 +8,7 @@ use std::{iter, thread};
 use sdecert_core::blob::{self, Blob};
 use sdecert_core::forecast::{Cut, Optimiser, Windows};
 use sdecert_core::model::Model as _;
-use sdecert_core::monitor::{Event, Phase};
+use sdecert_core::monitor::{Alarm, Alarms, Event, Phase};
 use sdecert_firmware::jobs::monitor::{Notice, readings};
 use sdecert_firmware::link::JobKind;
 
@@ -190,6 +190,9 @@ impl<'m> Session<'m> {
         let (mut whole, lags_known) =
             (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
         let (width, mut values) = (model.origins().len(), Vec::new());
+        let mut vouched = false;
+        let place =
+            |state| subjects.iter().position(|subject| subject.index == state).ok_or_else(confused);
         reader.follow(&stop, |rows, labels| {
             batch.clear();
             values.clear();
@@ -207,9 +210,6 @@ impl<'m> Session<'m> {
                     drops.note(row, model.time.period);
                 }
             }
-            let place = |state| {
-                subjects.iter().position(|subject| subject.index == state).ok_or_else(confused)
-            };
             // Gives the host's windows the rows up to one that the device has spoken of.
             let mut fed = 0;
             let mut feed =
@@ -220,7 +220,7 @@ impl<'m> Session<'m> {
                         logged.push(rows[at].nanoseconds, |index| values[at * width + index], cut);
                     }
                 };
-            remote.push(&batch, encoder.length(), |at, notice| {
+            remote.watch(&batch, encoder.length(), |at, notice| {
                 match notice {
                     Notice::Event(_, Event::Dropped(cause)) => {
                         feed(&mut logged, at, Cut::Dropped(cause));
@@ -228,13 +228,14 @@ impl<'m> Session<'m> {
                         whole = true;
                     }
                     Notice::Event(_, Event::Alarm { state, alarm }) => {
-                        journal.alarm(place(state)?, alarm, &rows[at], labels)?
+                        journal.alarm(place(state)?, alarm, Some(&rows[at]), labels)?
                     }
                     Notice::Event(_, Event::Forecast { state: index }) => {
                         feed(&mut logged, at, Cut::Complete);
                         state = place(index)?;
                         drops.complete += u64::from(state == 0);
                     }
+                    Notice::Vouched(promised) => vouched = promised,
                     Notice::WideLive(live) => {
                         let window = logged.as_ref().map(|it| it.window(subjects[state].index));
                         let seen = match window.filter(|_| whole) {
@@ -242,7 +243,7 @@ impl<'m> Session<'m> {
                             Some(window) if lags_known => Seen::Everything(window),
                             Some(window) => Seen::Readings(window),
                         };
-                        journal.window(state, live, seen, &rows[at], labels)?;
+                        journal.window(state, (live, vouched), seen, &rows[at], labels)?;
                         whole |= state + 1 == subjects.len();
                     }
                     _ => {}
@@ -288,6 +289,14 @@ impl<'m> Session<'m> {
         Err(Failure::input(
             "the fit left the range of f32, so there is no certificate; bring the model's terms and tolerances nearer to 1 by a change of units",
         ))
+    }
+
+    /// Each subject's active alarms, after any that is `acknowledged`.
+    pub fn alarms(&mut self, acknowledged: Option<Alarm>) -> Result<Vec<Alarms>> {
+        self.subjects
+            .iter()
+            .map(|subject| self.remote.alarms(subject.index, acknowledged))
+            .collect()
     }
 
     pub fn save(&mut self) -> Result<Vec<u8>> {

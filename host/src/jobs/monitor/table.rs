@@ -11,7 +11,8 @@ use crate::log::{Labels, Row};
 use crate::output::Csv;
 use crate::output::quantity::shortest;
 
-const WINDOW_COLUMNS: [&str; 10] = [
+const WINDOW_COLUMNS: [&str; 11] = [
+    "vouched",
     "reading",
     "forecast",
     "tracked",
@@ -43,6 +44,7 @@ impl<'m> Table<'m> {
         &mut self,
         index: usize,
         live: &Report,
+        vouched: bool,
         row: &Row,
         labels: &Labels,
     ) -> Result<()> {
@@ -56,8 +58,8 @@ impl<'m> Table<'m> {
         let loose =
             trends.filter(|(_, trend)| !trend.is_some_and(|trend| trend.tracked_is_identified));
 
-        let mut cells =
-            Vec::from(values.map(|value| cell(value.map(|x| state.origin + shortest(x)))));
+        let mut cells = vec![u8::from(vouched).to_string()];
+        cells.extend(values.map(|value| cell(value.map(|x| state.origin + shortest(x)))));
         cells.extend([
             u8::from(forecast.covered).to_string(),
             u8::from(forecast.outside_envelope).to_string(),
@@ -68,10 +70,16 @@ impl<'m> Table<'m> {
         ]);
         cells.resize(width(&self.subjects[..index]), String::new());
         cells.extend(live.trends.iter().map(|trend| cell(trend.map(|trend| trend.tracked))));
-        self.line(index, "", cells, row, labels)
+        self.line(index, "", cells, Some(row), labels)
     }
 
-    pub fn alarm(&mut self, index: usize, kind: &str, row: &Row, labels: &Labels) -> Result<()> {
+    pub fn alarm(
+        &mut self,
+        index: usize,
+        kind: &str,
+        row: Option<&Row>,
+        labels: &Labels,
+    ) -> Result<()> {
         self.line(index, kind, Vec::new(), row, labels)
     }
 
@@ -84,12 +92,14 @@ impl<'m> Table<'m> {
         index: usize,
         alarm: &str,
         mut cells: Vec<String>,
-        row: &Row,
+        row: Option<&Row>,
         labels: &Labels,
     ) -> Result<()> {
-        let time = if labels.calendar { labels.stamp(row) } else { row.seconds().to_string() };
+        let time =
+            |row: &Row| if labels.calendar { labels.stamp(row) } else { row.seconds().to_string() };
+        let (number, time) = (row.map_or(0, |row| row.number), cell(row.map(time)));
         let start =
-            [row.number.to_string(), time, self.subjects[index].state.name.clone(), alarm.into()];
+            [number.to_string(), time, self.subjects[index].state.name.clone(), alarm.into()];
         cells.resize(width(&self.subjects), String::new());
         self.csv.row(start.iter().chain(&cells))
     }

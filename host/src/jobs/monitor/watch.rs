@@ -15,6 +15,11 @@ use crate::failure::Result;
 use crate::log::{Reader, Stop};
 use crate::output::{Output, console};
 
+/// A log that may never end.
+pub struct Endless {
+    pub stop: Stop,
+}
+
 pub struct Watch<'m> {
     pub session: Session<'m>,
     reader: Reader,
@@ -72,11 +77,9 @@ impl<'m> Watch<'m> {
         Ok(findings)
     }
 
-    /// Watches the remaining rows, and tells of each alarm at once. A log that may never end has
-    /// a way to `stop`.
-    pub fn run(&mut self, injector: Injector, stop: Option<Stop>) -> Result<Findings> {
+    /// Watches the remaining rows, and tells of each alarm at once.
+    pub fn run(&mut self, injector: Injector, endless: Option<Endless>) -> Result<Findings> {
         let Self { session, reader, .. } = self;
-        (self.journal.endless, self.journal.stop) = (stop.is_some(), stop.unwrap_or_default());
         self.journal.pictures.resize_with(self.traces.len(), Default::default);
         self.journal.announce = match self.output.json {
             true => |alarm| {
@@ -87,8 +90,12 @@ impl<'m> Watch<'m> {
         };
         let (mut findings, fault) = (session.findings(reader, &mut self.traces)?, injector.fault);
         self.journal.allow_for(&findings.states);
+        if let Some(Endless { stop }) = endless {
+            (self.journal.endless, self.journal.stop) = (true, stop);
+        }
+        self.journal.recall(&session.alarms(None)?)?;
         session.follow(reader, injector, &mut self.journal)?;
-        self.journal.conclude(&mut findings.states);
+        self.journal.conclude(&mut findings.states, &session.alarms(None)?);
         session.conclude(&mut findings, reader)?;
         match fault {
             Some(fault) if fault.row > findings.run.rows.read => {

@@ -1,9 +1,8 @@
 //! The findings in plain sentences, for the terminal and for the page.
 
-use sdecert_core::monitor::Alarm;
-
 use super::filtering;
-use super::result::{Findings, Live, Raised, StateFindings};
+use super::promise::EXCESS;
+use super::result::{Findings, Live, StateFindings};
 use super::subject::Subject;
 use crate::output::layout::wrap;
 use crate::output::quantity::{
@@ -13,19 +12,6 @@ use crate::reference::forecast::CAP;
 
 pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
                           windows, nor of the true parameters.";
-
-/// An alarm's name, and what it says of a state.
-pub fn alarm(alarm: Alarm) -> (&'static str, &'static str) {
-    match alarm {
-        Alarm::Degraded => (
-            "degraded",
-            "misses far more often than certified (false alarms are bounded only while each block's expected miss rate is within the certificate)",
-        ),
-        Alarm::Jump => ("jump", "took a step far from any seen in commissioning (a heuristic)"),
-        Alarm::FlatLine => ("flat_line", "has stood still for too long (a heuristic)"),
-        _ => ("unknown", "raised an alarm that this release does not know"),
-    }
-}
 
 /// A parameter's name and value, and whether the data pin it down.
 pub type Described<'a> = (&'a str, String, bool);
@@ -196,13 +182,13 @@ impl<'a> Words<'a> {
         };
         format!(
             "Over {} watched windows, counted and not certified, the {certified} hit {}, the {tracked} {} and the \
-             last reading {}. The live band, which holds {} in the long run, held {} and was typically {width}; it gave no \
-             forecast on {}. {} of the windows were outside the certified envelope.",
+             last reading {}. The live band, which misses at most {} of the windows of any stretch plus {EXCESS}, held {} and \
+             was typically {width}; it gave no forecast on {}. {} of the windows were outside the certified envelope.",
             live.windows,
             share(live.hit_rate),
             share(live.tracked_hit_rate),
             share(live.persistence_hit_rate),
-            setting(self.subject.model.monitor.coverage),
+            self.allowance(1.0),
             share(live.band_coverage),
             share(live.no_forecast),
             share(live.outside_envelope),
@@ -220,20 +206,6 @@ impl<'a> Words<'a> {
         Some(format!("The tracked model has drifted by {drift} tolerances (a heuristic){bound}."))
     }
 
-    pub fn alarms(&self, alarms: &[Raised]) -> String {
-        let name = &self.state.name;
-        match alarms {
-            [] => format!("No alarm on {name}."),
-            [only] => format!("One alarm on {name}: {} at row {}.", only.kind, only.row),
-            [first, ..] => format!(
-                "{} alarms on {name}, the first {} at row {}.",
-                alarms.len(),
-                first.kind,
-                first.row
-            ),
-        }
-    }
-
     fn paragraphs(&self) -> Vec<String> {
         let mut paragraphs = vec![self.headline(), self.other_claims()];
         paragraphs.extend(list("Parameters", self.parameters()));
@@ -244,7 +216,6 @@ impl<'a> Words<'a> {
             let tracked = live.trends.iter().map(|trend| (trend.tracked, trend.identified));
             paragraphs.extend(list("Tracked now", self.describe(tracked)));
         }
-        paragraphs.extend(self.state.alarms.as_deref().map(|alarms| self.alarms(alarms)));
         paragraphs
     }
 }
@@ -252,6 +223,13 @@ impl<'a> Words<'a> {
 /// Everything, for the terminal.
 pub fn text(subjects: &[Subject], findings: &Findings) -> String {
     let mut lines = Vec::new();
+    for words in Words::all(subjects, findings) {
+        let Some(live) = &words.state.live else { continue };
+        lines.push(format!("{}: watch of {}", findings.run.model, words.state.name));
+        let promise = words.promise(live).map(|promise| format!("{promise} {}", words.guarantee()));
+        lines.extend(promise.iter().chain(&words.state.verdict()).map(|text| wrap(text, "  ")));
+        lines.push(String::new());
+    }
     for words in Words::all(subjects, findings) {
         lines.push(format!(
             "{}: certificate {} for {}",

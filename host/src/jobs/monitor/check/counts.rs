@@ -9,9 +9,6 @@ use crate::jobs::monitor::SKILL;
 use crate::jobs::monitor::result::Live;
 use crate::reference::forecast::CAP;
 
-/// The band misses at most `α + BAND_EXCESS / T` of its first `T` windows: (ln 1000 + 0.3) / 0.3.
-const BAND_EXCESS: f64 = 24.03;
-
 impl Case<'_> {
     pub fn replay(&self, Proof { posterior, .. }: &Proof) -> Vec<String> {
         let Self { state, sample, .. } = self;
@@ -72,6 +69,7 @@ impl Case<'_> {
         ]);
         if let Some(live) = &self.state.live {
             objections.extend(self.shares(live));
+            objections.extend(self.guarantees(live));
             objections.extend(self.transferred_error(live, proof));
         }
         objections
@@ -90,14 +88,8 @@ impl Case<'_> {
             Some(share) => live.windows > 0 && is_count(share, live.windows),
             None => live.windows == 0,
         };
-        // A result with a sample is of the run that issued the certificate, so its band was new.
-        let promised = self.subject.model.monitor.coverage - BAND_EXCESS / live.windows as f64;
         failed([
             (shares.iter().all(counted), "a share of `live` is no count of the watched windows"),
-            (
-                live.band_coverage.is_none_or(|held| held >= promised),
-                "`band_coverage` is less than a band of the model's `coverage` always holds",
-            ),
             (
                 live.no_forecast <= live.band_coverage,
                 "`no_forecast` is more than `band_coverage`, which includes it",

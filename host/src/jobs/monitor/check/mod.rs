@@ -6,6 +6,7 @@
 mod certificate;
 mod counts;
 mod filtering;
+mod live;
 mod run;
 mod stated;
 

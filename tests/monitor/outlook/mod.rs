@@ -1,5 +1,7 @@
 //! The band, the promise and the state of the alarms, through a monitor of each kind of model.
 
+mod command;
+
 use sdecert_core::forecast::Clock;
 use sdecert_core::math::Scalar;
 use sdecert_core::model::{Layout, Reading, State};
