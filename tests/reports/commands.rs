@@ -78,9 +78,9 @@ fn a_million_rows_make_a_small_page_that_keeps_a_spike_inside_a_window() {
     for (arguments, status) in &COMMANDS[..2] {
         let html = page(arguments, *status, 1_000_000, 750_003);
         assert!(html.len() < 2_000_000);
-        // The first curve is the readings, and only the spike can stretch their axis this far.
-        let first_chart = &html[..html.find("</svg>").unwrap()];
-        assert!(labels(first_chart).contains(&"5"), "{arguments:?}: {:?}", labels(first_chart));
-        assert!(lines(first_chart)[0].iter().any(|point| point.1 < 60.0));
+        // A chart's first curve is its readings, and only the spike can stretch their axis this far.
+        let chart = html.split("</figure>").find(|chart| chart.contains("</i>reading<")).unwrap();
+        assert!(labels(chart).contains(&"5"), "{arguments:?}: {:?}", labels(chart));
+        assert!(lines(chart)[0].iter().any(|point| point.1 < 60.0));
     }
 }
