@@ -8,8 +8,10 @@ pub mod failure {
 }
 pub mod log {
     pub use crate::log::{
-        Cause, DecimalMark, Reader, Row, Spec, Step, Summary, TimeUnit, check_format,
+        Cause, Column, DecimalMark, Hold, Outline, Reader, Row, Spec, Step, Summary, TimeUnit,
+        check_format,
     };
+    pub use crate::text::encoding;
 }
 pub mod model {
     pub use crate::model::{Initial, Model, Values, band_misses, delta, fuzz, load, parse};

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use sdecert::internals::log::TimeUnit;
+use sdecert::internals::log::{Column, TimeUnit};
 use sdecert::internals::model::{self, Model};
 use sdecert_tests::{exits, json, measured, sdecert};
 
@@ -39,12 +39,15 @@ fn the_first_model_has_the_columns_and_the_period_and_certifies() {
         format!("{i},{},{p},{x:.4},ok", f64::from(i) / 4.0)
     });
     let (model, hit_rate) = first_model(&Scratch::new("oven.csv", log), &[]);
-    assert_eq!((model.time.column.as_str(), model.time.period), ("Time [s]", 0.25));
+    assert_eq!((model.time.columns[0].name(), model.time.period), (Some("Time [s]"), 0.25));
     assert_eq!(
-        (model.states[0].column.as_str(), model.states[0].unit.as_deref()),
+        (model.states[0].column.name().unwrap(), model.states[0].unit.as_deref()),
         ("T [°C]", Some("°C"))
     );
-    assert_eq!(model.inputs.iter().map(|input| &input.column).collect::<Vec<_>>(), ["Power (W)"]);
+    assert_eq!(
+        model.inputs.iter().map(|input| input.column.clone()).collect::<Vec<_>>(),
+        ["Power (W)".into()]
+    );
     assert_mentions(&model.source, &["# column = \"sample\"", "does not cover"]);
     assert!(hit_rate > 0.9, "{hit_rate}");
     assert!(!model.source.contains("origin"));
@@ -78,7 +81,7 @@ fn the_header_is_found_among_titles_groups_and_units() {
         let row = |i, p, x| format!("{}{separator}{p}{separator}{x:.4}", 10 * i).replace('.', ",");
         let (model, _) = first_model(&Scratch::new("oven.csv", oven(header, row)), &[]);
         assert_eq!((model.time.period, model.time.unit), (0.01, Some(TimeUnit::Milliseconds)));
-        assert_eq!(model.log_spec().columns, ["T", "P"]);
+        assert_eq!(model.log_spec().columns, ["T".into(), "P".into()]);
     }
 }
 
@@ -90,7 +93,7 @@ fn any_heading_becomes_a_name_and_stays_text() {
             format!("t\t\"{}\"\t={}", heading.replace('"', "\"\""), heading.replace('"', ""));
         let log = Scratch::new("oven.csv", oven(&header, |i, p, x| format!("{i}\t{x:.4}\t{p}")));
         let (model, _) = first_model(&log, &[]);
-        assert_eq!(model.states[0].column, heading);
+        assert_eq!(model.states[0].column, heading.into());
         assert!(!model.source.contains('\u{9b}'));
     }
 }
@@ -106,7 +109,7 @@ fn what_the_log_leaves_open_is_settled_by_a_flag_and_written_down() {
     );
     let (model, _) =
         first_model(&log, &["--format", "day-first", "--decimal", ".", "--state", "p"]);
-    assert_eq!((model.time.period, model.states[0].column.as_str()), (60.0, "p"));
+    assert_eq!((model.time.period, model.states[0].column.name().unwrap()), (60.0, "p"));
 }
 
 #[test]
@@ -129,14 +132,83 @@ fn a_file_is_written_once_and_never_overwritten() {
 
 #[test]
 fn a_log_that_cannot_be_modelled_is_refused_with_the_reason() {
-    for (log, reason) in [
-        ("", "no line of column names"),
-        ("0,1\n1,2\n2,3\n3,4\n", "no line of column names"),
-        ("x,y\n5,1\n4,2\n3,3\n", "--time"),
+    for (log, flags, reason) in [
+        ("", &[][..], "no rows of numbers"),
+        ("t,x\n0,a\n1,b\n", &[], "no column of numbers"),
+        ("x,y\n5,1\n5,2\n5,3\n", &["--time", "x"], "does not rise"),
+        ("t,x\n2024-01-31 13:05 CST,1\n2024-01-31 13:06 CST,2\n", &[], "the zone CST"),
     ] {
         let log = Scratch::new("log.csv", log);
-        assert_mentions(&exits(2, &mut sdecert!("init", &log)).1, &[reason]);
+        assert_mentions(&exits(2, sdecert!("init", &log).args(flags)).1, &[reason]);
     }
+}
+
+#[test]
+fn no_comment_preamble_or_row_is_taken_for_the_header() {
+    for (above, header) in [
+        ("# started at boot, node four, no time sync\nsec,P,T", true),
+        ("Start time,2024-03-14 09:00,UTC\nsec,P,T", true),
+        ("time,mode,limit\n30,1,2\n60,2,2\n90,3,2\n\nsec,P,T", true),
+        ("# bench three, oven, second try", false),
+        ("rst:0x1 (POWERON),boot:0x13,mode:2\n.02,1", false),
+    ] {
+        let row =
+            |i, p, x| if i == 5 { "no,such,sensor".to_owned() } else { format!("{i},{p},{x:.4}") };
+        let (model, _) = first_model(&Scratch::new("oven.csv", oven(above, row)), &[]);
+        let expected = if header { ["T".into(), "P".into()] } else { [3, 2].map(Column::Place) };
+        assert_eq!(model.log_spec().columns, expected, "{above}");
+    }
+}
+
+#[test]
+fn numbers_that_are_no_seconds_get_their_unit_or_a_warning() {
+    type Stamp = fn(u32) -> String;
+    let logs: [(&str, Stamp, f64, &str); 4] = [
+        ("t", |i| format!("{:.10}", 45_355.99 + f64::from(i) / 86_400.0), 1.0, "a guess: d"),
+        ("uptimeMs", |i| (250 * i).to_string(), 0.25, "a guess: ms"),
+        ("t", |i| format!("240314{:02}{:02}00", i / 60, i % 60), 60.0, "%y%m%d%H%M%S"),
+        ("t", |i| (20_000 * i).to_string(), 20_000.0, "--unit"),
+    ];
+    for (name, stamp, period, said) in logs {
+        let log = oven(&format!("{name},P,T"), |i, p, x| format!("{},{p},{x:.4}", stamp(i)));
+        let (model, _) = first_model(&Scratch::new("oven.csv", log), &[]);
+        assert_eq!(model.time.period, period, "{said}");
+        assert_mentions(&model.source, &[said]);
+    }
+}
+
+#[test]
+fn a_column_that_cannot_be_read_is_named() {
+    let log = oven("t,P,T,U", |i, p, x| format!("{i},{p},{x:.4},3 {}V", ["m", ""][i as usize % 2]));
+    let log = Scratch::new("oven.csv", log);
+    let (text, said) = exits(0, &mut sdecert!("init", &log));
+    assert_mentions(
+        &said,
+        &["warning: left out: \"U\"", "the state is \"T\"", "the header is line 1"],
+    );
+    assert_mentions(&text, &["left out: \"U\"", "has not been run"]);
+}
+
+#[test]
+fn a_signal_is_not_taken_for_the_time() {
+    let Some(log) = measured("cascaded_tanks/dataBenchmark.csv") else { return };
+    assert_mentions(&exits(0, &mut sdecert!("init", &log)).1, &["no time", "--period"]);
+    let (model, _) = first_model(&log, &["--period", "4"]);
+    assert_eq!((model.time.columns, model.time.period), (vec![], 4.0));
+}
+
+#[test]
+fn a_serial_monitor_lends_its_clock_to_a_capture() {
+    let clock = |i: u32| format!("09:{:02}:{:02}.120 ->", i / 60, i % 60);
+    let with_millis = oven("", |i, p, x| format!("{} {},{x:.4} °C,{p} W", clock(i), 1000 * i));
+    let (model, _) = first_model(&Scratch::new("oven.txt", with_millis), &[]);
+    assert_eq!((model.time.columns, model.time.period), (vec![Column::Place(1)], 1.0));
+    assert_eq!(model.states[0].unit.as_deref(), Some("°C"));
+
+    let with_none = oven("", |i, p, x| format!("{} Oven temp: {x:.4} C  Power: {p}", clock(i)));
+    let (model, _) = first_model(&Scratch::new("oven.txt", with_none), &[]);
+    assert_eq!(model.log_spec().columns, ["Oven temp".into(), "Power".into()]);
+    assert_eq!((model.time.columns, model.time.period), (vec!["received".into()], 1.0));
 }
 
 #[test]
@@ -146,6 +218,7 @@ fn each_measured_log_gets_a_model_that_certifies() {
         ("pendulum/data_measured.csv", 0.005),
         ("solar_tank/20170716.csv", 60.0),
         ("tclab/data.txt", 1.0),
+        ("office_co2/datatest2.txt", 60.0),
         ("machine_temperature/machine_temperature_system_failure.csv", 300.0),
     ] {
         let Some(log) = measured(file) else { return };

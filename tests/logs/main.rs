@@ -1,12 +1,16 @@
 //! Logs as people save them, and the commands that write a first model for one.
 
+mod captures;
+mod cases;
 mod damage;
 mod forms;
 mod init;
+mod keys;
 mod limits;
 mod long;
 mod measured;
 mod numbers;
+mod series;
 mod stamps;
 mod streams;
 mod suggest;
@@ -22,7 +26,7 @@ const SECOND: i128 = 1_000_000_000;
 
 /// The time `t`, one row a second, and these columns.
 fn spec(columns: &[&str]) -> Spec {
-    Spec::new("t", 1.0, columns.iter().map(|&name| name.to_owned()).collect())
+    Spec::new("t", 1.0, columns.iter().map(|&name| name.into()).collect())
 }
 
 /// A whole log, as read.
@@ -56,6 +60,11 @@ impl Log {
 
 fn attempt(spec: &Spec, log: impl AsRef<[u8]>) -> Result<Log> {
     Log::collect(Reader::from_stream(spec, "log.csv", Cursor::new(log.as_ref().to_vec()))?)
+}
+
+/// As from a file, which can be read from its end and looked far ahead in.
+fn attempt_file(spec: &Spec, log: impl AsRef<[u8]>) -> Result<Log> {
+    Log::collect(Reader::from_bytes(spec, "log.csv", log.as_ref().into())?)
 }
 
 #[track_caller]

@@ -7,7 +7,7 @@ use crate::{Log, SECOND};
 
 fn open(files: &[impl AsRef<str>], time: &str, period: f64, column: &str) -> Option<Log> {
     let paths: Vec<_> = files.iter().map(|file| measured(file.as_ref())).collect::<Option<_>>()?;
-    let spec = Spec::new(time, period, vec![column.to_owned()]);
+    let spec = Spec::new(time, period, vec![column.into()]);
     Some(Reader::open(&spec, &paths).and_then(Log::collect).unwrap())
 }
 
@@ -45,5 +45,18 @@ fn the_clean_logs_are_read_whole() {
         let Some(log) = open(&[file], time, period, column) else { return };
         assert_eq!((log.summary.read, log.summary.dropped), (rows, 0), "{file}");
         assert!(log.summary.warnings.is_empty() && log.column(0).iter().all(Option::is_some));
+    }
+}
+
+#[test]
+fn the_row_names_that_r_writes_are_passed_over() {
+    for (file, rows, first) in
+        [("datatraining", 8143, 721.25), ("datatest2", 9752, 1029.66666666667)]
+    {
+        let Some(log) = open(&[format!("office_co2/{file}.txt")], "date", 60.0, "CO2") else {
+            return;
+        };
+        assert_eq!((log.summary.read, log.column(0)[0]), (rows, Some(first)));
+        assert!(log.tallies().is_empty(), "{}", log.summary);
     }
 }

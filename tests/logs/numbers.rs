@@ -99,7 +99,47 @@ fn signs_and_exponents_are_read() {
 #[test]
 fn a_column_without_any_reading_is_refused() {
     assert_refused(attempt(&spec(&["x"]), "t,x\n0,\n1,\n"), &["no reading under \"x\""]);
-    assert_refused(attempt(&spec(&["x"]), "t,x\n0,4 V\n1,5 V\n"), &["line 2", "\"4 V\""]);
+    assert_refused(
+        attempt(&spec(&["x"]), "t,x\n0,4 V\n1,5 mV\n"),
+        &["line 2", "\"4 V\"", "one unit"],
+    );
+}
+
+#[test]
+fn a_column_may_keep_to_one_unit_or_to_the_words_of_a_switch() {
+    for (cells, expected) in [
+        (["-2.5 °C", "3°C", "1e1\u{a0}°C"], [-2.5, 3.0, 10.0]),
+        (["1,250 m/s2", "0,5 m/s2", "1 200,5 m/s2"], [1.25, 0.5, 1200.5]),
+        (["40%", "41 %", "'-1%"], [40.0, 41.0, -1.0]),
+        (["on", "OFF", "1"], [1.0, 0.0, 1.0]),
+        (["False", "TRUE", "true"], [0.0, 1.0, 1.0]),
+        (["'-2.98", "2.5", "'-1"], [-2.98, 2.5, -1.0]),
+        (["1 060,02", "1\u{202f}059,999", "999,5"], [1060.02, 1059.999, 999.5]),
+        (["1'060.5", "-12'000'000", "7"], [1060.5, -12e6, 7.0]),
+    ] {
+        let log =
+            read(&spec(&["x"]), format!("t;x\n0;{}\n1;{}\n2;{}\n", cells[0], cells[1], cells[2]));
+        assert_eq!(log.column(0), expected.map(Some), "{cells:?}");
+    }
+}
+
+#[test]
+fn a_cell_in_another_spelling_than_its_column_is_no_reading() {
+    for (usual, odd) in [("5 V", "5 mV"), ("5 V", "5"), ("5", "5 V"), ("5", "off")] {
+        for place in [0, 12] {
+            let row = |t| format!("{t},{}\n", if t == place { odd } else { usual });
+            let log = read(
+                &spec(&["x"]),
+                (0..20).map(row).fold("t,x\n".to_owned(), |log, row| log + &row),
+            );
+            if (usual, place) != ("5 V", 0) || odd != "5" {
+                let expected: Vec<_> = (0..20).map(|t| (t != place).then_some(5.0)).collect();
+                assert_eq!(log.column(0), expected, "{odd} among {usual}");
+            } else {
+                assert_mentions(&log.summary.warnings[0], &["most lines", "5 V"]);
+            }
+        }
+    }
 }
 
 proptest! {

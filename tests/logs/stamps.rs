@@ -2,7 +2,7 @@
 
 use sdecert::internals::log::{Cause, Spec, Step, TimeUnit, check_format};
 
-use crate::{Log, SECOND, assert_mentions, assert_refused, attempt, read, spec};
+use crate::{Log, SECOND, assert_mentions, assert_refused, attempt, attempt_file, read, spec};
 
 /// 2024-01-31 13:05:00 UTC, by `date -u -d '2024-01-31 13:05' +%s`.
 const INSTANT: i128 = 1_706_706_300 * SECOND;
@@ -44,6 +44,12 @@ fn one_instant_is_read_from_every_spelling() {
         "31 Jan 2024 13:05:00",
         "31-JAN-24 13:05",
         "January 31, 2024 13:05",
+        "2024-01-31 14:05:00 CET",
+        "2024-01-31 08:05:00 EST",
+        "2024-01-31 14:05:00 +0100 CET",
+        "'2024-01-31 13:05",
+        "20240131130500",
+        "202401311305",
         "1706706300",
         "1706706300000",
         "1706706300000000",
@@ -144,15 +150,115 @@ fn a_later_row_settles_the_order() {
 }
 
 #[test]
+fn a_midnight_settles_the_order_wherever_it_falls() {
+    let stamps = ["02/01/2024 23:57", "02/01/2024 23:58", "02/01/2024 23:59", "02/02/2024 00:00"];
+    assert_eq!(read(&every(60.0), table(&stamps)).stamps()[3], FEBRUARY + DAY);
+}
+
+#[test]
+fn the_field_that_outlasts_a_midnight_is_the_year() {
+    for stamps in [
+        ["24.01.31 13:05", "24.01.31 13:06", "24.02.01 00:00"],
+        ["24/01/31 13:05", "24/01/31 13:06", "24/02/01 00:00"],
+        ["24-01-31 13:05", "24-01-31 13:06", "24-02-01 00:00"],
+        ["31.01.24 13:05", "31.01.24 13:06", "01.02.24 00:00"],
+        ["31-01-24 13:05", "31-01-24 13:06", "01-02-24 00:00"],
+    ] {
+        let log = attempt_file(&every(60.0), table(&stamps)).unwrap();
+        assert_eq!(log.stamps(), [INSTANT, INSTANT + 60 * SECOND, FEBRUARY], "{stamps:?}");
+    }
+}
+
+#[test]
+fn a_year_that_nothing_places_is_last_by_custom_and_never_read_as_a_day() {
+    let log =
+        attempt_file(&every(60.0), table(&["31.01.24 13:05", "31.01.28 13:06", "31.01.24 13:07"]))
+            .unwrap();
+    assert_eq!(log.stamps()[0], INSTANT);
+    assert_mentions(&log.summary.to_string(), &["year last", "`format`"]);
+    assert_refused(
+        attempt(&every(60.0), table(&["24-01-31 13:05"])),
+        &["`format = \"year-first\"`"],
+    );
+
+    let log = table(&["24.01.31 23:59", "24.02.01 00:00"]);
+    assert_refused(attempt(&every(60.0), &log), &["line 3", "`format = \"year-first\"`"]);
+    let spec = Spec { format: Some("year-first".to_owned()), ..every(60.0) };
+    assert_eq!(read(&spec, &log).stamps(), [FEBRUARY - 60 * SECOND, FEBRUARY]);
+}
+
+#[test]
+fn elapsed_time_may_count_days_or_bear_a_unit() {
+    for stamp in [
+        "1 days 02:03:04.5",
+        "1 day, 2:03:04.500000",
+        "1d 2h 3m 4.5s",
+        "P1DT2H3M4.5S",
+        "1.02:03:04.5",
+        "93784500 ms",
+    ] {
+        assert_eq!(read(&every(1.0), table(&[stamp])).stamps(), [93_784_500_000_000], "{stamp}");
+    }
+    let log = read(&every(1.0), table(&["23:59:59", "1 day, 0:00:00"]));
+    assert_eq!(steps(&log), [Step::First, Step::Regular]);
+}
+
+#[test]
+fn zone_letters_with_several_meanings_are_named_as_the_cause() {
+    let log = table(&["2024-01-31 13:05:00 CST"]);
+    assert_refused(attempt(&every(1.0), &log), &["line 2", "the zone CST", "`format`"]);
+    let spec = Spec { format: Some("%F %T CST".to_owned()), ..every(1.0) };
+    assert_eq!(read(&spec, &log).stamps(), [INSTANT]);
+}
+
+#[test]
+fn a_file_with_the_newest_row_first_is_read_from_its_end() {
+    // The longer one passes through a temporary file.
+    for rows in [3, 9000] {
+        let log = (0..rows).rev().fold("t,x\n".to_owned(), |log, t| log + &format!("{t},{t}\n"));
+        let log = attempt_file(&every(1.0), log).unwrap();
+        assert!(log.stamps().into_iter().eq((0..rows).map(|t| t * SECOND)));
+        assert!(log.column(0).into_iter().eq((0..rows).map(|t| Some(t as f64))));
+        assert_eq!((log.rows[0].position.line, log.tallies()), (rows as u64 + 1, vec![]));
+        assert_mentions(&log.summary.to_string(), &["newest row first"]);
+    }
+    let rebooted = attempt_file(&every(1.0), table(&["9", "0", "1", "2"])).unwrap();
+    assert_eq!(rebooted.stamps(), [9, 0, 1, 2].map(|t| t * SECOND));
+}
+
+#[test]
+fn advice_on_the_period_never_circles() {
+    let warnings = |period, steps: &[(u32, usize)]| {
+        let steps = steps.iter().flat_map(|&(step, count)| std::iter::repeat_n(step, count));
+        let stamps: Vec<String> = steps
+            .scan(0, |t, step| {
+                *t += step;
+                Some(t.to_string())
+            })
+            .collect();
+        let log = table(&stamps.iter().map(String::as_str).collect::<Vec<_>>());
+        read(&every(period), log).summary.warnings.concat()
+    };
+    let slow_start = [(30, 300), (10, 700)];
+    assert_mentions(&warnings(1.0, &slow_start), &["`period = 10.0`"]);
+    assert_mentions(&warnings(30.0, &slow_start), &["`period = 10.0`"]);
+    assert_eq!(warnings(10.0, &slow_start), "");
+    for period in [1.0, 5.0, 10.0, 30.0] {
+        let warning = warnings(period, &[(5, 100), (10, 100), (30, 100)]);
+        assert_mentions(&warning, &["uneven", "from 5 to 30 s", "[filter]"]);
+    }
+}
+
+#[test]
 fn a_date_with_points_has_the_day_first() {
     assert_eq!(read(&every(60.0), table(&["01.02.2024 00:00"])).stamps(), [FEBRUARY]);
 }
 
 #[test]
 fn an_unknown_spelling_is_refused_until_a_pattern_describes_it() {
-    let log = table(&["24-01-31 13:05"]);
-    assert_refused(attempt(&every(1.0), &log), &["line 2", "24-01-31 13:05", "`format`"]);
-    let spec = Spec { format: Some("%y-%m-%d %H:%M".to_owned()), ..every(1.0) };
+    let log = table(&["2024#031 13:05"]);
+    assert_refused(attempt(&every(1.0), &log), &["line 2", "2024#031 13:05", "`format`"]);
+    let spec = Spec { format: Some("%Y#%j %H:%M".to_owned()), ..every(1.0) };
     assert_eq!(read(&spec, &log).stamps(), [INSTANT]);
 }
 
@@ -189,7 +295,7 @@ fn the_unit_comes_from_the_model_or_else_from_the_headings() {
     let in_minutes = Spec { unit: Some(TimeUnit::Minutes), ..every(90.0) };
     assert_eq!(stamps(&in_minutes, "t,x\nms,V\n1.5,1\n"), [90 * SECOND]);
     assert_eq!(stamps(&every(1.0), "t,x\n[ms],V\n1000,1\n"), [SECOND]);
-    let log = read(&Spec { time_column: "t_us".to_owned(), ..every(1.0) }, "t_us,x\n1000000,1\n");
+    let log = read(&Spec { time: vec!["t_us".into()], ..every(1.0) }, "t_us,x\n1000000,1\n");
     assert_eq!(log.stamps(), [SECOND]);
     assert_mentions(&log.summary.to_string(), &["read as us"]);
 }
@@ -250,5 +356,5 @@ fn a_period_that_plainly_disagrees_is_a_warning_with_the_cure() {
 fn a_log_in_reverse_or_with_coarse_stamps_is_a_warning() {
     let warnings = |stamps| read(&every(1.0), table(stamps)).summary.warnings.concat();
     assert_mentions(&warnings(&["3", "2", "1", "0"]), &["oldest to newest"]);
-    assert_mentions(&warnings(&["0", "0", "0", "1", "1", "1"]), &["more digits"]);
+    assert_mentions(&warnings(&["0", "0", "0", "1", "1", "1"]), &["coarse", "remove `column`"]);
 }

@@ -43,6 +43,24 @@ fn a_later_file_settles_the_order_of_day_and_month() {
 }
 
 #[test]
+fn each_file_may_be_a_capture_of_its_own_kind() {
+    let files = [
+        "t,x\n0,1\n",
+        "t:1,x:2\n",
+        "09:00:00.1 -> x,t\n09:00:00.2 -> 3,2\n",
+        "t,x\n5,6\n4,5\n3,4\n",
+    ];
+    let log = read_files(&spec(&["x"]), &files).unwrap();
+    assert_eq!(log.column(0), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(Some));
+}
+
+#[test]
+fn a_later_file_cannot_change_the_unit_of_a_column() {
+    let log = read_files(&spec(&["x"]), &["t,x\n0,4 V\n1,5 V\n", "t,x\n2,900 mV\n"]).unwrap();
+    assert_eq!(log.column(0), [Some(4.0), Some(5.0), None]);
+}
+
+#[test]
 fn an_absent_file_is_refused_before_any_is_read() {
     let outcome = Reader::open(&spec(&["x"]), &["-".into(), "no such.csv".into()]);
     assert_refused(outcome.and_then(Log::collect), &["no such.csv"]);

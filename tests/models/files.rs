@@ -28,7 +28,7 @@ fn a_file_saved_on_windows_is_the_same_model() {
     for (form, bytes) in forms {
         fs::write(&path, bytes).unwrap();
         let model = model::load(&path).unwrap_or_else(|failure| panic!("{form}: {failure}"));
-        assert_eq!(model.states[0].column, "Temperatur Sensor 2 [ °C]", "{form}");
+        assert_eq!(model.states[0].column, "Temperatur Sensor 2 [ °C]".into(), "{form}");
         assert_eq!(model.source, text, "{form}");
     }
 }

@@ -36,7 +36,7 @@ fn the_example_models_compile_for_their_jobs() {
 #[test]
 fn keys_that_are_left_out_take_their_documented_defaults() {
     let model = model_with("a*x");
-    assert_eq!((model.name.as_str(), model.states[1].column.as_str()), ("m", "y"));
+    assert_eq!((model.name.as_str(), model.states[1].column.name()), ("m", Some("y")));
     let blob = Blob::parse(model.compile_all().unwrap()).unwrap();
     // 0.1 and 0.05 both lie just below their nearest f32.
     let layout = Layout::new(0.5, 5)
@@ -67,11 +67,11 @@ fn the_keys_for_the_host_are_read() {
         states.water = { unit = "°C", drift = "(wall - water)/τ" }"#,
     );
     let spec = model.log_spec();
-    assert_eq!((spec.time_column.as_str(), spec.period), ("Zeit", 60.0));
+    assert_eq!((spec.time[0].name(), spec.period), (Some("Zeit"), 60.0));
     assert_eq!((spec.unit, spec.decimal), (Some(TimeUnit::Milliseconds), Some(DecimalMark::Comma)));
     assert_eq!(spec.format.as_deref(), Some("day-first"));
     assert_eq!(spec.missing, [888.8, -9999.0, 65535.0]);
-    assert_eq!(spec.columns, ["water", "Pumpe [%]"]);
+    assert_eq!(spec.columns, ["water".into(), "Pumpe [%]".into()]);
     assert_eq!((model.name.as_str(), model.parameters[0].value), ("Kessel 1", Some(1000.0)));
     let units = [&model.parameters[0].unit, &model.states[1].unit];
     assert_eq!(units.map(Option::as_deref), ["s", "°C"].map(Some));

@@ -36,6 +36,8 @@ pub enum SplitError {
     /// It holds control characters.
     Noise,
     OpenQuote,
+    /// It does not name each value once, as the lines around it do.
+    Unnamed,
 }
 
 pub fn is_noise(line: &[u8]) -> bool {

@@ -1,10 +1,10 @@
 //! Judges the step from each stamp to the next.
 
 use std::mem::discriminant;
-use std::ops::RangeInclusive;
 
 use super::TimeUnit;
 use super::stamp::{DAY, HOUR, SECOND};
+use super::steps::Steps;
 
 /// How a row's stamp follows the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Kind {
     Count(TimeUnit),
     Date,
     TimeOfDay,
+    /// The row's place in a log with no time.
+    Row,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,48 +40,21 @@ pub struct Tick {
     pub wrapped: bool,
 }
 
-/// Steps of one sort: how many there were, and the first few for their median.
-#[derive(Default)]
-struct Steps {
-    count: u64,
-    first: Vec<i128>,
-}
-
-impl Steps {
-    fn add(&mut self, step: i128) {
-        self.count += 1;
-        if self.first.len() < 255 {
-            self.first.push(step);
-        }
-    }
-
-    fn median(&self) -> f64 {
-        let mut steps = self.first.clone();
-        steps.sort_unstable();
-        steps.get(steps.len() / 2).map_or(0.0, |&step| seconds(step))
-    }
-}
-
 pub struct Clock {
-    period: i128,
-    /// The steps that agree with the period.
-    fitting: RangeInclusive<i128>,
+    pub period: i128,
+    pub steps: Steps,
     gap: i128,
     first: Option<Stamp>,
     /// As written.
     last: i128,
     /// What the wraps so far add up to.
     carry: i128,
-    forward_steps: u64,
-    short: Steps,
-    long: Steps,
 }
 
 impl Clock {
     pub fn new(period: i128) -> Self {
-        let (short, long) = Default::default();
-        let (fitting, gap) = (period - period / 5..=period + period / 4, period + (period + 1) / 2);
-        Self { period, fitting, gap, first: None, last: 0, carry: 0, forward_steps: 0, short, long }
+        let gap = period + (period + 1) / 2;
+        Self { period, steps: Steps::new(), gap, first: None, last: 0, carry: 0 }
     }
 
     /// None for a stamp of another kind than the first, which is the stump of a damaged one.
@@ -102,21 +77,16 @@ impl Clock {
         self.last = nanoseconds;
         let step = match elapsed {
             ..0 => Step::Backward,
-            0 => Step::Repeated,
-            _ => self.forward(elapsed),
+            0 => {
+                self.steps.repeats += 1;
+                Step::Repeated
+            }
+            _ => {
+                self.steps.add(elapsed);
+                if elapsed < self.gap { Step::Regular } else { Step::Gap }
+            }
         };
         Some(Tick { nanoseconds: nanoseconds + self.carry, elapsed, step, wrapped: wrap.is_some() })
-    }
-
-    #[inline]
-    fn forward(&mut self, elapsed: i128) -> Step {
-        self.forward_steps += 1;
-        if elapsed < *self.fitting.start() {
-            self.short.add(elapsed);
-        } else if elapsed > *self.fitting.end() {
-            self.long.add(elapsed);
-        }
-        if elapsed < self.gap { Step::Regular } else { Step::Gap }
     }
 
     /// The range of a clock that has just overflowed: adding it makes the step one period.
@@ -124,7 +94,7 @@ impl Clock {
     #[cold]
     fn wrap(&self, kind: Kind, elapsed: i128) -> Option<i128> {
         let ranges = match kind {
-            Kind::Date => vec![],
+            Kind::Date | Kind::Row => vec![],
             Kind::TimeOfDay => vec![HOUR, DAY],
             // Firmware often prints a counter of milliseconds or microseconds as seconds.
             Kind::Count(unit) => [unit, TimeUnit::Milliseconds, TimeUnit::Microseconds]
@@ -153,26 +123,6 @@ impl Clock {
             first.kind == Kind::Date
                 || (1_000_000_000..4_000_000_000).contains(&(first.nanoseconds / SECOND))
         })
-    }
-
-    /// Says so if most steps are plainly shorter, or plainly longer, than the period.
-    pub fn disagreement(&self) -> Option<String> {
-        let steps = [&self.short, &self.long]
-            .into_iter()
-            .find(|steps| 2 * steps.count > self.forward_steps)?;
-        let (step, period) = (steps.median(), seconds(self.period));
-        let fitting_unit = self.unit().and_then(|read_as| {
-            let count = step / seconds(read_as.nanoseconds());
-            TimeUnit::all()
-                .find(|unit| (count * seconds(unit.nanoseconds()) / period - 1.0).abs() < 0.1)
-        });
-        let step = format!("{step:.3e}").parse().unwrap_or(step);
-        let unit_key =
-            fitting_unit.map_or(String::new(), |unit| format!("`unit = \"{unit}\"` or else "));
-        Some(format!(
-            "`period` is {period} s, but the log's rows are about {step} s apart; set \
-             {unit_key}`period = {step:?}` under [time] in the model file"
-        ))
     }
 }
 

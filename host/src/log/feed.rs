@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::cells::Span;
+use super::backlog::Stack;
+use super::column::Wanted;
 use super::lines::{Lines, Source};
 use super::live::{Stop, Stoppable};
 use super::summary::Tallies;
-use super::table::{Context, Record, Table};
+use super::table::{Record, Table};
+use super::{Spec, direction};
 use crate::failure::{Failure, Result};
 
 /// Smaller logs are read before a bar could be.
@@ -43,17 +45,29 @@ impl Input {
 }
 
 pub struct Feed {
-    waiting: VecDeque<Input>,
-    wanted: Vec<String>,
+    /// Each with whether it ends, and so can be read from its end.
+    waiting: VecDeque<(Input, bool)>,
+    pub spec: Spec,
+    pub wanted: Wanted,
     table: Option<Table>,
+    /// Rows of the table that come before its next.
+    ahead: Option<Stack>,
     pub bar: ProgressBar,
     /// What can end the inputs that are yet to be opened.
     pub stop: Option<Stop>,
 }
 
 impl Feed {
-    pub fn new(inputs: Vec<Input>, wanted: Vec<String>) -> Self {
-        Self { waiting: inputs.into(), wanted, table: None, bar: ProgressBar::hidden(), stop: None }
+    pub fn new(inputs: Vec<(Input, bool)>, spec: &Spec) -> Self {
+        Self {
+            waiting: inputs.into(),
+            spec: spec.clone(),
+            wanted: Wanted::new(spec),
+            table: None,
+            ahead: None,
+            bar: ProgressBar::hidden(),
+            stop: None,
+        }
     }
 
     /// Draws a bar while reading, if standard error is a terminal.
@@ -67,61 +81,50 @@ impl Feed {
 
     /// Moves to the next data row, if there is one.
     #[inline(always)]
-    pub fn advance(&mut self, tallies: &mut Tallies) -> Result<Option<Record<'_>>> {
+    pub fn advance(&mut self, tallies: &mut Tallies) -> Result<bool> {
         loop {
-            if let Some(table) = &mut self.table
-                && table.advance(tallies)?
-            {
-                return Ok(self.table.as_ref().and_then(Table::record));
+            if let Some(ahead) = &mut self.ahead {
+                if ahead.advance().map_err(direction::unspooled)? {
+                    return Ok(true);
+                }
+                self.ahead = None;
             }
-            let file = tallies.files().len() - self.waiting.len();
-            let Some(input) = self.waiting.pop_front() else { return Ok(None) };
-            let name = tallies.files()[file].clone();
-            let source: Source = match &self.stop {
-                Some(stop) => Box::new(Stoppable::new(|| input.open(), stop.clone())),
-                None => input.open().map_err(|error| Failure::unreadable(name.as_ref(), &error))?,
-            };
-            let lines = Lines::open(name, Box::new(self.bar.wrap_read(source)))?;
-            self.table = Some(Table::new(lines, file, self.wanted.clone(), self.table.take()));
+            if let Some(table) = &mut self.table
+                && table.advance(&mut self.wanted, tallies)?
+            {
+                return Ok(true);
+            }
+            if !self.open_next(tallies)? {
+                return Ok(false);
+            }
         }
     }
-}
 
-/// Rows that wait for a later one to settle how they are to be read.
-#[derive(Default)]
-pub struct Backlog {
-    rows: VecDeque<(Vec<u8>, Box<[Span]>, Context)>,
-    bytes: usize,
-}
-
-impl Backlog {
-    const MAX_ROWS: usize = 100_000;
-    const MAX_BYTES: usize = 20 << 20;
-
-    #[inline]
-    pub fn front(&self) -> Option<Record<'_>> {
-        self.rows.front().map(|(text, picked, context)| Record { text, picked, context: *context })
+    /// The row that [`Self::advance`] moved to.
+    #[inline(always)]
+    pub fn record(&self) -> Option<Record<'_>> {
+        match &self.ahead {
+            Some(ahead) => ahead.record(),
+            None => self.table.as_ref().map(Table::record),
+        }
     }
 
-    pub fn push(&mut self, record: &Record) {
-        let mut text = Vec::with_capacity(record.picked.iter().map(Span::len).sum());
-        let copy = |index| {
-            let start = text.len();
-            text.extend(record.cell(index));
-            start..text.len()
+    #[cold]
+    fn open_next(&mut self, tallies: &mut Tallies) -> Result<bool> {
+        let file = tallies.files().len() - self.waiting.len();
+        let Some((input, ends)) = self.waiting.pop_front() else { return Ok(false) };
+        let name = tallies.files()[file].clone();
+        let source: Source = match &self.stop {
+            Some(stop) => Box::new(Stoppable::new(|| input.open(), stop.clone())),
+            None => input.open().map_err(|error| Failure::unreadable(name.as_ref(), &error))?,
         };
-        let picked: Box<[Span]> = (0..record.picked.len()).map(copy).collect();
-        self.bytes += text.len() + size_of_val(&*picked);
-        self.rows.push_back((text, picked, record.context));
-    }
-
-    pub fn pop(&mut self) {
-        if let Some((text, picked, _)) = self.rows.pop_front() {
-            self.bytes -= text.len() + size_of_val(&*picked);
+        let lines = Lines::open(name, Box::new(self.bar.wrap_read(source)), self.spec.encoding)?;
+        let table = Table::new(lines, file, &self.wanted, self.table.take())?;
+        let table = self.table.insert(table);
+        if ends && self.wanted.is_timed() {
+            self.ahead =
+                Some(direction::oldest_first(table, &self.spec, &mut self.wanted, tallies)?);
         }
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.rows.len() >= Self::MAX_ROWS || self.bytes >= Self::MAX_BYTES
+        Ok(true)
     }
 }

@@ -4,11 +4,13 @@ use std::io::{self, Read};
 
 use super::MAX_LINE_BYTES;
 use crate::failure::{Failure, Result};
-use crate::text;
+use crate::text::{self, Encoding};
 
 pub type Source = Box<dyn Read + Send>;
 
 const CHUNK: usize = 1 << 16;
+/// A preview ends after this many bytes.
+const PREVIEW: usize = 4 << 20;
 
 /// How far the current line reaches, counted from its start.
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,12 +31,14 @@ pub struct Lines {
     exhausted: bool,
     extent: Extent,
     number: u64,
+    /// Whether the lines that have been passed are kept.
+    previews: bool,
 }
 
 impl Lines {
-    pub fn open(name: String, source: Source) -> Result<Self> {
-        let source =
-            text::stream(source).map_err(|error| Failure::unreadable(name.as_ref(), &error))?;
+    pub fn open(name: String, source: Source, encoding: Option<Encoding>) -> Result<Self> {
+        let source = text::stream(source, encoding)
+            .map_err(|error| Failure::unreadable(name.as_ref(), &error))?;
         let mut lines = Self {
             name,
             source: Box::new(source),
@@ -44,6 +48,7 @@ impl Lines {
             exhausted: false,
             extent: Extent::default(),
             number: 0,
+            previews: false,
         };
         lines.has(4)?;
         let what = match lines.buffer[..lines.filled] {
@@ -54,6 +59,14 @@ impl Lines {
             _ => return Ok(lines),
         };
         Err(Failure::input(format!("{} is {what}", lines.name)))
+    }
+
+    /// Shows `look` the first lines with their numbers, while it returns true, and starts again.
+    pub fn preview(&mut self, mut look: impl FnMut(u64, &[u8]) -> bool) -> Result<()> {
+        self.previews = true;
+        while self.start < PREVIEW && self.advance()? && look(self.number, self.text()) {}
+        (self.previews, self.start, self.extent, self.number) = Default::default();
+        Ok(())
     }
 
     pub fn text(&self) -> &[u8] {
@@ -159,7 +172,7 @@ impl Lines {
     }
 
     fn fill(&mut self) -> Result<()> {
-        if self.start > 0 {
+        if self.start > 0 && !self.previews {
             self.buffer.copy_within(self.start..self.filled, 0);
             self.filled -= std::mem::take(&mut self.start);
         }

@@ -1,35 +1,55 @@
 //! Reads sensor logs as people save them, as a stream.
 //!
-//! Bytes become `lines`, lines become `cells`, and the `table` sorts data rows from the rest under
-//! the `header` that it finds. The `notation` reads each `number` and `stamp`, the `clock` judges
-//! the steps between stamps, and the `summary` counts whatever was not a clean row.
+//! Bytes become `lines`, and each line's `form` gives its `cells`: plain, after a `prefix`, or
+//! `named`. The `table` sorts data rows from the rest, under the `header` or the `opening` that it
+//! finds, and the `feed` hands them on in the right `direction`. The `notation` reads `numerals` and
+//! each `stamp`, the `clock` judges the `steps` between stamps, and the `summary` counts whatever
+//! was not a clean row. An `outline` finds the columns of a log that has no model yet.
 
+mod backlog;
 mod cells;
 mod clock;
+mod column;
+mod direction;
 mod endings;
 mod feed;
+mod form;
+mod grouping;
 mod header;
+mod hold;
 mod labels;
 mod layout;
 mod lines;
 mod live;
+mod named;
 mod notation;
 mod number;
+mod numerals;
+mod opening;
+mod order;
 mod outline;
+mod prefix;
 mod reader;
 mod rows;
+mod series;
 mod spec;
+mod spelling;
 mod stamp;
+mod steps;
 mod summary;
 mod table;
+mod zone;
 
 pub use clock::Step;
+pub use column::Column;
 pub use labels::Labels;
 pub use live::Stop;
-pub use outline::Outline;
-pub use reader::Reader;
+pub use outline::{Heading, Outline};
+pub use reader::{Learned, Reader};
 pub use rows::Row;
-pub use spec::{DecimalMark, Spec, TimeUnit, check_format};
+pub use series::Mixed;
+pub use spec::{DecimalMark, Hold, Spec, TimeUnit, check_format};
+pub use steps::is_near;
 #[cfg(feature = "internals")]
 pub use summary::Cause;
 pub use summary::{Place, Summary, Tally};
@@ -39,7 +59,7 @@ pub const MAX_WANTED: usize = 12;
 /// The most bytes in one line.
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// The most columns in a log.
-const MAX_COLUMNS: usize = 4096;
+pub const MAX_COLUMNS: usize = 4096;
 /// The most lines above a header.
 const MAX_TITLE_LINES: u64 = 1000;
 

@@ -36,6 +36,18 @@ pub fn starts_like_a_number(cell: &[u8]) -> bool {
     matches!(unsigned(cell).1, [b'0'..=b'9', ..] | [b'.' | b',', b'0'..=b'9', ..])
 }
 
+/// With either decimal mark.
+pub fn is_number(cell: &[u8]) -> bool {
+    let mut plain = Vec::new();
+    let reads = |mark| {
+        normalise(cell, mark, &mut plain);
+        Decimal::parse(&plain).is_some()
+    };
+    Decimal::parse(cell).is_some()
+        || starts_like_a_number(cell)
+            && [DecimalMark::Comma, DecimalMark::Point].into_iter().any(reads)
+}
+
 /// Whether a cell is one of the usual ways to write "no value".
 pub fn is_absent(cell: &[u8]) -> bool {
     const WORDS: [&str; 9] = ["", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"];
@@ -58,7 +70,7 @@ pub fn normalise(cell: &[u8], decimal: DecimalMark, plain: &mut Vec<u8>) {
 }
 
 #[inline]
-fn unsigned(cell: &[u8]) -> (bool, &[u8]) {
+pub fn unsigned(cell: &[u8]) -> (bool, &[u8]) {
     match cell {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),

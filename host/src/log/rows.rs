@@ -1,11 +1,13 @@
 //! Turns records into rows, counting their flaws.
 
 use super::clock::{self, Clock, Step};
-use super::layout::VALUES;
-use super::notation::{self, Ambiguity, Notation};
+use super::column::{VALUES, Wanted};
+use super::hold::Inputs;
+use super::notation::{Ambiguity, Notation};
+use super::series::{Mixed, Series};
 use super::summary::{Cause, Position, Tallies};
 use super::table::Record;
-use super::{MAX_WANTED, Spec, number, quoted, quoted_cell};
+use super::{Column, MAX_WANTED, Spec, number, quoted_cell, stamp};
 
 /// One row of a log.
 #[derive(Debug, Clone, Copy)]
@@ -17,7 +19,7 @@ pub struct Row {
     pub step: Step,
     /// NaN where missing.
     values: [f64; MAX_WANTED],
-    pub(super) position: Position,
+    pub position: Position,
 }
 
 impl Row {
@@ -40,7 +42,16 @@ pub struct Rows {
     /// The row that was read last; its number is 0 before the first.
     pub last: Row,
     pub sparse: bool,
-    names: Vec<String>,
+    columns: Vec<Column>,
+    inputs: Inputs,
+    holds: bool,
+    /// The slot of the first label.
+    labels: usize,
+    /// One for each column of labels in the file.
+    series: Vec<Series>,
+    series_file: usize,
+    /// The first file that has been found to hold several series.
+    mixed: Option<(usize, Mixed)>,
     placeholders: Vec<f64>,
     /// For each column, the rows without a value.
     absences: [u64; MAX_WANTED],
@@ -48,11 +59,10 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(spec: &Spec) -> Self {
-        // Far beyond any step between stamps, and safe to multiply.
-        let period = ((spec.period * 1e9).round() as i128).clamp(1, 1 << 100);
+        let inputs = Inputs::new(spec);
         Self {
-            notation: Notation::new(spec, period),
-            clock: Clock::new(period),
+            notation: Notation::new(spec),
+            clock: Clock::new(spec.nanoseconds()),
             last: Row {
                 number: 0,
                 nanoseconds: 0,
@@ -61,7 +71,13 @@ impl Rows {
                 position: Position { file: 0, line: 0 },
             },
             sparse: false,
-            names: spec.columns.clone(),
+            columns: spec.columns.clone(),
+            holds: inputs.any_holds(),
+            inputs,
+            labels: Wanted::new(spec).slots(),
+            series: Vec::new(),
+            series_file: 0,
+            mixed: None,
             placeholders: spec.missing.clone(),
             absences: [0; _],
         }
@@ -70,16 +86,26 @@ impl Rows {
     /// Makes `record` the last row. False if it has no readable time, and nothing is counted while
     /// it is ambiguous; the last row's values are spoilt in both cases.
     #[inline(always)]
-    pub fn read(&mut self, record: &Record, tallies: &mut Tallies) -> Result<bool, Ambiguity> {
+    pub fn read(
+        &mut self,
+        record: &Record,
+        labels: &[Column],
+        tallies: &mut Tallies,
+    ) -> Result<bool, Ambiguity> {
         let position = record.context.position;
         let stamp = self.notation.read(record, &mut self.last.values)?;
         let Some(tick) = stamp.and_then(|stamp| self.clock.tick(stamp)) else {
-            let text = || Some(quoted_cell(&notation::whole_stamp(record)));
-            tallies.count(Cause::UnreadableTime, position, text);
+            tallies.count(Cause::UnreadableTime, position, || Some(self.unreadable_stamp(record)));
             return Ok(false);
         };
-        if !self.last.values[..self.names.len()].iter().all(|&value| self.is_reading(value)) {
+        if self.holds {
+            self.inputs.fill(record, &mut self.last.values);
+        }
+        if !self.last.values[..self.columns.len()].iter().all(|&value| self.is_reading(value)) {
             self.mark_missing(record, tallies);
+        }
+        if record.picked.len() > self.labels {
+            self.follow_series(record, labels, tick.nanoseconds);
         }
         let flaw = match tick.step {
             Step::First | Step::Regular => tick.wrapped.then_some(Cause::Wrap),
@@ -98,6 +124,49 @@ impl Rows {
         row.number += 1;
         (row.nanoseconds, row.step, row.position) = (tick.nanoseconds, tick.step, position);
         Ok(true)
+    }
+
+    fn unreadable_stamp(&self, record: &Record) -> String {
+        let text = self.notation.whole_stamp(record);
+        let zone = stamp::unknown_zone(&text).map_or(String::new(), |letters| {
+            let letters = String::from_utf8_lossy(letters);
+            format!(": the zone {letters} has no certain offset, so write one such as +01:00 in its place, or end a `format` in {letters}")
+        });
+        quoted_cell(&text) + &zone
+    }
+
+    /// Rows that fill different columns are one series, so only the first column counts.
+    #[inline]
+    fn follow_series(&mut self, record: &Record, labels: &[Column], time: i128) {
+        if record.context.position.file != self.series_file {
+            self.mixed = self.mixed(labels, true);
+            (self.series_file, self.series) = (record.context.position.file, Vec::new());
+        }
+        let (labels, value) = (&record.picked[self.labels..], self.last.values[0]);
+        if self.series.len() < labels.len() {
+            self.series.resize_with(labels.len(), Series::default);
+        }
+        if !value.is_nan() {
+            for (series, label) in self.series.iter_mut().zip(labels) {
+                series.add(&record.text[label.clone()], time, value, self.clock.period);
+            }
+        }
+    }
+
+    /// The first file with several series, and the column of `labels` that tells them apart.
+    pub fn mixed(&self, labels: &[Column], is_whole: bool) -> Option<(usize, Mixed)> {
+        let mut columns = self.series.iter().zip(labels);
+        let latest = columns.find_map(|(series, column)| series.mixed(column, is_whole));
+        self.mixed.clone().or(latest.map(|mixed| (self.series_file, mixed)))
+    }
+
+    /// What is wrong with `period`, and the cure.
+    pub fn advice(&self) -> Option<String> {
+        self.clock.steps.advice(clock::seconds(self.clock.period), self.clock.unit(), self.sparse)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.inputs.warnings(&self.columns, self.last.number)
     }
 
     #[inline]
@@ -123,8 +192,9 @@ impl Rows {
     /// Marks the values that are no readings, and counts the row once for each cause.
     #[cold]
     fn mark_missing(&mut self, record: &Record, tallies: &mut Tallies) {
+        self.inputs.count_empty(record);
         let mut firsts = [(Cause::MissingValue, None), (Cause::NotANumber, None)];
-        for index in 0..self.names.len() {
+        for index in 0..self.columns.len() {
             let value = self.last.values[index];
             if !self.is_reading(value) {
                 let is_declared = self.is_placeholder(value);
@@ -138,14 +208,14 @@ impl Rows {
             let Some(index) = index else { continue };
             tallies.count(cause, record.context.position, || {
                 let cell = quoted_cell(record.cell(VALUES + index));
-                Some(format!("{cell} under {}", quoted(&self.names[index])))
+                Some(format!("{cell} under {}", self.columns[index]))
             });
         }
     }
 
     /// A column that has had no value in any row.
-    pub fn empty_column(&self) -> Option<&str> {
-        let mut columns = self.names.iter().zip(self.absences);
-        columns.find(|&(_, absences)| absences == self.last.number).map(|(name, _)| name.as_str())
+    pub fn empty_column(&self) -> Option<&Column> {
+        let mut columns = self.columns.iter().zip(self.absences);
+        columns.find(|&(_, absences)| absences == self.last.number).map(|(column, _)| column)
     }
 }

@@ -1,26 +1,25 @@
 //! Dates and times of day as they are written.
 
 use jiff::fmt::strtime::BrokenDownTime;
-use jiff::{Timestamp, civil};
+use jiff::{Span, SpanRelativeTo, Timestamp, civil};
+
+use super::number::Decimal;
+use super::order::Order;
+use super::{TimeUnit, spelling, zone};
 
 pub const SECOND: i128 = 1_000_000_000;
 pub const HOUR: i128 = 3600 * SECOND;
 pub const DAY: i128 = 24 * HOUR;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    DayFirst,
-    MonthFirst,
-}
-
-/// A date as written, of which the day and the month may be in either order.
+/// A date as written, whose fields may be in several orders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Date {
     /// Its fields, each padded with spaces.
     fields: [[u8; 9]; 3],
     /// The `strptime` pattern for each [`Order`].
-    patterns: [&'static str; 2],
-    has_points: bool,
+    patterns: &'static [&'static str; 3],
+    /// What stands between the fields, if they are all numbers.
+    mark: Option<u8>,
 }
 
 impl Date {
@@ -31,7 +30,7 @@ impl Date {
             && digits.iter().all(u8::is_ascii_digit)
         {
             fields[0][..8].copy_from_slice(digits);
-            return Some((Self { fields, patterns: ["%Y%m%d "; 2], has_points: false }, rest));
+            return Some((Self { fields, patterns: &["%Y%m%d "; 3], mark: None }, rest));
         }
         let (mut shape, mut marks) = ([0; 3], [&[][..]; 3]);
         for index in 0..3 {
@@ -49,45 +48,39 @@ impl Date {
         };
         // `%Y` would take a year of any length, so the digits in each field choose the pattern.
         let patterns = match (shape, mark) {
-            ([4, 1 | 2, 1 | 2], Some(_)) => ["%Y %m %d "; 2],
-            ([1 | 2, 1 | 2, 4], Some(_)) => ["%d %m %Y ", "%m %d %Y "],
-            // In `24-01-31` even the place of the year is open.
-            ([1 | 2, 1 | 2, 2], Some(b'/' | b'.')) => ["%d %m %y ", "%m %d %y "],
-            ([4, 0, 1 | 2], _) => ["%Y %b %d "; 2],
-            ([1 | 2, 0, 4], _) => ["%d %b %Y "; 2],
-            ([1 | 2, 0, 2], _) => ["%d %b %y "; 2],
-            ([0, 1 | 2, 4], _) => ["%b %d %Y "; 2],
-            ([0, 1 | 2, 2], _) => ["%b %d %y "; 2],
+            ([4, 1 | 2, 1 | 2], Some(_)) => &["%Y %m %d "; 3],
+            ([1 | 2, 1 | 2, 4], Some(_)) => &["%d %m %Y ", "%m %d %Y ", ""],
+            ([2, 1 | 2, 2], Some(_)) => &["%d %m %y ", "%m %d %y ", "%y %m %d "],
+            ([1, 1 | 2, 2], Some(_)) => &["%d %m %y ", "%m %d %y ", ""],
+            ([2, 1 | 2, 1], Some(_)) => &["", "", "%y %m %d "],
+            ([4, 0, 1 | 2], _) => &["%Y %b %d "; 3],
+            ([1 | 2, 0, 4], _) => &["%d %b %Y "; 3],
+            ([2, 0, 2], _) => &["%d %b %y ", "%d %b %y ", "%y %b %d "],
+            ([1, 0, 2], _) => &["%d %b %y "; 3],
+            ([0, 1 | 2, 4], _) => &["%b %d %Y "; 3],
+            ([0, 1 | 2, 2], _) => &["%b %d %y "; 3],
             _ => return None,
         };
-        Some((Self { fields, patterns, has_points: mark == Some(b'.') }, text))
+        Some((Self { fields, patterns, mark: mark.filter(|_| !shape.contains(&0)) }, text))
     }
 
-    fn read(self, order: Order) -> Option<civil::Date> {
+    pub fn read(self, order: Order) -> Option<civil::Date> {
         civil::Date::strptime(self.patterns[order as usize], self.fields.as_flattened()).ok()
     }
 
     /// As in `01/02/2024`, where the order is a matter of custom.
+    #[inline]
     pub fn is_customary(self) -> bool {
-        self.patterns[0] != self.patterns[1]
+        self.patterns[0] != self.patterns[2]
     }
 
-    /// The order, where the numbers or the marks show it.
-    pub fn order(self) -> Option<Order> {
-        match (self.read(Order::DayFirst), self.read(Order::MonthFirst)) {
-            (None, Some(_)) => Some(Order::MonthFirst),
-            (Some(_), None) => Some(Order::DayFirst),
-            // No country writes the month first with points.
-            (Some(_), Some(_)) if self.has_points => Some(Order::DayFirst),
-            _ => None,
-        }
+    pub fn has_points(self) -> bool {
+        self.mark == Some(b'.')
     }
 
-    /// Whether the order is open, and makes a difference.
-    pub fn is_ambiguous(self) -> bool {
-        self.is_customary()
-            && self.order().is_none()
-            && self.read(Order::DayFirst) != self.read(Order::MonthFirst)
+    /// `24-01-31` is as often an ISO date that lacks its century.
+    pub fn has_year_last_by_custom(self) -> bool {
+        self.mark != Some(b'-')
     }
 }
 
@@ -101,6 +94,10 @@ pub struct CivilStamp {
 
 impl CivilStamp {
     pub fn parse(cell: &[u8]) -> Option<Self> {
+        let cell = match cell {
+            [b'[', inner @ .., b']'] => inner.trim_ascii(),
+            _ => spelling::unguarded(cell),
+        };
         let (date, mut rest) =
             Date::parse(cell).map_or((None, cell), |(date, rest)| (Some(date), rest));
         take(&mut rest, |byte| date.is_some() && b"T_, ".contains(byte));
@@ -118,17 +115,66 @@ impl CivilStamp {
     }
 
     /// Since 1970, or since midnight if there is no date.
-    pub fn nanoseconds(self, custom: Order) -> Option<i128> {
-        Some(self.midnight(custom)? + self.since_midnight())
-    }
-
-    pub fn midnight(self, custom: Order) -> Option<i128> {
-        self.date.map_or(Some(0), |date| date.read(custom).map(midnight))
+    pub fn nanoseconds(self, order: Order) -> Option<i128> {
+        Some(
+            self.date.map_or(Some(0), |date| date.read(order).map(midnight))?
+                + self.since_midnight(),
+        )
     }
 
     pub fn since_midnight(self) -> i128 {
         self.time.unwrap_or(0)
     }
+}
+
+/// Whether a cell is a date, a time of day or an elapsed time with its clock.
+pub fn is_stamp(cell: &[u8]) -> bool {
+    CivilStamp::parse(cell).is_some() || cell.contains(&b':') && elapsed(cell).is_some()
+}
+
+/// The nanoseconds in `1 day, 2:03:04`, `1d 2h 3m 4s`, `P1DT2H3M4S` or `1.02:03:04`.
+pub fn elapsed(cell: &[u8]) -> Option<i128> {
+    let mut clock = cell;
+    if let (Some(days), Some(b'.')) =
+        (value(take(&mut clock, u8::is_ascii_digit)), clock.split_off_first())
+        && clock.iter().filter(|&&byte| byte == b':').count() == 2
+    {
+        let time =
+            time_of_day(clock, true).filter(|_| days < 100_000 && clock.get(2) == Some(&b':'));
+        return Some(i128::from(days) * DAY + time?);
+    }
+    let span: Span = str::from_utf8(cell).ok()?.parse().ok()?;
+    Some(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.as_nanos())
+}
+
+/// Reads the year, month, day, hour, minute and second, as far as given.
+pub fn by_fields<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<i128> {
+    let mut fields = [0, SECOND, SECOND, 0, 0, 0];
+    for (field, cell) in fields.iter_mut().zip(cells) {
+        let plain: Vec<u8> =
+            cell.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
+        *field = Decimal::parse(&plain)?.nanoseconds(TimeUnit::Seconds)?;
+    }
+    let [year, month, day, hour, minute, second] = fields;
+    let whole = |field: i128, most: i16| {
+        i16::try_from(field / SECOND)
+            .ok()
+            .filter(|whole| field % SECOND == 0 && (0..=most).contains(whole))
+    };
+    let year = whole(year, 9999).map(|year| if year < 100 { 2000 + year } else { year })?;
+    let date = civil::Date::new(year, whole(month, 12)? as i8, whole(day, 31)? as i8).ok()?;
+    let minutes = 60 * whole(hour, 24)? + whole(minute, 59)?;
+    (0..61 * SECOND)
+        .contains(&second)
+        .then(|| midnight(date) + i128::from(minutes) * 60 * SECOND + second)
+}
+
+/// The letters after a stamp, if only they keep it from being read.
+pub fn unknown_zone(cell: &[u8]) -> Option<&[u8]> {
+    let (stamp, letters) =
+        cell.split_at(cell.iter().rposition(|byte| !byte.is_ascii_uppercase())? + 1);
+    let is_zone = (3..=5).contains(&letters.len()) && zone::offset(letters).is_none();
+    (is_zone && CivilStamp::parse(stamp.trim_ascii_end()).is_some()).then_some(letters)
 }
 
 /// Reads `cell` by a `strptime` pattern. Also says whether it held a date.
@@ -152,7 +198,7 @@ pub fn civil_time(nanoseconds: i128) -> Option<civil::DateTime> {
     Some(jiff::tz::Offset::UTC.to_datetime(instant.ok()?))
 }
 
-fn midnight(date: civil::Date) -> i128 {
+pub fn midnight(date: civil::Date) -> i128 {
     date.duration_since(civil::date(1970, 1, 1)).as_nanos()
 }
 
@@ -204,8 +250,9 @@ fn time_of_day(mut text: &[u8], dated: bool) -> Option<i128> {
 
 /// Minutes east of UTC.
 fn offset(mut text: &[u8]) -> Option<i64> {
-    if !matches!(take(&mut text, u8::is_ascii_alphabetic), b"" | b"Z" | b"z" | b"UTC" | b"GMT") {
-        return None;
+    match take(&mut text, u8::is_ascii_alphabetic) {
+        b"" | b"Z" | b"z" | b"UTC" | b"GMT" => {}
+        letters => return zone::offset(letters).filter(|_| text.is_empty()),
     }
     let sign = match text.split_off_first() {
         None => return Some(0),
@@ -220,7 +267,8 @@ fn offset(mut text: &[u8]) -> Option<i64> {
         hours => (hours, 0),
     };
     // The name of a zone adds nothing to its offset.
-    matches!(text, [] | [b'[', .., b']']).then_some(sign * (60 * below(24, hours)? + minutes))
+    matches!(text, [] | [b'[', .., b']'] | [b' ', b'A'..=b'Z', .., b'A'..=b'Z'])
+        .then_some(sign * (60 * below(24, hours)? + minutes))
 }
 
 /// Takes the bytes that are `wanted` from the start of `text`.

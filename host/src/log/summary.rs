@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What was wrong with a line, or why it is no row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -22,6 +22,7 @@ pub enum Cause {
     MaybeCutOff,
     Title,
     Heading,
+    OtherSeries,
     Comment,
     Blank,
 }
@@ -53,6 +54,7 @@ impl Cause {
             Self::MaybeCutOff => (Treatment::Delivered, "a last line that may be cut off"),
             Self::Title => (Treatment::Skipped, "above the header"),
             Self::Heading => (Treatment::Skipped, "units or another header"),
+            Self::OtherSeries => (Treatment::Skipped, "a row of another series"),
             Self::Comment => (Treatment::Skipped, "a comment"),
             Self::Blank => (Treatment::Skipped, "blank"),
         }
@@ -149,7 +151,7 @@ impl fmt::Display for Summary {
 }
 
 /// A [`Place`] that is cheap to copy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub file: usize,
     pub line: u64,
@@ -159,11 +161,15 @@ pub struct Position {
 pub struct Tallies {
     files: Vec<String>,
     by_cause: [Option<Tally>; Cause::COUNT],
+    /// The dropped lines and the further headers: where rows may have been lost.
+    pub breaks: u64,
+    /// Whether a file was read from its end.
+    pub reversed: bool,
 }
 
 impl Tallies {
     pub fn new(files: Vec<String>) -> Self {
-        Self { files, by_cause: Default::default() }
+        Self { files, by_cause: Default::default(), breaks: 0, reversed: false }
     }
 
     pub fn files(&self) -> &[String] {
@@ -180,6 +186,8 @@ impl Tallies {
         position: Position,
         detail: impl FnOnce() -> Option<String>,
     ) {
+        self.breaks +=
+            u64::from(cause == Cause::Heading || cause.meaning().0 == Treatment::Dropped);
         if let Some(tally) = &mut self.by_cause[cause as usize] {
             tally.count += 1;
         } else {
@@ -203,12 +211,14 @@ impl Tallies {
             format!("most lines cannot be used: {tally}{help}")
         };
         let spoils_most = |tally: &&Tally| {
-            matches!(tally.cause, Cause::NotANumber | Cause::RepeatedStamp | Cause::BackwardStep)
+            matches!(tally.cause, Cause::NotANumber | Cause::BackwardStep)
                 && 2 * tally.count >= read
         };
         let warnings = worst.into_iter().chain(all().filter(spoils_most)).map(warn).collect();
         let (irregular, skipped) = (treated(Treatment::Delivered), treated(Treatment::Skipped));
-        Summary { read, dropped, dropped_by_cause, irregular, skipped, warnings, notes: vec![] }
+        let reversed = "a file with the newest row first was read from its end";
+        let notes = self.reversed.then(|| reversed.to_owned()).into_iter().collect();
+        Summary { read, dropped, dropped_by_cause, irregular, skipped, warnings, notes }
     }
 }
 
@@ -222,10 +232,11 @@ fn help(cause: Cause) -> &'static str {
             "; set `format` under [time] in the model file to a pattern such as \"%d/%m/%Y %H:%M:%S\""
         }
         Cause::NotANumber => {
-            "; a cell must hold a number alone, with the mark that `decimal` under [log] gives, if any"
+            "; a cell must hold a number, alone or with the one unit of its column, and with the mark that `decimal` under [log] gives, if any"
         }
-        Cause::RepeatedStamp => "; the stamps need more digits",
-        Cause::BackwardStep => "; sort the rows from oldest to newest",
+        Cause::BackwardStep => {
+            "; sort the rows from oldest to newest, or name the file, since a stream cannot be read from its end"
+        }
         _ => "",
     }
 }

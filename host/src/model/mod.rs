@@ -37,7 +37,7 @@ pub use prior::Prior;
 #[cfg(feature = "internals")]
 pub use rounding::band_misses;
 pub use rounding::{delta, round_down};
-pub use settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time};
+pub use settings::{ForecastSettings, LogSettings, MonitorSettings, ReconstructSettings, Time};
 pub use system::{Sensor, System};
 
 use crate::failure::{Failure, Result};
@@ -53,9 +53,7 @@ pub struct Model {
     pub source: String,
     pub name: String,
     pub time: Time,
-    /// Values in the log that mean "no reading".
-    pub missing: Vec<f64>,
-    pub decimal: Option<log::DecimalMark>,
+    pub log: LogSettings,
     pub parameters: Vec<Parameter>,
     pub inputs: Vec<Input>,
     pub states: Vec<State>,
@@ -83,9 +81,11 @@ pub struct Parameter {
 #[derive(Debug, Clone)]
 pub struct Input {
     pub name: String,
-    pub column: String,
+    pub column: log::Column,
     /// The device takes a value less this.
     pub origin: f64,
+    /// Whether an empty cell repeats the last value.
+    pub holds: bool,
     /// Whether a filter joins its values by straight lines, or holds each until the next row.
     pub joined: bool,
     /// What `simulate` feeds in. It reads only the time.
@@ -96,7 +96,7 @@ pub struct Input {
 #[derive(Debug, Clone)]
 pub struct State {
     pub name: String,
-    pub column: String,
+    pub column: log::Column,
     pub unit: Option<String>,
     /// The device takes a value less this.
     pub origin: f64,
@@ -154,7 +154,7 @@ pub fn parse(file: &str, text: &str) -> Result<Model> {
 impl Model {
     /// The column and the origin of all that a log gives: the measured states, any other sensors,
     /// and the inputs.
-    fn channels(&self) -> impl Iterator<Item = (&String, f64)> {
+    fn channels(&self) -> impl Iterator<Item = (&log::Column, f64)> {
         let states = self.states.iter().filter(|state| state.measured);
         let sensors = self.system.iter().flat_map(|system| &system.sensors);
         let sensors = sensors.filter(|sensor| sensor.state.is_none());
@@ -192,13 +192,19 @@ impl Model {
 
     /// What to read from a log.
     pub fn log_spec(&self) -> log::Spec {
+        let LogSettings { missing, decimal, encoding, only } = self.log.clone();
+        let readings = vec![log::Hold::Never; self.channels().count() - self.inputs.len()];
+        let hold = |input: &Input| if input.holds { log::Hold::Yes } else { log::Hold::No };
         log::Spec {
-            time_column: self.time.column.clone(),
+            time: self.time.columns.clone(),
             period: self.time.period,
             unit: self.time.unit,
             format: self.time.format.clone(),
-            missing: self.missing.clone(),
-            decimal: self.decimal,
+            missing,
+            decimal,
+            encoding,
+            only,
+            holds: readings.into_iter().chain(self.inputs.iter().map(hold)).collect(),
             columns: self.channels().map(|(column, _)| column.clone()).collect(),
         }
     }

@@ -9,7 +9,7 @@ use sdecert_core::model::{MAX_INPUTS, MAX_STATES};
 use super::diagnostic::{Checked, Diagnostic, is_unprintable, quoted};
 use super::expr::{Expr, Kind, Signal};
 use super::parser::{self, Names};
-use super::settings::{ForecastSettings, MonitorSettings, ReconstructSettings, Time, log_setting};
+use super::settings::{ForecastSettings, LogSettings, MonitorSettings, ReconstructSettings, Time};
 use super::table::{self, Document, Entry, Table};
 use super::{Initial, Input, Lag, Lookup, Model, Parameter, Prior, State, file, lexer, system};
 
@@ -24,8 +24,7 @@ pub fn model(file: &str, text: &str) -> Checked<Model> {
     let time = Time::read(time)?;
     let section =
         |key, schema| top.optional(key, |entry| entry.table(schema)).map(Option::unwrap_or_default);
-    let log = section("log", &table::LOG)?;
-    let missing = log.get("missing").map(Entry::items).unwrap_or_default();
+    let log = LogSettings::read(&section("log", &table::LOG)?)?;
 
     let declared = Declared::read(&top)?;
     let tables = declared.tables.entries().iter().enumerate();
@@ -38,10 +37,11 @@ pub fn model(file: &str, text: &str) -> Checked<Model> {
         source: text.to_owned(),
         name: top.optional("name", Entry::label)?.unwrap_or_else(|| name_after(file)),
         time,
-        missing: each(&missing, Entry::number)?,
-        decimal: log.optional("decimal", |mark| log_setting(mark, str::parse))?,
+        log,
         parameters: each(declared.parameters.entries(), parameter)?,
-        inputs: each(declared.inputs.entries(), |entry| input(entry, &names))?,
+        inputs: each(declared.inputs.entries(), |entry| {
+            input(entry, &names, top.get("filter").is_some())
+        })?,
         states: each(declared.states.entries(), |entry| state(entry, &names, &mut lags))?,
         lags,
         system: None,
@@ -211,7 +211,7 @@ fn parameter(entry: Entry) -> Checked<Parameter> {
     })
 }
 
-fn input(entry: Entry, names: &Names) -> Checked<Input> {
+fn input(entry: Entry, names: &Names, is_filtered: bool) -> Checked<Input> {
     let table = entry.table(&table::INPUT)?;
     // No result shows an input, so its unit is only for the file's reader.
     table.optional("unit", Entry::label)?;
@@ -221,9 +221,16 @@ fn input(entry: Entry, names: &Names) -> Checked<Input> {
         let message = "an input's `value` may use only `t` and constants";
         return Err(Diagnostic::at(part.span, message, "move the rest into the drift"));
     }
+    if let Some(hold) = table.get("hold").filter(|_| is_filtered)
+        && !hold.flag()?
+    {
+        return Err(hold
+            .refuse("true in a filter model", "a filter always holds its inputs; remove the key"));
+    }
     Ok(Input {
+        holds: table.optional("hold", Entry::flag)?.unwrap_or(is_filtered),
         name: entry.key.to_owned(),
-        column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+        column: table.column(entry.key)?,
         origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
         joined: table.optional("between", is_joined)?.unwrap_or(false),
         value,
@@ -258,7 +265,7 @@ fn state(entry: Entry, names: &Names, lags: &mut Vec<Lag>) -> Checked<State> {
     let measured = table.optional("measured", Entry::flag)?.unwrap_or(true);
     Ok(State {
         name: entry.key.to_owned(),
-        column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+        column: table.column(entry.key)?,
         unit: table.optional("unit", Entry::label)?,
         origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
         drift: drift.unwrap_or(Expr::number(0.0, entry.key_span)),

@@ -3,18 +3,29 @@
 use super::diagnostic::{Checked, Diagnostic};
 use super::rounding::{MAX_CONFIDENCE, MAX_COVERAGE};
 use super::table::{self, Entry, Table};
-use crate::log;
+use crate::{log, text};
 
 /// The most steps, slots or wakes that the device counts.
 const MOST: u32 = 1 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Time {
-    pub column: String,
+    /// One; or the year, the month and so on; or none, if the rows are a period apart.
+    pub columns: Vec<log::Column>,
     /// The seconds between readings.
     pub period: f64,
     pub unit: Option<log::TimeUnit>,
     pub format: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct LogSettings {
+    /// Values that mean "no reading".
+    pub missing: Vec<f64>,
+    pub decimal: Option<log::DecimalMark>,
+    pub encoding: Option<text::Encoding>,
+    /// The table `where`.
+    pub only: Vec<(log::Column, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,7 +55,15 @@ pub struct ReconstructSettings {
 impl Time {
     pub(super) fn read(entry: Entry) -> Checked<Self> {
         let table = entry.table(&table::TIME)?;
-        let column = table.required("column", "the log's time column: column = \"time\"")?;
+        let columns = table.optional("column", |column| match column.items() {
+            items if (1..=6).contains(&items.len()) => {
+                items.into_iter().map(Entry::column).collect()
+            }
+            _ => Err(column.refuse(
+                "one to six columns",
+                "list the year, month, day, hour, minute and second, as far as the log has them",
+            )),
+        })?;
         let period = table.required("period", "the seconds between readings: period = 1.0")?;
         if !(1e-9..=1e9).contains(&period.number()?) {
             let help = "give the time between readings in seconds, whatever the column's unit";
@@ -52,7 +71,7 @@ impl Time {
         }
         let checked_format = |text: &str| log::check_format(text).map(|()| text.to_owned());
         Ok(Self {
-            column: column.text()?.to_owned(),
+            columns: columns.unwrap_or_default(),
             period: period.number()?,
             unit: table.optional("unit", |unit| log_setting(unit, str::parse))?,
             format: table.optional("format", |format| log_setting(format, checked_format))?,
@@ -60,11 +79,27 @@ impl Time {
     }
 }
 
+impl LogSettings {
+    pub(super) fn read(table: &Table) -> Checked<Self> {
+        let missing = table.get("missing").map(Entry::items).unwrap_or_default();
+        let only = table.optional("where", Entry::names)?.unwrap_or_default();
+        let condition = |entry: &Entry| {
+            let is_count =
+                !entry.is_text() && entry.written().bytes().all(|byte| byte.is_ascii_digit());
+            let text = if is_count { entry.written() } else { entry.text()? };
+            Ok((log::Column::from_key(entry.key), text.to_owned()))
+        };
+        Ok(Self {
+            missing: missing.into_iter().map(Entry::number).collect::<Checked<_>>()?,
+            decimal: table.optional("decimal", |mark| log_setting(mark, str::parse))?,
+            encoding: table.optional("encoding", |label| log_setting(label, text::encoding))?,
+            only: only.entries().iter().map(condition).collect::<Checked<_>>()?,
+        })
+    }
+}
+
 /// Text that the log reader judges.
-pub(super) fn log_setting<T>(
-    entry: Entry,
-    judge: impl FnOnce(&str) -> Result<T, String>,
-) -> Checked<T> {
+fn log_setting<T>(entry: Entry, judge: impl FnOnce(&str) -> Result<T, String>) -> Checked<T> {
     let message = format!("this `{}` is not understood", entry.key);
     judge(entry.text()?).map_err(|help| Diagnostic::at(entry.span, message, help))
 }

@@ -26,7 +26,7 @@ pub struct System {
 #[derive(Debug, Clone)]
 pub struct Sensor {
     pub name: String,
-    pub column: String,
+    pub column: crate::log::Column,
     pub unit: Option<String>,
     /// The device takes a reading less this.
     pub origin: f64,
@@ -98,7 +98,7 @@ impl Reader<'_> {
         let home = [if state.is_some() { "states" } else { "sensors" }, entry.key];
         Ok(Sensor {
             name: entry.key.to_owned(),
-            column: table.optional("column", Entry::text)?.unwrap_or(entry.key).to_owned(),
+            column: table.column(entry.key)?,
             origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
             tolerance,
             reads,

@@ -6,6 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::diagnostic::{Checked, Diagnostic, Span, is_unprintable, quoted, suggestion};
+use crate::log::{Column, MAX_COLUMNS};
 
 /// The keys of one kind of table, and how a message names it.
 pub struct Schema {
@@ -36,11 +37,11 @@ const TOP: Schema = schema(
     ],
 );
 pub const TIME: Schema = schema("[time]", &["column", "period", "unit", "format"]);
-pub const LOG: Schema = schema("[log]", &["missing", "decimal"]);
+pub const LOG: Schema = schema("[log]", &["missing", "decimal", "encoding", "where"]);
 pub const PARAMETER: Schema =
     schema("a parameter", &["value", "unit", "guess", "factor", "sd", "min", "max"]);
 pub const INPUT: Schema =
-    schema("[inputs.NAME]", &["column", "unit", "origin", "value", "between"]);
+    schema("[inputs.NAME]", &["column", "unit", "origin", "value", "between", "hold"]);
 pub const STATE: Schema = schema(
     "[states.NAME]",
     &[
@@ -184,6 +185,11 @@ impl<'a> Table<'a> {
         self.get(key).map(read).transpose()
     }
 
+    /// The `column` of a state, a sensor or an input, which is its own name unless given.
+    pub fn column(&self, name: &str) -> Checked<Column> {
+        Ok(self.optional("column", Entry::column)?.unwrap_or(name.into()))
+    }
+
     /// The entry of `key`; or else a mistake that proposes to add `example`.
     pub fn required(&self, key: &str, example: &str) -> Checked<Entry<'a>> {
         self.get(key).ok_or_else(|| {
@@ -250,6 +256,18 @@ impl<'a> Entry<'a> {
 
     pub fn text(self) -> Checked<&'a str> {
         self.value.as_str().ok_or_else(|| self.refuse("text", "put it in \"quotes\""))
+    }
+
+    /// A log's column, by its name or its place.
+    pub fn column(self) -> Checked<Column> {
+        match self.value {
+            DeValue::Integer(_) => Ok(Column::Place(self.count(1..=MAX_COLUMNS as u32)? as usize)),
+            DeValue::String(name) => Ok(name.as_ref().into()),
+            _ => Err(self.refuse(
+                "a name or a place",
+                "write a name in \"quotes\", or count the columns from 1",
+            )),
+        }
     }
 
     /// Text that results will show.

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::failure::Result;
 pub use csv::{Csv, Dialect};
-pub use file::{File, is_descriptor, write};
+pub use file::{File, is_descriptor, unwritable, write};
 pub use paths::{is_stream, keep_apart, spare};
 use report::Page;
 pub use result::{FORMAT, Run, json, say_json};

@@ -7,21 +7,56 @@ use csv::QuoteStyle;
 use jiff::{Timestamp, fmt::strtime, tz::TimeZone};
 
 use crate::failure::{Failure, Result};
-use crate::log::{DecimalMark, Spec, TimeUnit};
+use crate::log::{Column, DecimalMark, Spec, TimeUnit};
 use crate::model::Model;
-use crate::output::{Csv, Dialect};
+use crate::output::{Csv, Dialect, unwritable};
 
 /// Where a log with dates starts: midnight on 1 January 2000.
 const FIRST_DATE: i128 = 946_684_800 * 1_000_000_000;
 
 pub struct Table<W: Write> {
     spec: Spec,
-    /// For each column of the spec, whether it is the first of its name.
-    written: Vec<bool>,
-    /// For each column, how far a value may be moved to give it the few digits of an f32.
+    /// What each column of the log holds.
+    cells: Vec<Cell>,
+    /// For each column of the spec, how far a value may be moved to give it the few digits of an f32.
     slack: Vec<f64>,
-    clock: Clock,
+    clocks: Vec<Clock>,
     csv: Csv<W>,
+}
+
+#[derive(Clone, Copy)]
+enum Cell {
+    Time(usize),
+    Value(usize),
+    /// The text that `where` asks for.
+    Label(usize),
+    Empty,
+}
+
+/// The names and contents of the columns: those with a place at it, and the others in the first
+/// that are free.
+fn arrange(spec: &Spec) -> (Vec<String>, Vec<Cell>) {
+    let mut wanted: Vec<(&Column, Cell)> = (spec.time.iter().zip((0..).map(Cell::Time)))
+        .chain(spec.columns.iter().zip((0..).map(Cell::Value)))
+        .chain(spec.only.iter().map(|(column, _)| column).zip((0..).map(Cell::Label)))
+        .collect();
+    wanted.sort_by_key(|(column, _)| column.name().is_some());
+    let mut places: Vec<Option<(&Column, Cell)>> = Vec::new();
+    for (column, cell) in wanted {
+        let at = match column {
+            _ if places.iter().flatten().any(|(taken, _)| *taken == column) => continue,
+            Column::Place(place) => place - 1,
+            Column::Named(_) => places.iter().position(Option::is_none).unwrap_or(places.len()),
+        };
+        places.resize(places.len().max(at + 1), None);
+        places[at] = Some((column, cell));
+    }
+    let column = |(at, place): (usize, Option<(&Column, Cell)>)| {
+        let name = place.and_then(|(column, _)| column.name());
+        let name = name.map_or_else(|| Column::Place(at + 1).to_string(), str::to_owned);
+        (name, place.map_or(Cell::Empty, |(_, cell)| cell))
+    };
+    places.into_iter().enumerate().map(column).unzip()
 }
 
 enum Clock {
@@ -36,11 +71,8 @@ enum Clock {
 }
 
 impl<W: Write> Table<W> {
-    pub fn new(model: &Model, out: W, name: &Path) -> Result<Self> {
+    pub fn new(model: &Model, mut out: W, name: &Path) -> Result<Self> {
         let spec = model.log_spec();
-        let is_new = |i: usize| {
-            spec.columns[i] != spec.time_column && !spec.columns[..i].contains(&spec.columns[i])
-        };
         let states = model.states.iter().filter(|state| state.measured).map(|state| {
             let step = state.diffusion * model.time.period.sqrt();
             let radius = model.reconstruct.and_then(|windows| windows.radius);
@@ -55,19 +87,21 @@ impl<W: Write> Table<W> {
             .as_ref()
             .map_or(states.collect(), |system| vec![(0.0, 0.0); system.sensors.len()]);
         let slack = readings.into_iter().chain(inputs).map(slack).collect();
-        let written: Vec<_> = (0..spec.columns.len()).map(is_new).collect();
 
-        let columns = spec.columns.iter().zip(&written).filter(|(_, new)| **new);
-        let head = [&spec.time_column].into_iter().chain(columns.map(|(name, _)| name));
+        let (head, cells) = arrange(&spec);
+        if spec.encoding.is_some() {
+            // The mark overrules the model's `encoding`.
+            out.write_all("\u{feff}".as_bytes()).map_err(|error| unwritable(name, &error))?;
+        }
         // Bare, another dialect's separator would mislead whoever reads the log.
         let misleads =
-            head.clone().chain(&spec.format).any(|text| text.contains([',', ';', '\t', '|']));
+            head.iter().chain(&spec.format).any(|text| text.contains([',', ';', '\t', '|']));
         let mut dialect = Dialect::new();
         dialect.quote_style(if misleads { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary });
         dialect.delimiter(if spec.decimal == Some(DecimalMark::Comma) { b';' } else { b',' });
         let mut csv = Csv::new(out, name, dialect.comment(Some(b'#')));
-        csv.row(head.map(|name| inert(name)))?;
-        Ok(Self { slack, written, clock: Clock::new(&spec), csv, spec })
+        csv.row(head.iter().map(|name| inert(name)))?;
+        Ok(Self { slack, cells, clocks: Clock::all(&spec), csv, spec })
     }
 
     pub fn row(&mut self, step: u64, values: &[f64]) -> Result<()> {
@@ -75,18 +109,31 @@ impl<W: Write> Table<W> {
             Some(DecimalMark::Comma) => number.replace('.', ","),
             _ => number,
         };
-        let time = match &self.clock {
-            Clock::Count { period, decimals } => {
-                spell(format!("{:.decimals$}", step as f64 * period))
-            }
-            Clock::Dates { pattern } => inert(&date(pattern, step as f64 * self.spec.period)?),
+        let text = |cell: &Cell| {
+            Ok(match *cell {
+                Cell::Time(field) => match &self.clocks[field] {
+                    Clock::Count { period, decimals } => {
+                        spell(format!("{:.decimals$}", step as f64 * period))
+                    }
+                    Clock::Dates { pattern } => {
+                        inert(&date(pattern, step as f64 * self.spec.period)?)
+                    }
+                },
+                Cell::Value(index) => {
+                    let value = values[index];
+                    let is_short = value.abs() * f64::from(f32::EPSILON) < self.slack[index];
+                    spell(if is_short {
+                        format!("{:?}", value as f32)
+                    } else {
+                        format!("{value:?}")
+                    })
+                }
+                Cell::Label(index) => inert(&self.spec.only[index].1),
+                Cell::Empty => String::new(),
+            })
         };
-        let cell = |(index, &value): (usize, &f64)| {
-            let is_short = value.abs() * f64::from(f32::EPSILON) < self.slack[index];
-            spell(if is_short { format!("{:?}", value as f32) } else { format!("{value:?}") })
-        };
-        let cells = values.iter().enumerate().filter(|(index, _)| self.written[*index]).map(cell);
-        self.csv.row([time].into_iter().chain(cells))
+        let cells: Vec<String> = self.cells.iter().map(text).collect::<Result<_>>()?;
+        self.csv.row(cells)
     }
 
     pub fn finish(self) -> Result<()> {
@@ -95,11 +142,22 @@ impl<W: Write> Table<W> {
 }
 
 impl Clock {
+    /// One for each column of the time.
+    fn all(spec: &Spec) -> Vec<Self> {
+        let patterns: &[&str] = match spec.time.len() {
+            0 | 1 => return vec![Self::new(spec)],
+            2 if spec.period < 28.0 * 86_400.0 => &["%F", "%T%.f"],
+            _ => &["%Y", "%m", "%d", "%H", "%M", "%S%.f"],
+        };
+        patterns.iter().map(|&pattern| Self::Dates { pattern: pattern.to_owned() }).collect()
+    }
+
     fn new(spec: &Spec) -> Self {
         if let Some(pattern) = spec.format.as_ref().filter(|format| format.contains('%')) {
             return Self::Dates { pattern: pattern.clone() };
         }
-        let unit = spec.unit.or(TimeUnit::in_heading(&spec.time_column));
+        let unit =
+            spec.unit.or(spec.time.first().and_then(Column::name).and_then(TimeUnit::in_heading));
         let unit = unit.unwrap_or(TimeUnit::Seconds);
         let period = spec.period * 1e9 / unit.nanoseconds() as f64;
         // As many as the period has, or enough to give it to seven digits.

@@ -54,10 +54,18 @@ impl Drops {
     /// Says so if fewer than half of the windows that so many rows could hold were completed.
     pub fn warning(&self, rows: u64, horizon: u32) -> Option<String> {
         let possible = self.periods.round() as u64 / u64::from(horizon);
+        let commonest = self.dropped_by_cause.iter().max_by_key(|dropped| dropped.count);
+        let help = match commonest.map(|dropped| dropped.cause) {
+            Some("missing_value") => {
+                "give an input that is logged only when it changes `hold = true`"
+            }
+            Some("repeated_stamp") => "if the stamps are too coarse, remove `column` from [time]",
+            _ => "check `period` under [time]",
+        };
         (2 * self.complete < possible).then(|| {
             format!(
                 "most windows were lost, and no figure covers them: {} are complete of the {possible} that {rows} rows \
-                 could hold; check `period` under [time], or shorten `horizon` under [forecast]",
+                 could hold; {help}, or shorten `horizon` under [forecast]",
                 self.complete
             )
         })

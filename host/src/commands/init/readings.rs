@@ -1,18 +1,26 @@
 //! What the readings of one column look like.
 
+use crate::log::{Column, DecimalMark, Mixed};
+
 /// A column with fewer values than this is a switch or a setting.
 const LEVELS_OF_A_SENSOR: usize = 16;
 /// With fewer steps of f32 in a tolerance or a typical change, a column gets an origin.
 const F32_STEPS_IN_A_DETAIL: f64 = 100.0;
 
 #[derive(Debug, Clone)]
-pub struct Column {
-    pub heading: String,
+pub struct Readings {
+    pub column: Column,
     /// One for each row.
     pub values: Vec<Option<f64>>,
+    /// What the cells themselves show.
+    pub unit: Option<String>,
+    pub decimal: Option<DecimalMark>,
+    pub mixed: Option<Mixed>,
+    /// Whether empty cells have been filled with the last value.
+    pub holds: bool,
 }
 
-impl Column {
+impl Readings {
     fn readings(&self) -> impl Iterator<Item = f64> + Clone {
         self.values.iter().flatten().copied()
     }
