@@ -173,14 +173,24 @@ impl<L: Lease, A: FnMut() -> L> Server<L, A> {
         self.job = Running::Nothing;
         let mut memory = (self.lend)();
         memory.fill(0.0);
-        self.job = match kind {
-            JobKind::Echo => Running::Echo(EchoJob::default()),
-            JobKind::Watch => Running::Monitor(MonitorJob::new(memory)),
-            JobKind::Path => Running::Reconstruct(ReconstructJob::new(memory)),
-            JobKind::Filter => Running::Filter(FilterJob::Empty),
-            JobKind::WatchFilter => Running::FilterMonitor(MonitorJob::new(memory)),
-        };
+        match kind {
+            JobKind::Echo => self.job = Running::Echo(EchoJob::default()),
+            JobKind::Watch => self.start(|job| *job = Running::Monitor(MonitorJob::new(memory))),
+            JobKind::Path => {
+                self.start(|job| *job = Running::Reconstruct(ReconstructJob::new(memory)))
+            }
+            JobKind::Filter => self.job = Running::Filter(FilterJob::Empty),
+            JobKind::WatchFilter => {
+                self.start(|job| *job = Running::FilterMonitor(MonitorJob::new(memory)))
+            }
+        }
         (self.session, self.sequence, self.reply_length) = (session, 0, 0);
+    }
+
+    /// Out of line, so that the stack holds the makings of only one job.
+    #[inline(never)]
+    fn start(&mut self, make: impl FnOnce(&mut Running<L>)) {
+        make(&mut self.job);
     }
 
     fn run(&mut self, request: &[u8]) {

@@ -11,10 +11,11 @@ use sdecert_core::system::{self, MAX_PHYSICAL, MAX_SENSORS};
 
 use super::loaded::Loaded;
 use super::{Learned, Notice};
-use crate::jobs::Lease;
+use crate::jobs::{Lease, Reason, reason};
 
-/// A sensor of a model with more than 8 parameters takes twice the memory, so only so many fit.
-pub const MAX_WIDE_SENSORS: usize = 2;
+/// How many sensors there is room to certify, with up to 8 parameters and with more. A chip keeps
+/// their learners on its stack.
+const ROOM: [usize; 2] = if cfg!(target_os = "none") { [2, 1] } else { [MAX_SENSORS; 2] };
 
 pub type Of<K, L> = Monitor<<K as Kind>::Model, <K as Kind>::Learners, L, K>;
 
@@ -31,7 +32,7 @@ pub trait Kind: Forecaster {
         blob: &[u8],
         clock: Clock,
         seed: u64,
-    ) -> Result<Result<(), MonitorError>, BlobError>;
+    ) -> Result<Result<(), MonitorError>, Reason>;
 
     /// The next window that the `reading` just pushed has closed, if the host cannot cut it itself.
     fn closed<L: Lease>(_: &mut Of<Self, L>, _reading: u16) -> Option<Notice<'static>> {
@@ -65,8 +66,8 @@ impl Kind for ForRegression {
         blob: &[u8],
         clock: Clock,
         seed: u64,
-    ) -> Result<Result<(), MonitorError>, BlobError> {
-        Loaded::parse(blob).map(|model| monitor.load(model, clock, seed))
+    ) -> Result<Result<(), MonitorError>, Reason> {
+        Loaded::parse(blob).map(|model| monitor.load(model, clock, seed)).map_err(reason)
     }
 }
 
@@ -80,7 +81,7 @@ impl Kind for ForFilter {
 
     #[inline(always)]
     fn idle<L: Lease>(memory: L) -> Of<Self, L> {
-        Monitor::idle_filtering(AnyWindows::empty(Bytes::new()), SensorLearners::NARROW, memory)
+        Monitor::idle_filtering(AnyWindows::empty(Bytes::new()), SensorLearners::None, memory)
     }
 
     fn load<L: Lease>(
@@ -88,10 +89,18 @@ impl Kind for ForFilter {
         blob: &[u8],
         clock: Clock,
         seed: u64,
-    ) -> Result<Result<(), MonitorError>, BlobError> {
-        let copy = Bytes::from_slice(blob).map_err(|_| BlobError::TooLarge)?;
-        monitor.windows_mut().load(Blob::parse(copy)?)?;
-        Ok(monitor.begin(clock, seed))
+    ) -> Result<Result<(), MonitorError>, Reason> {
+        let copy = Bytes::from_slice(blob).map_err(|_| BlobError::TooLarge);
+        copy.and_then(Blob::parse)
+            .and_then(|blob| monitor.windows_mut().load(blob))
+            .map_err(reason)?;
+        match monitor.begin(clock, seed) {
+            Err(MonitorError::Learner { dimension, .. }) => Err(reason(format_args!(
+                "this device has room to certify {} of this model's sensors; remove a `tolerance`",
+                ROOM[usize::from(dimension > MAX_PARAMETERS)]
+            ))),
+            begun => Ok(begun),
+        }
     }
 
     fn closed<L: Lease>(monitor: &mut Of<Self, L>, reading: u16) -> Option<Notice<'static>> {
@@ -122,8 +131,9 @@ impl Kind for ForFilter {
 /// The sensors of a filter model all have one number of parameters.
 #[allow(clippy::large_enum_variant, reason = "there is no heap, and they are about as large")]
 pub enum SensorLearners {
-    Narrow([AnyLearner; MAX_SENSORS]),
-    Wide([Learner<MAX_PHYSICAL>; MAX_WIDE_SENSORS]),
+    None,
+    Narrow([AnyLearner; ROOM[0]]),
+    Wide([Learner<MAX_PHYSICAL>; ROOM[1]]),
 }
 
 impl SensorLearners {
@@ -136,11 +146,12 @@ impl Learners for SensorLearners {
 
     fn reset(&mut self, index: usize, dimension: usize) {
         match (&*self, dimension > MAX_PARAMETERS) {
-            (Self::Narrow(_), true) => *self = Self::WIDE,
-            (Self::Wide(_), false) => *self = Self::NARROW,
+            (Self::None | Self::Narrow(_), true) => *self = Self::WIDE,
+            (Self::None | Self::Wide(_), false) => *self = Self::NARROW,
             _ => {}
         }
         match self {
+            Self::None => {}
             Self::Narrow(learners) => learners.reset(index, dimension),
             Self::Wide(learners) => learners.get_mut(index).into_iter().for_each(DynLearner::clear),
         }
@@ -148,6 +159,7 @@ impl Learners for SensorLearners {
 
     fn learner(&self, index: usize) -> Option<&Self::Learner> {
         match self {
+            Self::None => None,
             Self::Narrow(learners) => learners.learner(index),
             Self::Wide(learners) => Some(learners.get(index)?),
         }
@@ -155,6 +167,7 @@ impl Learners for SensorLearners {
 
     fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner> {
         match self {
+            Self::None => None,
             Self::Narrow(learners) => learners.learner_mut(index),
             Self::Wide(learners) => Some(learners.get_mut(index)?),
         }

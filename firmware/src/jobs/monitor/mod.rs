@@ -9,5 +9,4 @@ pub mod readings;
 
 pub use job::MonitorJob;
 pub(crate) use kind::ForFilter;
-pub use kind::MAX_WIDE_SENSORS;
 pub use messages::{Claims, Learned, Live, Notice, Request, Status};

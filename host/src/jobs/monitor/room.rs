@@ -1,8 +1,5 @@
 //! Whether a model's samples fit the device, and what would.
 
-use sdecert_core::model::MAX_PARAMETERS;
-use sdecert_firmware::jobs::monitor::MAX_WIDE_SENSORS;
-
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
 use crate::model::ForecastSettings;
@@ -10,13 +7,6 @@ use crate::model::ForecastSettings;
 /// `room` is the device's, in floats.
 pub fn check_room(subjects: &[Subject], settings: &ForecastSettings, room: usize) -> Result<()> {
     let Some(first @ Subject { model, .. }) = subjects.first() else { return Ok(()) };
-    if first.dimension() > MAX_PARAMETERS && subjects.len() > MAX_WIDE_SENSORS {
-        return Err(Failure::input(format!(
-            "{}: with more than {MAX_PARAMETERS} parameters to learn, the device has room to certify {MAX_WIDE_SENSORS} \
-             sensors; remove a `tolerance`, or fix some parameters by a `value` with no `guess`",
-            model.file
-        )));
-    }
     let width: usize = subjects.iter().map(|subject| subject.dimension() + 1).sum();
     let audit = if first.is_sensor() { 0 } else { settings.audit as usize };
     let (needed, slots) = (width * (settings.reservoir as usize + audit), room / width);
