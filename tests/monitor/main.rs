@@ -5,6 +5,8 @@ mod chip;
 mod claims;
 mod commands;
 mod endurance;
+mod field;
+mod field_filter;
 mod life;
 mod locks;
 mod manual;

@@ -74,8 +74,8 @@ fn the_other_logs_agree_with_the_reference_table() {
     for (name, windows, table) in [
         ("pendulum", 199, [0.878, 0.878, 0.419, 0.419, 0.648]),
         ("tclab", 59, [0.953, 0.953, 0.407, 0.407, 0.034]),
-        ("solar_tank", 1341, [0.770, 0.825, 0.600, 0.495, 0.781]),
-        ("machine_temperature", 7563, [0.909, 0.945, 0.511, 0.412, 0.946]),
+        ("solar_tank", 1337, [0.770, 0.825, 0.600, 0.495, 0.781]),
+        ("machine_temperature", 7559, [0.909, 0.945, 0.511, 0.412, 0.946]),
     ] {
         let Some(median) = certified(name, 5, &[]) else { return };
         let tolerance = number(&median("/tolerance"));

@@ -170,10 +170,10 @@ fn states_of_format_1_open_whole() {
     }
 }
 
-/// Version 2 holds every word of version 1 after the header, in order, with 28 more among them.
+/// Version 2 holds every word of version 1 after the header, in order, with 54 more among them.
 fn assert_migrated(old: &[u8], new: &[u8]) {
-    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 4 * 28));
-    let [mut old, mut new] = [old, new].map(|bytes| bytes[12..bytes.len() - 4].chunks(4));
+    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 4 * 54));
+    let [mut old, mut new] = [old, new].map(|bytes| bytes[20..bytes.len() - 4].chunks(4));
     assert!(old.all(|word| new.any(|other| other == word)));
 }
 

@@ -86,7 +86,12 @@ fn its_saved_state_keeps_the_same_watch_and_goes_on_to_the_next_certificate() {
         for key in ["parameters", "hit_rate_at_least", "mean_error_at_most", "windows", "alarms"] {
             assert_eq!(now["states"][state][key], then["states"][state][key], "{key}");
         }
-        assert_eq!(now["states"][state]["live"]["trends"], then["states"][state]["live"]["trends"]);
+        // The log restarts its clock, and that release did not wait for the lag to recover.
+        let [now, then] = [&now, &then].map(|run| &run["states"][state]["live"]["trends"]);
+        for (index, then) in then.as_array().unwrap().iter().enumerate() {
+            let ratio = now[index]["tracked"].as_f64().unwrap() / then["tracked"].as_f64().unwrap();
+            assert!((ratio - 1.0).abs() < 1e-3, "{now} against {then}");
+        }
     }
 
     let folder = tempfile::tempdir().unwrap();

@@ -68,12 +68,11 @@ mod tests {
 
     #[test]
     fn saved_state_has_three_words_in_the_released_order() {
-        let (mut episodes, mut words) = (Episodes::ZERO, Vec::new());
+        let mut episodes = Episodes::ZERO;
         episodes.window(true, false);
         episodes.window(false, false);
         jump(&mut episodes, false);
-        episodes.walk(&mut |word| words.push(*word));
-        assert_eq!(words, [49, 50, 0]);
+        assert_eq!(crate::stored::words(&mut episodes), [49, 50, 0]);
     }
 
     #[test]

@@ -26,6 +26,12 @@ impl<B: AsRef<[u8]>> Forecast<B> {
         let part = Part::read(Cursor::new(bytes.as_ref(), stretch)?)?;
         Ok(Self { bytes, part })
     }
+
+    /// A fingerprint for a hand-written copy, which a new confidence or `[monitor]` leaves alone.
+    #[doc(hidden)]
+    pub fn lasting_fingerprint(&self) -> u32 {
+        self.part.fingerprint ^ self.part.layout.settings_in_fingerprint
+    }
 }
 
 impl Part {
@@ -35,6 +41,7 @@ impl Part {
         let shape = Shape::read(&mut cursor)?;
         let mut layout = settings(&mut cursor, shape.period)?;
         layout.shape = Shape { states: 0, ..shape };
+        layout.settings_in_fingerprint = fingerprint ^ format::checksum(cursor.rest());
 
         let mut drifts: [Code; MAX_STATES] = Default::default();
         for drift in drifts.iter_mut().take(shape.states) {

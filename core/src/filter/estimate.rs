@@ -23,6 +23,7 @@ stored!(Estimate<N> { mean, factor, gates });
 
 impl<const N: usize> Stored for Matrix<N> {
     const ZERO: Self = Self::from_array_storage(nalgebra::ArrayStorage(Stored::ZERO));
+    const WORDS: Option<usize> = Some(N * N);
 
     fn walk(&mut self, visit: Visitor) {
         self.data.0.walk(visit);

@@ -52,7 +52,7 @@ impl Stored for Optimiser {
 
     fn walk(&mut self, visit: Visitor) {
         let mut word = *self as u32;
-        visit(&mut word);
+        word.walk(visit);
         *self = if word == Self::BwSgd as u32 { Self::BwSgd } else { Self::ForwardBackward };
     }
 }

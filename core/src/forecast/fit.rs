@@ -110,7 +110,7 @@ impl<const D: usize> Stored for Stage<D> {
 
     fn walk(&mut self, visit: Visitor) {
         let mut tag = self.tag();
-        visit(&mut tag);
+        tag.walk(visit);
         if tag != self.tag() {
             *self = match tag {
                 0 => Self::new(),

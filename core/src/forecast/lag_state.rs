@@ -56,6 +56,13 @@ impl LagState {
         (*states, *inputs) = (next.states, next.inputs);
     }
 
+    /// Lets `seconds` pass in which no signal moves.
+    pub fn wait(&mut self, layout: &Layout, seconds: f32) {
+        for (gap, lag) in self.point.lag_gaps.iter_mut().zip(layout.lags()) {
+            *gap = Lag::next_gap(*gap, 0.0, lag.decay(seconds));
+        }
+    }
+
     #[inline(never)]
     fn time(&mut self, layout: &Layout, clock: Clock, ticks: u32) {
         (self.ticks, self.seconds) = (ticks, clock.seconds(ticks));
@@ -67,6 +74,7 @@ impl LagState {
 
 impl Stored for LagState {
     const ZERO: Self = Self { point: Point::ZERO, ticks: 0, seconds: 0.0, decay: Stored::ZERO };
+    const WORDS: Option<usize> = Some(MAX_STATES + MAX_INPUTS + MAX_LAGS);
 
     /// The rest is worked out again at the next step.
     fn walk(&mut self, visit: Visitor) {

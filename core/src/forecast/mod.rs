@@ -14,6 +14,7 @@ mod fit;
 mod frame;
 mod lag_state;
 mod posterior;
+mod recovery;
 mod reservoirs;
 mod row;
 mod schedule;

@@ -19,6 +19,9 @@ pub enum DropCause {
     RepeatedTime,
     /// The clock stepped back, or the stream was interrupted.
     ClockReset,
+    /// It began before the lags had recovered from a gap, which takes up to 4 time constants. No
+    /// step of it was judged. See [`Monitor::hold_inputs`](crate::monitor::Monitor::hold_inputs).
+    Recovering,
 }
 
 /// What a reading did to the open window.

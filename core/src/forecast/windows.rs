@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::lag_state::LagState;
+use super::recovery::Recovery;
 use super::{Clock, Cut, DropCause, Step, Window};
 use crate::model::{Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor, stored};
@@ -43,6 +44,7 @@ pub struct Windows {
     reach: u64,
     whole: u16,
     stream: Stream,
+    recovery: Recovery,
     /// The ticks since the open window began.
     elapsed: u64,
     /// Those of the window just completed, or 0 if they are unknown.
@@ -86,6 +88,7 @@ impl Windows {
         reach: 0,
         whole: 0,
         stream: Stream::ZERO,
+        recovery: Recovery::ZERO,
         elapsed: 0,
         span: 0,
         restarted: false,
@@ -136,6 +139,12 @@ impl Windows {
         self.stream.interrupted = true;
     }
 
+    /// Declares that the inputs keep their values from the last reading to the next. It counts only
+    /// if both are whole.
+    pub fn hold_inputs(&mut self) {
+        self.recovery.inputs_held = true;
+    }
+
     /// As [`push`](Self::push), and shows `on_step` each certified state's step, taken from the
     /// previous reading rather than from the window's start.
     #[inline]
@@ -155,21 +164,36 @@ impl Windows {
             return self.restart(layout, reading, ticks, whole);
         }
         stream.lag_state.approach(layout, reading, self.clock, ticks);
+        let on_step = on_step.filter(|_| !self.recovery.recovering);
         stream.step(model, reading, self.elapsed == 0, on_step);
+        self.recovery.inputs_held = false;
         stream.lag_state.arrive(layout, reading);
         self.elapsed = self.elapsed.wrapping_add(ticks.into());
         if self.elapsed < self.reach {
             return Cut::Open;
         }
         self.span = if stream.untimed == 0 { self.elapsed } else { 0 };
-        (self.elapsed, stream.untimed) = (0, 0);
-        Cut::Complete
+        let cut = match self.recovery.recovering {
+            true => Cut::Dropped(DropCause::Recovering),
+            false => Cut::Complete,
+        };
+        self.end_window(layout);
+        cut
+    }
+
+    #[inline]
+    fn end_window(&mut self, layout: &Layout) {
+        if self.recovery.doubtful {
+            self.recovery.follow(layout, self.elapsed as f32 / self.clock.hertz as f32);
+        }
+        (self.elapsed, self.stream.untimed) = (0, 0);
     }
 
     /// Takes a reading that does not continue a window.
     #[cold]
     fn restart(&mut self, layout: &Layout, reading: &Reading, ticks: u32, whole: bool) -> Cut {
-        let stream = &mut self.stream;
+        self.end_window(layout);
+        let Self { stream, recovery, clock, .. } = self;
         let reset = core::mem::take(&mut stream.interrupted) || ticks.cast_signed() < 0;
         let cause = match ticks {
             _ if reset => DropCause::ClockReset,
@@ -177,21 +201,27 @@ impl Windows {
             _ if ticks >= self.gap => DropCause::Gap,
             _ => DropCause::MissingValue,
         };
-        stream.started &= !reset;
+        if reset && core::mem::take(&mut stream.started) {
+            recovery.lose(layout);
+        }
+        let held = core::mem::take(&mut recovery.inputs_held) && stream.open;
         stream.idle = stream.idle.saturating_add(ticks);
         if whole {
-            if !core::mem::replace(&mut stream.started, true) {
+            let mut idle = core::mem::take(&mut stream.idle);
+            if core::mem::replace(&mut stream.started, true) {
+                recovery.skip(layout, clock.seconds(idle), held);
+            } else {
                 stream.lag_state = LagState::at(reading);
             }
-            stream.lag_state.approach(
-                layout,
-                reading,
-                self.clock,
-                core::mem::take(&mut stream.idle),
-            );
+            // As if the readings had gone on, with any change in the last of their steps.
+            if held {
+                let step = clock.ticks(1.0, layout.shape.period).min(idle.into()) as u32;
+                stream.lag_state.wait(layout, clock.seconds(idle - step));
+                idle = step;
+            }
+            stream.lag_state.approach(layout, reading, *clock, idle);
             stream.lag_state.arrive(layout, reading);
         }
-        (self.elapsed, stream.untimed) = (0, 0);
         if core::mem::replace(&mut stream.open, whole) { Cut::Dropped(cause) } else { Cut::Open }
     }
 
@@ -200,15 +230,15 @@ impl Windows {
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.stream, self.elapsed) = (Stream::ZERO, 0);
+        (self.stream, self.recovery, self.elapsed) = (Stream::ZERO, Recovery::ZERO, 0);
     }
 
     pub(crate) fn walk(&mut self, visit: Visitor) {
         self.stream.walk(visit);
-    }
-
-    pub(crate) fn walk_elapsed(&mut self, visit: Visitor) {
-        self.elapsed.walk(visit);
+        if visit.version() >= 2 {
+            self.elapsed.walk(visit);
+            self.recovery.walk(visit);
+        }
     }
 
     /// Takes each step of a window that version 1 left open for a period.

@@ -26,6 +26,8 @@ pub struct FilterWindows<Y, const N: usize> {
     /// The fewest ticks that complete a window.
     reach: u64,
     open: [Option<Open<N>>; MAX_SENSORS],
+    /// Whether even the inputs that are joined keep their values until the next reading.
+    inputs_held: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -61,11 +63,30 @@ impl<Y: FilterModel<N>, const N: usize> FilterWindows<Y, N> {
     /// Of no use until it has [begun](DynWindows::begin).
     #[inline(always)]
     pub fn idle(model: Y) -> Self {
-        Self { adaptive: AdaptiveFilter::idle(model), reach: 0, open: [const { None }; _] }
+        Self {
+            adaptive: AdaptiveFilter::idle(model),
+            reach: 0,
+            open: [const { None }; _],
+            inputs_held: false,
+        }
     }
 
     pub(crate) fn filter(&self) -> &Filter<Y, N> {
         &self.adaptive.filter
+    }
+
+    #[inline(never)]
+    fn advance(&mut self, reading: &Reading) -> Update {
+        let Self { adaptive, open, .. } = self;
+        let (ticks, physical) = (adaptive.filter.timeline.until(reading), adaptive.counts.physical);
+        let update = adaptive.push_with(reading, |system, step| {
+            open.iter_mut().flatten().for_each(|open| open.advance(system, step, physical));
+        });
+        for open in open.iter_mut().flatten() {
+            open.ticks = ticks.map_or(UNKNOWN, |ticks| open.ticks.saturating_add(ticks.into()));
+            open.restarted |= update.restart().is_some();
+        }
+        update
     }
 }
 
@@ -82,6 +103,7 @@ pub trait DynWindows {
     fn walk(&mut self, visit: Visitor);
 
     fn interrupt(&mut self);
+    fn hold_inputs(&mut self);
     fn push(&mut self, reading: &Reading) -> Update;
     /// Whether the sensor's reading, just pushed, is to open a window.
     fn is_due(&self, sensor: usize) -> bool;
@@ -120,27 +142,29 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
     fn clear(&mut self) {
         self.adaptive.clear();
         self.open.iter_mut().for_each(|open| *open = None);
+        self.inputs_held = false;
     }
 
     fn walk(&mut self, visit: Visitor) {
         self.adaptive.walk(visit);
         self.open.walk(visit);
+        self.inputs_held.walk(visit);
     }
 
     fn interrupt(&mut self) {
         self.adaptive.interrupt();
     }
 
+    fn hold_inputs(&mut self) {
+        self.inputs_held = true;
+    }
+
     fn push(&mut self, reading: &Reading) -> Update {
-        let Self { adaptive, open, .. } = self;
-        let (ticks, physical) = (adaptive.filter.timeline.until(reading), adaptive.counts.physical);
-        let update = adaptive.push_with(reading, |system, step| {
-            open.iter_mut().flatten().for_each(|open| open.advance(system, step, physical));
-        });
-        for open in open.iter_mut().flatten() {
-            open.ticks = ticks.map_or(UNKNOWN, |ticks| open.ticks.saturating_add(ticks.into()));
-            open.restarted |= update.restart().is_some();
-        }
+        // A reading without values lets the time pass first.
+        let held = core::mem::take(&mut self.inputs_held);
+        let earlier = held.then(|| self.advance(&Reading::at(reading.ticks())).restart).flatten();
+        let mut update = self.advance(reading);
+        update.restart = update.restart.or(earlier);
         update
     }
 

@@ -71,6 +71,8 @@ pub struct Layout {
     pub(crate) reads_states: bool,
     /// Whether its states stand for the sensors of a filter model.
     pub(crate) has_sensors: bool,
+    /// A blob's fingerprint covers its settings too. These are the bits that they flip.
+    pub(crate) settings_in_fingerprint: u32,
 }
 
 impl Layout {
@@ -89,6 +91,7 @@ impl Layout {
             run_length: 10_000,
             reads_states: true,
             has_sensors: false,
+            settings_in_fingerprint: 0,
         }
     }
 
@@ -160,13 +163,15 @@ impl Layout {
     }
 
     /// Tells this layout from others in saved state. The order of its words is a stored format.
-    pub(crate) fn checksum(&self) -> u32 {
+    /// After version 1 the tolerances, δ and the settings of the watch stand beside it.
+    pub(crate) fn checksum(&self, version: u32) -> u32 {
         let mut digest = crate::stored::CHECKSUM.digest();
         let mut add =
             |words: &[u32]| words.iter().for_each(|word| digest.update(&word.to_le_bytes()));
         add(&[self.shape.states as u32, self.shape.inputs as u32, self.shape.lags.len as u32]);
         for state in self.states() {
-            add(&[state.parameters.into(), state.tolerance.unwrap_or(0.0).to_bits()]);
+            let word = |tolerance: f32| if version == 1 { tolerance.to_bits() } else { 1 };
+            add(&[state.parameters.into(), state.tolerance.map_or(0, word)]);
         }
         for lag in self.lags() {
             let (kind, index) = match lag.of {
@@ -175,14 +180,12 @@ impl Layout {
             };
             add(&[kind, index.into(), lag.seconds.to_bits()]);
         }
-        add(&[
-            self.shape.period.to_bits(),
-            self.horizon,
-            self.reservoir,
-            self.audit,
-            self.delta.to_bits(),
-        ]);
-        add(&[self.band_misses.0.into(), self.band_misses.1.into(), self.block, self.run_length]);
+        add(&[self.shape.period.to_bits(), self.horizon, self.reservoir, self.audit]);
+        let ((misses, out_of), delta) = (self.band_misses, self.delta.to_bits());
+        match version {
+            1 => add(&[delta, misses.into(), out_of.into(), self.block, self.run_length]),
+            _ => add(&[self.has_sensors.into()]),
+        }
         digest.finalize()
     }
 

@@ -33,7 +33,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     /// As [`seal`](Self::seal), with another optimiser.
     pub fn seal_with(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
-        if self.counters.fitting.is_some() || self.restoring.is_some() {
+        if self.counters.fitting.is_some() || !self.may_change() {
             return Err(MonitorError::Busy);
         }
         // With about as many windows as parameters, any model fits them all.
@@ -63,26 +63,21 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// For a filter model this spends a certificate's number, unless no window of the stretch has
     /// opened yet. Otherwise stretches could be thrown away until a lucky one came.
     pub fn pause_sampling(&mut self) {
-        if self.restoring.is_some() {
-            return;
+        if self.may_change() {
+            self.abandon_sample();
+            self.counters.paused = true;
         }
-        if self.is_sampling() {
-            let spent = &mut self.counters.spent;
-            *spent = spent.saturating_add(self.forecaster.is_committed().into());
-            self.end_stretch(false);
-        }
-        self.counters.paused = true;
     }
 
     /// Starts an empty sample, if sampling was paused.
     pub fn resume_sampling(&mut self) {
-        self.counters.paused &= self.restoring.is_some();
+        self.counters.paused &= !self.may_change();
     }
 
     /// Does one slice of a fit without a reading, as when the processor is idle.
     pub fn work(&mut self) -> Events {
         let mut events = Events::default();
-        if self.restoring.is_none() {
+        if self.may_change() {
             self.run_slice(&mut events);
         }
         events
@@ -110,7 +105,19 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// Counts at least so many certificates as begun. Use it when saved state was lost or may be
     /// out of date, so that no share of δ is spent twice.
     pub fn spend_certificates(&mut self, at_least: u32) {
-        self.counters.spent = self.counters.spent.max(at_least);
+        (self.counters.spent, self.cursor.saving) = (self.counters.spent.max(at_least), false);
+    }
+
+    pub(super) fn abandon_sample(&mut self) {
+        if self.is_sampling() {
+            self.counters.spent = self.spent_if_abandoned();
+            self.end_stretch(false);
+        }
+    }
+
+    pub(super) fn spent_if_abandoned(&self) -> u32 {
+        let committed = self.is_sampling() && self.forecaster.is_committed();
+        self.counters.spent.saturating_add(committed.into())
     }
 
     fn schedule(&self, fitting: &Fitting, channel: usize) -> Schedule {
@@ -162,14 +169,14 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             self.learners.learner(index).is_some_and(|learner| learner.has_fitted(&scope))
         });
         self.end_stretch(certified);
-        self.counters.fitting = None;
+        (self.counters.fitting, self.counters.keeps_sample) = (None, certified);
         if certified {
             self.counters.certified = Some(scope);
         }
         certified
     }
 
-    fn end_stretch(&mut self, certified: bool) {
+    pub(super) fn end_stretch(&mut self, certified: bool) {
         for index in 0..self.channels.len() {
             if let Some(learner) = self.learners.learner_mut(index) {
                 learner.conclude(certified, self.forecaster.layout());

@@ -43,7 +43,8 @@ pub enum MonitorError {
     Damaged,
     /// The state was saved in a format that only a later release reads.
     NewerFormat,
-    /// The state was saved by a model with other equations or settings.
+    /// The state was saved by a model with other equations or settings, so only its count of
+    /// certificates was kept: see [`Monitor::discarded`](super::Monitor::discarded).
     OtherModel,
     /// Parts of saved state must follow each other and be multiples of 4 bytes, the first 24 or more.
     Parts,

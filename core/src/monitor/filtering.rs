@@ -309,7 +309,7 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         (self.update, self.anchor, self.identified) = (Update::new(true, None), [0.0; _], [0; _]);
     }
 
-    fn walk(&mut self, _: u32, visit: Visitor) {
+    fn walk(&mut self, visit: Visitor) {
         self.windows.get_mut().walk(visit);
         self.sensors.walk(visit);
         self.anchor.walk(visit);
@@ -318,6 +318,10 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
 
     fn interrupt(&mut self) {
         self.windows.get_mut().interrupt();
+    }
+
+    fn hold_inputs(&mut self) {
+        self.windows.get_mut().hold_inputs();
     }
 
     fn advance<M, L: Learners, S: DerefMut<Target = [f32]>>(

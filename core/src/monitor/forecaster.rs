@@ -29,15 +29,17 @@ pub trait Forecaster: Sized {
     /// Forgets all that it has seen.
     #[doc(hidden)]
     fn clear(&mut self);
-    /// All that it keeps besides its stretches, as saved state of this version has it.
+    /// All that it keeps besides its stretches, as saved state has it.
     #[doc(hidden)]
-    fn walk(&mut self, version: u32, visit: Visitor);
+    fn walk(&mut self, visit: Visitor);
     /// Fills in what saved state of version 1 lacked.
     #[doc(hidden)]
     fn migrate(&mut self) {}
 
     #[doc(hidden)]
     fn interrupt(&mut self);
+    #[doc(hidden)]
+    fn hold_inputs(&mut self);
     /// Takes a reading, and hands the monitor's learners its steps and the windows that it ends.
     /// Returns one bit for each state to which the reading was of no use.
     #[doc(hidden)]

@@ -68,6 +68,8 @@ pub trait DynLearner {
     fn outlook_mut(&mut self) -> &mut Outlook;
     fn active_alarms(&self) -> Alarms;
     fn acknowledge(&mut self, alarm: Alarm);
+    /// Starts the score of `degraded` again, with the settings of this layout.
+    fn restart_score(&mut self, layout: &Layout);
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate>;
     fn forecast(&self) -> Option<Forecast>;
@@ -170,6 +172,10 @@ impl<const D: usize> DynLearner for Learner<D> {
     fn acknowledge(&mut self, alarm: Alarm) {
         self.outlook.no_data &= alarm != Alarm::NoData;
         self.watch.iter_mut().for_each(|watch| watch.episodes.end(alarm));
+    }
+
+    fn restart_score(&mut self, layout: &Layout) {
+        self.watch.iter_mut().for_each(|watch| watch.restart_score(layout));
     }
 
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate> {

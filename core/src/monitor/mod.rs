@@ -51,12 +51,14 @@ mod error;
 mod event;
 mod filtering;
 mod forecaster;
+mod header;
 mod learner;
 mod learners;
 mod live;
 mod outlook;
 mod query;
 mod regression;
+mod restore;
 mod saved;
 mod steps;
 mod tracker;
@@ -75,6 +77,7 @@ pub use event::{Event, Events};
 pub use filtering::HoldsWindows;
 pub use filtering::{FilterMonitor, Filtering};
 pub use forecaster::Forecaster;
+pub use header::{Change, Discarded};
 pub use learner::Learner;
 #[doc(hidden)]
 pub use learner::{DynLearner, WithEvidence};
@@ -84,7 +87,7 @@ pub use learners::{AnyLearner, Learners};
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
 pub use regression::Regression;
-pub use saved::Restored;
+pub use restore::Restored;
 
 use crate::forecast::{Clock, Outcome, Reservoirs, Scope};
 use crate::model::{Layout, MAX_STATES, Reading};
@@ -116,8 +119,12 @@ pub struct Monitor<M, L, S, F = Regression<M>> {
     counters: Counters,
     /// One bit for each state that the last reading may have left unheard.
     unheard: u16,
+    joint_delta: f32,
+    omits_sample: bool,
+    cursor: saved::Cursor,
     /// Set while saved state is half restored.
-    restoring: Option<saved::Progress>,
+    restoring: Option<restore::Progress>,
+    discarded: Discarded,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -138,8 +145,10 @@ struct Counters {
     /// Of the first channel's certificate.
     certified: Option<Scope>,
     paused: bool,
+    /// Whether the slots still hold the sample of that certificate.
+    keeps_sample: bool,
 }
-stored!(Counters { seed, spent, fitting, certified, paused });
+stored!(Counters { seed, spent, fitting, certified, paused, keeps_sample });
 
 /// A window's place in its stretch if it is sampled, and the slots that it takes.
 struct Draw {
@@ -160,7 +169,11 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             generator: Generator::new(0),
             counters: Counters::ZERO,
             unheard: 0,
+            joint_delta: 0.0,
+            omits_sample: false,
+            cursor: saved::Cursor::IDLE,
             restoring: None,
+            discarded: Discarded::default(),
         }
     }
 
@@ -169,7 +182,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     pub fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
         self.forecaster.begin(clock)?;
         let layout = self.forecaster.layout();
-        self.reservoirs = Reservoirs::new(layout);
+        (self.reservoirs, self.joint_delta) = (Reservoirs::new(layout), layout.delta);
+        (self.restoring, self.cursor.saving) = (None, false);
         if self.slots.len() < self.reservoirs.floats() {
             return Err(MonitorError::Slots { needed: self.reservoirs.floats() });
         }
@@ -197,15 +211,25 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     /// Takes the next reading, and does one slice of any fit that is under way.
     pub fn push(&mut self, reading: &Reading) -> Events {
+        self.take_reading(reading, true)
+    }
+
+    /// As [`push`](Self::push), but leaves any fit to [`work`](Self::work). Its worst case is short
+    /// enough for an interrupt.
+    pub fn push_without_fitting(&mut self, reading: &Reading) -> Events {
+        self.take_reading(reading, false)
+    }
+
+    fn take_reading(&mut self, reading: &Reading, fits: bool) -> Events {
         let mut events = Events::default();
-        if self.restoring.is_some() {
+        if !self.may_change() {
             return events;
         }
         let unheard = F::advance(self, reading, &mut events);
         if unheard | self.unheard != 0 {
             self.listen(unheard, &mut events);
         }
-        if self.counters.fitting.is_some() {
+        if self.counters.fitting.is_some() && fits {
             self.run_slice(&mut events);
         }
         events
@@ -213,8 +237,27 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     /// Declares that an unknown time passes before the next reading. Call it after a reset, when
     /// the restarted clock could pass for the old one.
+    ///
+    /// A model with lags then counts no window until they [recover](crate::forecast::DropCause::Recovering).
     pub fn interrupt(&mut self) {
-        self.forecaster.interrupt();
+        if self.may_change() {
+            self.forecaster.interrupt();
+        }
+    }
+
+    /// Declares that the inputs keep their last values until the next reading, as over a sleep
+    /// through which the clock runs on. Their lags then need no time to recover.
+    pub fn hold_inputs(&mut self) {
+        if self.may_change() {
+            self.forecaster.hold_inputs();
+        }
+    }
+
+    /// To be asked before any saved word is changed. It ends a save that is under way.
+    #[inline]
+    fn may_change(&mut self) -> bool {
+        self.cursor.saving = false;
+        self.restoring.is_none()
     }
 
     #[inline]
@@ -224,6 +267,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     #[inline]
     fn draw(&mut self, place: Option<u64>) -> Draw {
+        self.counters.keeps_sample &= place.is_none();
         let slots = place.map(|place| self.reservoirs.draw(place, &mut self.generator));
         Draw { place, slots: slots.unwrap_or_default() }
     }
@@ -256,6 +300,6 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.forecaster.clear();
         self.generator = Generator::new(seed);
         self.counters = Counters { seed, spent, ..Counters::ZERO };
-        (self.unheard, self.restoring) = (u16::MAX, None);
+        self.unheard = u16::MAX;
     }
 }

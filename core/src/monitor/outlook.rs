@@ -38,7 +38,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// Ends an alarm's episode now. This mutes nothing: if the fault is still there, its next sign
     /// raises the alarm anew.
     pub fn acknowledge(&mut self, state: usize, alarm: Alarm) {
-        let index = self.channel(state).filter(|_| self.restoring.is_none()).map(|found| found.0);
+        let index = self.channel(state).map(|found| found.0).filter(|_| self.may_change());
         if let Some(learner) = index.and_then(|index| self.learners.learner_mut(index)) {
             learner.acknowledge(alarm);
         }
@@ -49,8 +49,11 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// keep pushing readings without values.
     pub fn time_out(&mut self) -> Events {
         let mut events = Events::default();
+        if !self.may_change() {
+            return events;
+        }
         for (index, channel) in self.channels.iter().enumerate() {
-            if let (Some(learner), None) = (self.learners.learner_mut(index), &self.restoring) {
+            if let Some(learner) = self.learners.learner_mut(index) {
                 events.add_alarms(channel.state, learner.outlook_mut().fall_silent());
             }
         }

@@ -43,7 +43,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.forecaster.layout()
     }
 
-    /// The seed that its life began with, which a restore brings back.
+    /// The seed that its life began with, which a restore brings back, or that of a later
+    /// [`reseed`](Self::reseed).
     pub fn seed(&self) -> u64 {
         self.counters.seed
     }
@@ -126,14 +127,23 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.learner(state)?.evidence()
     }
 
-    /// A row of a state's *sealed* sample: its features, then its change. An open sample stays
-    /// hidden, since the time of sealing must not depend on it.
+    /// A row of a state's *sealed* sample, until the next begins: its features, then its change. An
+    /// open sample stays hidden, since the time of sealing must not depend on it.
     #[doc(hidden)]
     pub fn sealed_row(&self, state: usize, audit: bool, index: usize) -> Option<&[f32]> {
-        let (place, channel) = self.channel(state).filter(|_| self.phase() == Phase::Certifying)?;
-        let windows = self.forecaster.stretch(place).sampled;
-        let rows = self.reservoirs.rows(&self.slots, windows, channel.offset);
+        let sealed = self.counters.fitting.is_some() || self.counters.keeps_sample;
+        let (place, channel) =
+            self.channel(state).filter(|_| sealed && self.restoring.is_none())?;
+        let rows = self.reservoirs.rows(&self.slots, self.windows_in_slots(place), channel.offset);
         rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
+    }
+
+    /// How many windows a channel's rows in the slots were drawn from.
+    pub(super) fn windows_in_slots(&self, channel: usize) -> u64 {
+        match self.counters.certified.as_ref().filter(|_| self.counters.keeps_sample) {
+            Some(first) => self.forecaster.scope(channel, first).windows,
+            None => self.forecaster.stretch(channel).sampled,
+        }
     }
 
     fn least(&self, count: fn(&Stretch) -> u64) -> u64 {

@@ -116,10 +116,9 @@ impl<M: Model> Forecaster for Regression<M> {
         (self.stretch, self.extents.sampled, self.extents.certified) = (Stretch::ZERO, None, None);
     }
 
-    fn walk(&mut self, version: u32, visit: Visitor) {
+    fn walk(&mut self, visit: Visitor) {
         self.windows.walk(visit);
-        if version >= 2 {
-            self.windows.walk_elapsed(visit);
+        if visit.version() >= 2 {
             self.extents.walk(visit);
         }
     }
@@ -130,6 +129,10 @@ impl<M: Model> Forecaster for Regression<M> {
 
     fn interrupt(&mut self) {
         self.windows.interrupt();
+    }
+
+    fn hold_inputs(&mut self) {
+        self.windows.hold_inputs();
     }
 
     #[inline]

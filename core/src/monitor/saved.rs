@@ -1,198 +1,192 @@
 //! Saved state: a header, the words of the monitor, and a CRC-32 of both, all little-endian.
 //!
-//! It is read and written in parts, so that no device needs a second copy in RAM.
-//!
-//! Each version only adds words, which `walk` skips for an older one. So what an older state lacks
-//! stays as `start_afresh` left it, and `Forecaster::migrate` fills in whatever needs more than that.
+//! It passes through one small block, so that no device needs a second copy in RAM, and so that
+//! parts of any size take linear time. `walk` lists the words. What an older version lacks stays as
+//! `start_afresh` left it, and `Forecaster::migrate` fills in whatever needs more than that.
 
 use core::ops::DerefMut;
 
-use super::{Counters, DynLearner, Forecaster, Learners, Monitor, MonitorError};
-use crate::stored::{CHECKSUM, Stored, Visitor, walk_all, walk_generator};
+use super::header::{Header, Opening};
+use super::{Counters, DynLearner, Forecaster, Learners, Monitor};
+use crate::stored::{
+    Block, Stored, VERSION, Visitor, Walker, extend_checksum, walk_all, walk_generator,
+};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"SDCS");
-const VERSION: u32 = 2;
-const WORD: usize = 4;
+/// In bytes.
+pub(super) const WORD: usize = 4;
+pub(super) const BLOCK: usize = size_of::<Block>();
 
-/// Whether more of a saved state is expected.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[must_use = "a monitor that is partly restored ignores readings"]
-pub enum Restored {
-    /// Pass the next part.
-    Partly,
-    /// The state is whole and checked.
-    Wholly,
+/// Where a save or a restore stands.
+#[derive(Debug, Clone)]
+pub(super) struct Cursor {
+    pub block: Block,
+    /// Of that block, and of the whole state, in bytes.
+    pub start: usize,
+    pub length: usize,
+    pub version: u32,
+    /// Of the blocks so far.
+    checksum: u32,
+    /// The word at which the sample begins, once a walk has come so far.
+    sample: usize,
+    /// Whether a save is under way. Whatever changes a saved word must clear this, so that the
+    /// checksum of a mixture of two states never agrees.
+    pub saving: bool,
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Header {
-    version: u32,
-    /// Of everything, in bytes.
-    length: u32,
-    hertz: u32,
-}
+impl Cursor {
+    pub const IDLE: Self = Self {
+        block: [[0; WORD]; _],
+        start: 0,
+        length: 0,
+        version: 0,
+        checksum: 0,
+        sample: 0,
+        saving: false,
+    };
 
-/// A restore under way.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Progress {
-    header: Header,
-    offset: usize,
-    /// What to go back to if it fails.
-    seed: u64,
-    spent: u32,
+    pub fn begin(&mut self, version: u32, length: usize) {
+        *self = Self { version, length, sample: usize::MAX, ..Self::IDLE };
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.length - self.start <= BLOCK
+    }
+
+    /// Takes the block in, and ends the last block with the checksum. False if that changed it.
+    pub fn add_to_checksum(&mut self) -> bool {
+        let words = ((self.length - self.start) / WORD - 1).min(self.block.len());
+        let (body, rest) = self.block.split_at_mut(words);
+        self.checksum = extend_checksum(self.checksum, body.as_flattened());
+        let checksum = self.checksum.to_le_bytes();
+        rest.first_mut().is_none_or(|word| core::mem::replace(word, checksum) == checksum)
+    }
 }
 
 impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
+    /// Whether later saves leave the sample out, and so take a few kB whatever the slots.
+    ///
+    /// Restoring such a state keeps the certificates and the watch. It starts an empty sample, and
+    /// gives up a fit that was under way. A filter model's open stretch is lost too, which spends a
+    /// certificate's number: save again after the restore.
+    pub fn omit_sample(&mut self, omit: bool) {
+        (self.omits_sample, self.cursor.saving) = (omit, false);
+    }
+
     /// The length of the saved state in bytes, a multiple of 4. It grows as the sample fills.
     pub fn saved_len(&mut self) -> usize {
-        let mut words = 1;
-        self.walk(Header { version: VERSION, length: 0, hertz: 0 }, &mut |_| words += 1);
-        words * WORD
+        // Every word comes before this block, and so is only counted.
+        const FAR: usize = isize::MAX as usize;
+        let mut walker = Walker::saving(FAR);
+        self.walk(&mut walker);
+        if !self.omits_sample {
+            self.walk_sample(&mut walker);
+        }
+        (FAR.wrapping_add_signed(walker.place) + 1) * WORD
     }
 
     /// Fills `part` with the saved state from byte `offset` on, and returns how many bytes there
-    /// were: 0 at the end. Push no reading between the parts of one save; a restore would refuse
-    /// the mixture. The monitor is left as it was.
-    pub fn save_part(&mut self, offset: usize, part: &mut [u8]) -> usize {
-        if self.restoring.is_some() {
-            return 0;
-        }
-        let (length, hertz) = (self.saved_len() as u32, self.forecaster.clock().hertz);
-        let header = Header { version: VERSION, length, hertz };
-        let (mut position, mut written) = (0, 0);
-        let mut emit = |word: u32| {
-            for byte in word.to_le_bytes() {
-                if let Some(slot) = part.get_mut(written).filter(|_| position >= offset) {
-                    *slot = byte;
-                    written += 1;
-                }
-                position += 1;
-            }
-        };
-        let checksum = self.checksum(header, &mut emit);
-        emit(checksum);
-        written
-    }
-
-    /// Replaces everything that the monitor has learned by a saved state, which may be followed by
-    /// padding. If the bytes are damaged or of another model, the monitor is left as it was.
+    /// were: 0 at the end. Parts that follow each other take linear time, whatever their size.
     ///
-    /// The run goes on as if unbroken, to the bit; see [`interrupt`](Self::interrupt) for when it
-    /// was not. The count of spent certificates never goes down.
-    pub fn restore(&mut self, saved: &[u8]) -> Result<(), MonitorError> {
-        let length = self.read_header(saved)?.length as usize;
-        let whole = saved.get(..length).and_then(<[u8]>::split_last_chunk);
-        match whole {
-            Some((body, checksum)) if CHECKSUM.checksum(body) == u32::from_le_bytes(*checksum) => {
-                self.restore_part(0, &saved[..length]).map(drop)
+    /// Push no reading between the parts of one save; a restore would refuse the mixture. The
+    /// monitor is left as it was.
+    pub fn save_part(&mut self, offset: usize, part: &mut [u8]) -> usize {
+        if !self.cursor.saving || offset < self.cursor.start.max(1) {
+            if self.restoring.is_some() {
+                return 0;
             }
-            _ => Err(MonitorError::Damaged),
+            self.begin_save();
         }
-    }
-
-    /// As [`restore`](Self::restore), a part at a time from `offset` 0 on. Damage may show only
-    /// with the last part, and then the monitor starts commissioning afresh.
-    pub fn restore_part(&mut self, offset: usize, part: &[u8]) -> Result<Restored, MonitorError> {
-        let (words, []) = part.as_chunks::<WORD>() else { return Err(MonitorError::Parts) };
-        if offset == 0 {
-            let header = self.read_header(part)?;
-            let (seed, spent) = self
-                .restoring
-                .map_or((self.counters.seed, self.counters.spent), |p| (p.seed, p.spent));
-            self.start_afresh(seed, spent);
-            self.restoring = Some(Progress { header, offset, seed, spent });
-        }
-        let progress = self.restoring.filter(|p| p.offset == offset).ok_or(MonitorError::Parts)?;
-        let Progress { header, seed, spent, .. } = progress;
-
-        let word_at = |position: usize| {
-            Some(u32::from_le_bytes(*words.get(position.checked_sub(offset / WORD)?)?))
-        };
-        let mut position = 0;
-        self.walk(header, &mut |word| {
-            *word = word_at(position).unwrap_or(*word);
-            position += 1;
-        });
-        // A word that its field cannot hold does not read back.
-        let (mut position, mut intact) = (0, true);
-        self.walk(header, &mut |word| {
-            intact &= word_at(position).is_none_or(|given| given == *word);
-            position += 1;
-        });
-        let end = offset.saturating_add(part.len());
-        if intact && end < header.length as usize {
-            self.restoring = Some(Progress { offset: end, ..progress });
-            return Ok(Restored::Partly);
-        }
-
-        let whole = intact && (position + 1) * WORD == header.length as usize;
-        if !whole || word_at(position) != Some(self.checksum(header, &mut |_| {})) {
-            self.start_afresh(seed, spent);
-            return Err(MonitorError::Damaged);
-        }
-        self.restoring = None;
-        if header.version < 2 {
-            self.forecaster.migrate();
-        }
-        self.spend_certificates(spent);
-        if header.hertz != self.forecaster.clock().hertz {
-            self.interrupt();
-        }
-        Ok(Restored::Wholly)
-    }
-
-    fn read_header(&self, saved: &[u8]) -> Result<Header, MonitorError> {
-        let words = saved.as_chunks::<WORD>().0.first_chunk().ok_or(MonitorError::Damaged)?;
-        let [magic, version, length, fingerprint, layout, hertz] = words.map(u32::from_le_bytes);
-        match (magic, version) {
-            (MAGIC, 1..=VERSION) if [fingerprint, layout] != self.identity() => {
-                Err(MonitorError::OtherModel)
+        let count = self.cursor.length.saturating_sub(offset).min(part.len());
+        let mut place = offset - self.cursor.start;
+        for byte in &mut part[..count] {
+            while place >= BLOCK {
+                (self.cursor.start, place) = (self.cursor.start + BLOCK, place - BLOCK);
+                self.save_block();
             }
-            (MAGIC, 1..=VERSION) if (length as usize).is_multiple_of(WORD) => {
-                Ok(Header { version, length, hertz })
-            }
-            (MAGIC, version) if version > VERSION => Err(MonitorError::NewerFormat),
-            _ => Err(MonitorError::Damaged),
+            *byte = self.cursor.block.as_flattened()[place];
+            place += 1;
         }
+        count
     }
 
-    fn identity(&self) -> [u32; 2] {
-        [self.forecaster.fingerprint(), self.forecaster.layout().checksum()]
+    #[inline(never)]
+    fn begin_save(&mut self) {
+        let length = self.saved_len();
+        let mut header = self.header(VERSION);
+        header.opening.length = length as u32;
+        let mut walker = Walker::saving(0);
+        header.walk(&mut walker);
+        self.cursor.begin(VERSION, length);
+        (self.cursor.block, self.cursor.saving) = (walker.block, true);
+        self.save_block();
     }
 
-    fn checksum(&mut self, header: Header, each: &mut dyn FnMut(u32)) -> u32 {
-        let mut digest = CHECKSUM.digest();
-        self.walk(header, &mut |word| {
-            digest.update(&word.to_le_bytes());
-            each(*word);
-        });
-        digest.finalize()
+    #[inline(never)]
+    fn save_block(&mut self) {
+        self.exchange(false, self.omits_sample);
+        self.cursor.add_to_checksum();
     }
 
-    fn walk(&mut self, header: Header, visit: Visitor) {
-        let [fingerprint, layout] = self.identity();
-        [MAGIC, header.version, header.length, fingerprint, layout, header.hertz].walk(visit);
-        let Counters { seed, spent, fitting, certified, paused } = &mut self.counters;
+    pub(super) fn header(&self, version: u32) -> Header {
+        let mut header = Header::of(self.layout(), self.forecaster.fingerprint(), version);
+        header.opening.hertz = self.forecaster.clock().hertz;
+        (header.joint_delta, header.omits_sample) = (self.joint_delta, self.omits_sample);
+        (header.spent, header.spent_without_sample) =
+            (self.counters.spent, self.spent_if_abandoned());
+        header
+    }
+
+    /// Moves the cursor's block to or from the monitor. If that is the last, returns the length of
+    /// the whole state.
+    #[inline(never)]
+    pub(super) fn exchange(&mut self, restores: bool, omits_sample: bool) -> usize {
+        let Cursor { block, start, version, sample, .. } = self.cursor;
+        let first = start / WORD;
+        let mut walker = Walker { block, place: -first.cast_signed(), restores, version };
+        let words = |walker: &Walker| first.wrapping_add_signed(walker.place);
+        if sample <= first {
+            walker.pass(sample);
+        } else {
+            self.walk(&mut walker);
+            if !walker.is_done() {
+                self.cursor.sample = words(&walker);
+            }
+        }
+        if !omits_sample {
+            self.walk_sample(&mut walker);
+        }
+        self.cursor.block = walker.block;
+        (words(&walker) + 1) * WORD
+    }
+
+    /// All the words before the sample.
+    fn walk(&mut self, visit: Visitor) {
+        let version = visit.version();
+        visit.pass(Opening::header_words(version));
+        let Counters { seed, spent, fitting, certified, paused, keeps_sample } = &mut self.counters;
         seed.walk(visit);
         spent.walk(visit);
         walk_all(self.forecaster.stretches_mut(), visit);
         fitting.walk(visit);
         certified.walk(visit);
         walk_generator(&mut self.generator, visit);
-        self.forecaster.walk(header.version, visit);
+        self.forecaster.walk(visit);
         for index in 0..self.channels.len() {
             if let Some(learner) = self.learners.learner_mut(index) {
                 DynLearner::walk(learner, visit);
-                if header.version >= 2 {
+                if version >= 2 {
                     learner.outlook_mut().walk(visit);
                 }
             }
         }
-        if header.version >= 2 {
+        if version >= 2 {
             paused.walk(visit);
+            keeps_sample.walk(visit);
         }
-        let longest = self.forecaster.stretches().iter().map(|stretch| stretch.sampled).max();
+    }
+
+    fn walk_sample(&mut self, visit: Visitor) {
+        let longest = (0..self.channels.len()).map(|index| self.windows_in_slots(index)).max();
         for filled in self.reservoirs.filled(longest.unwrap_or(0)) {
             walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);
         }

@@ -30,8 +30,13 @@ impl<const D: usize> Watch<D> {
         self.fitted = *fitted;
         self.steps = steps;
         self.tracker = Tracker::new(&fitted.posterior.spread);
-        self.cusum = Cusum::new(fitted.claims.pac_bayes_miss, layout.run_length);
         self.episodes = Episodes::ZERO;
+        self.restart_score(layout);
+    }
+
+    #[inline(never)]
+    pub fn restart_score(&mut self, layout: &Layout) {
+        self.cusum = Cusum::new(self.fitted.claims.pac_bayes_miss, layout.run_length);
     }
 
     /// Judges one step, the last of `flat` identical readings.

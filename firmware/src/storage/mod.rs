@@ -21,6 +21,7 @@
 //! }
 //! ```
 
+mod dump;
 mod error;
 mod slot;
 #[cfg(test)]
@@ -31,6 +32,7 @@ use core::ops::{DerefMut, Range};
 use embedded_storage::nor_flash::NorFlash;
 use sdecert_core::monitor::{Forecaster, Learners, Monitor, MonitorError, Phase};
 
+pub use dump::read_dump;
 pub use error::StoreError;
 use slot::{Header, Mark, Slot, Source};
 

@@ -5,6 +5,8 @@
 //! `cargo run --release --bin count_scalars` in this folder.
 #![no_std]
 
+pub mod life;
+
 use core::hint::black_box;
 
 pub use cortex_m_rt::entry;
