@@ -85,3 +85,20 @@ fn under_nohup_a_hang_up_is_ignored() {
     running.signal("TERM");
     assert_eq!(running.end().0, Some(1));
 }
+
+#[test]
+fn a_silent_stream_raises_no_data_while_it_is_still_open() {
+    let scratch = certified();
+    let mut running = Running::start(&scratch, "--default-signal", "--patience 0.5 --save state");
+    assert!(running.answer("").starts_with("alarm at row 0 (the start): no_data"));
+    assert!(running.answer(&heater_log(800..850)).starts_with("alarm at row 50 (849 s): no_data"));
+    running.signal("TERM");
+    let (status, text) = running.end();
+    assert!(status == Some(1) && text.contains("Still active: no_data"), "{text}");
+
+    let mut running = Running::start(&scratch, "--default-signal", "--out table");
+    assert!(running.answer("").starts_with("alarm still active: no_data"));
+    running.signal("INT");
+    let (status, text) = running.end();
+    assert!(status == Some(1) && text.contains("No window of T was watched"), "{text}");
+}

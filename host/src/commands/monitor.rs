@@ -1,6 +1,7 @@
 //! The `monitor` command.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use sdecert_core::monitor::Alarm;
 
@@ -24,6 +25,9 @@ pub struct Args {
     /// End an alarm that is active in the state; a fault that lasts raises it anew
     #[arg(long, value_name = "KIND", value_parser = alarm_named, conflicts_with = "commission")]
     acknowledge: Vec<Alarm>,
+    /// Raise no_data once a live stream has given no row for so long [default: 10 periods]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    patience: Option<Duration>,
     /// Write each window's promise, forecast, band and signals
     #[arg(long, value_name = "CSV")]
     out: Option<PathBuf>,
@@ -36,14 +40,19 @@ fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("give a number between 0 and 1, such as 0.5")
 }
 
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number above 0, such as 90")
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
-    let Args { common, commission, inject, acknowledge, out } = args;
+    let Args { common, commission, inject, acknowledge, patience, out } = args;
     let (model, files) = (common.load(out.as_ref())?, common.state_files(false)?);
     let rows @ [_, commissioned] = common.commissioning(&model, commission)?;
     let injector = Injector::new(inject, &model, commission.map_or(0, |_| commissioned))?;
     let stop = common.is_endless().then(Stop::default);
     stop.iter().try_for_each(signals::catch)?;
-    let reader = common.open(&model)?.announcing("monitoring");
+    let reader = common.open(&model)?.announcing("monitoring").watched();
     let mut watch = common.start("monitor", &model, reader, out.as_ref())?;
     match &files.saved {
         Some(saved) if watch.session.restore(saved)? => {}
@@ -58,7 +67,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     for alarm in acknowledge {
         watch.session.alarms(Some(alarm))?;
     }
-    let findings = watch.run(injector, stop.map(|stop| Endless { stop }))?;
+    let findings = watch.run(injector, stop.map(|stop| Endless { stop, patience }))?;
     files.save(|| watch.session.save())?;
     watch.show(&findings)?;
     let horizon = model.forecast.map_or(0, |settings| settings.horizon);

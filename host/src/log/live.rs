@@ -20,10 +20,12 @@ const POLL: Duration = Duration::from_millis(50);
 pub type Stop = Arc<AtomicBool>;
 
 impl Reader {
-    /// Shows `take` the remaining rows in batches. No row of a live stream waits for a later one.
+    /// Shows `take` the remaining rows in batches. No row of a live stream waits for a later one,
+    /// and an empty batch tells that it has given none for as long as `patience`.
     pub fn follow(
         &mut self,
         stop: &Stop,
+        patience: Duration,
         mut take: impl FnMut(&[Row], &Labels) -> Result<()>,
     ) -> Result<()> {
         let (mut labels, mut rows) = (self.labels(), Vec::with_capacity(BATCH));
@@ -46,13 +48,18 @@ impl Reader {
                 {}
                 Ok(())
             });
-            let taken = read.iter().try_for_each(|(first, calendar)| {
+            let mut taken = Ok(());
+            while taken.is_ok()
+                && let first @ (Ok(_) | Err(RecvTimeoutError::Timeout)) =
+                    read.recv_timeout(patience)
+            {
                 rows.clear();
-                rows.push(first);
-                rows.extend(read.try_iter().take(BATCH - 1).map(|(row, _)| row));
-                labels.calendar = calendar;
-                take(&rows, &labels)
-            });
+                for (row, calendar) in first.into_iter().chain(read.try_iter()).take(BATCH) {
+                    rows.push(row);
+                    labels.calendar = calendar;
+                }
+                taken = take(&rows, &labels);
+            }
             let stopped = stop.swap(true, Relaxed);
             drop(read);
             let ending = reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

@@ -33,6 +33,7 @@ pub struct Reader {
     judged_at: u64,
     /// Whether several series in one table are let through.
     pools: bool,
+    watched: bool,
     /// None for a silent reader.
     announced: Option<Announced>,
     ended: bool,
@@ -100,6 +101,7 @@ impl Reader {
             bytes,
             judged_at: ROWS_TO_JUDGE,
             pools: false,
+            watched: false,
             announced: None,
             ended: false,
         })
@@ -121,6 +123,12 @@ impl Reader {
     /// Lets several series in one table through, for [`learned`](Self::learned) to tell of.
     pub fn pooling(mut self) -> Self {
         self.pools = true;
+        self
+    }
+
+    /// For a watch, where a column without any reading is a fault of the sensor and not of the log.
+    pub fn watched(mut self) -> Self {
+        self.watched = true;
         self
     }
 
@@ -351,7 +359,11 @@ impl Reader {
             return Err(Failure::input(format!("{log} has no rows of readings{why}")));
         }
         if let Some(column) = self.rows.empty_column() {
-            return Err(Failure::input(format!("{log} has no reading under {column}{why}")));
+            let empty = format!("{log} has no reading under {column}");
+            if !self.watched {
+                return Err(Failure::input(empty + &why));
+            }
+            console::warn(empty);
         }
         self.refuse_mixed_series(true)?;
         self.announce(true, true);

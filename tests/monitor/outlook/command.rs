@@ -100,6 +100,9 @@ fn a_dead_sensor_raises_no_data_at_its_tenth_row() {
     assert_eq!(lost["states"][0]["alarms"][0]["row"], 3010);
     exits(0, &mut sdecert!("verify", oven.scratch.file("result", lost.to_string())));
 
+    let never = json(1, &mut oven.run("monitor", 2000..2100, dead(0..2100), "--state=state"));
+    assert!(kinds(&never) == kinds(&lost) && never["states"][0]["alarms"][0]["row"] == 10);
+
     let back = json(1, &mut oven.run("monitor", 2000..4000, dead(3000..3100), "--state=state"));
     assert!(kinds(&back).0.contains(&"no_data") && kinds(&back).1 == &json!([]));
 }

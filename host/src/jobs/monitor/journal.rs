@@ -1,6 +1,7 @@
 //! What the device reports while it watches, summed up in bounded memory and passed on as it comes.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use sdecert_core::monitor::{Alarm, Alarms};
 
@@ -76,6 +77,8 @@ pub struct Journal<'m> {
     /// Whether the log may never end, so that it is left once nobody hears the alarms.
     pub endless: bool,
     pub stop: Stop,
+    /// How long a live stream may give no row.
+    pub patience: Duration,
     /// Is told of each alarm at once.
     pub announce: fn(&str) -> Result<()>,
 }
@@ -89,6 +92,7 @@ impl<'m> Journal<'m> {
             table,
             endless: false,
             stop: Stop::default(),
+            patience: Duration::MAX,
             announce: |_| Ok(()),
         }
     }

@@ -196,6 +196,18 @@ impl Remote {
         )
     }
 
+    /// Declares that the readings have stopped, and returns the alarms that this raises.
+    pub fn time_out(&mut self) -> Result<Vec<(usize, Alarm)>> {
+        let mut raised = Vec::new();
+        self.ask(Request::TimeOut, &[], |notice| {
+            if let Notice::Event(_, Event::Alarm { state, alarm }) = notice {
+                raised.push((state, alarm));
+            }
+            Ok(())
+        })?;
+        Ok(raised)
+    }
+
     pub fn save(&mut self) -> Result<Vec<u8>> {
         self.download(|have| Request::Save(have as u32))
     }

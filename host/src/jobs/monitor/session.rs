@@ -190,10 +190,17 @@ impl<'m> Session<'m> {
         let (mut whole, lags_known) =
             (self.restored.is_none(), self.restored.is_none() || model.lags.is_empty());
         let (width, mut values) = (model.origins().len(), Vec::new());
-        let mut vouched = false;
+        let (mut last, mut vouched) = (None, false);
         let place =
             |state| subjects.iter().position(|subject| subject.index == state).ok_or_else(confused);
-        reader.follow(&stop, |rows, labels| {
+        reader.follow(&stop, journal.patience, |rows, labels| {
+            if rows.is_empty() {
+                for (state, alarm) in remote.time_out()? {
+                    journal.alarm(place(state)?, alarm, last.as_ref(), labels)?;
+                }
+                return Ok(());
+            }
+            last = rows.last().copied();
             batch.clear();
             values.clear();
             for (at, row) in rows.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! A session from its first row to its shown result, with the pictures and the table that are due.
 
 use std::path::Path;
+use std::time::Duration;
 
 use sdecert_core::forecast::Optimiser;
 
@@ -13,11 +14,14 @@ use super::table::Table;
 use super::{page, words};
 use crate::failure::Result;
 use crate::log::{Reader, Stop};
+use crate::model::Model;
 use crate::output::{Output, console};
 
 /// A log that may never end.
 pub struct Endless {
     pub stop: Stop,
+    /// How long it may give no row, if not as the model suggests.
+    pub patience: Option<Duration>,
 }
 
 pub struct Watch<'m> {
@@ -90,7 +94,8 @@ impl<'m> Watch<'m> {
         };
         let (mut findings, fault) = (session.findings(reader, &mut self.traces)?, injector.fault);
         self.journal.allow_for(&findings.states);
-        if let Some(Endless { stop }) = endless {
+        if let Some(Endless { stop, patience }) = endless {
+            self.journal.patience = patience.unwrap_or(usual_patience(session.model, &findings));
             (self.journal.endless, self.journal.stop) = (true, stop);
         }
         self.journal.recall(&session.alarms(None)?)?;
@@ -116,4 +121,13 @@ impl<'m> Watch<'m> {
             || page::page(&subjects, findings, reader.calendar(), &traces, &journal.pictures);
         output.show(findings, &findings.run.warnings, || words::text(&subjects, findings), page)
     }
+}
+
+/// Ten periods, as the device waits for ten readings, but enough for a pipe's own delays. A filter
+/// model's rows may be further apart, though never further than its longest window was long.
+fn usual_patience(model: &Model, findings: &Findings) -> Duration {
+    let spans = findings.states.iter().filter(|_| model.system.is_some()).filter_map(|s| s.span);
+    let slowest = spans.map(|span| span.longest).reduce(f64::min).unwrap_or(0.0);
+    let seconds = (10.0 * model.time.period).max(2.0 * slowest).max(2.0);
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
