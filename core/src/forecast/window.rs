@@ -91,7 +91,9 @@ pub struct Outcome {
 pub struct Made {
     /// NaN if there was none.
     pub error: f32,
-    /// The one that the filter gave the window's last reading, just before it came.
+    /// That of a second filter, frozen at the certified parameters.
+    pub certified_error: f32,
+    /// The deviation that the filter gave the window's last reading, just before it came.
     pub deviation: f32,
 }
 

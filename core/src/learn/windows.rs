@@ -4,6 +4,7 @@
 //! advance with the measured inputs and see no reading. At the close the centre's gives the
 //! forecast `F`, and the differences give its slopes `φ` by the coordinates `w`.
 
+use super::frozen::Frozen;
 use super::twins::{NUDGE, own};
 use super::{AdaptiveFilter, Coordinate};
 use crate::filter::{Filter, Mean, Parameters, Substep, Update};
@@ -26,6 +27,8 @@ pub struct FilterWindows<Y, const N: usize> {
     /// The fewest ticks that complete a window.
     reach: u64,
     open: [Option<Open<N>>; MAX_SENSORS],
+    /// For each sensor that has a certificate.
+    frozen: [Option<Frozen<N>>; MAX_SENSORS],
     /// Whether even the inputs that are joined keep their values until the next reading.
     inputs_held: bool,
 }
@@ -51,6 +54,8 @@ pub struct Closed {
     pub end: f32,
     /// `end − F`; NaN if the filter restarted meanwhile.
     pub error: f32,
+    /// The same for the frozen filter's forecast, if the sensor has a certificate.
+    pub certified_error: f32,
     /// `φ`.
     pub slopes: Physical,
     /// `wₜ`, the learner's mean at the opening.
@@ -67,6 +72,7 @@ impl<Y: FilterModel<N>, const N: usize> FilterWindows<Y, N> {
             adaptive: AdaptiveFilter::idle(model),
             reach: 0,
             open: [const { None }; _],
+            frozen: [const { None }; _],
             inputs_held: false,
         }
     }
@@ -77,11 +83,15 @@ impl<Y: FilterModel<N>, const N: usize> FilterWindows<Y, N> {
 
     #[inline(never)]
     fn advance(&mut self, reading: &Reading) -> Update {
-        let Self { adaptive, open, .. } = self;
+        let Self { adaptive, open, frozen, .. } = self;
         let (ticks, physical) = (adaptive.filter.timeline.until(reading), adaptive.counts.physical);
         let update = adaptive.push_with(reading, |system, step| {
             open.iter_mut().flatten().for_each(|open| open.advance(system, step, physical));
+            frozen.iter_mut().flatten().for_each(|frozen| frozen.predict(system, step));
         });
+        for frozen in frozen.iter_mut().flatten() {
+            frozen.correct(&adaptive.filter, reading, &update);
+        }
         for open in open.iter_mut().flatten() {
             open.ticks = ticks.map_or(UNKNOWN, |ticks| open.ticks.saturating_add(ticks.into()));
             open.restarted |= update.restart().is_some();
@@ -109,6 +119,8 @@ pub trait DynWindows {
     fn is_due(&self, sensor: usize) -> bool;
     /// Opens a window at that reading, and returns the one that it closes.
     fn reopen(&mut self, sensor: usize, reading: f32) -> Option<Closed>;
+    /// Starts a sensor's second filter anew, at these values of the physical parameters.
+    fn freeze(&mut self, sensor: usize, certified: &[f32]);
 
     /// A state's mean and deviation.
     fn state(&self, index: usize) -> Option<[f32; 2]>;
@@ -142,12 +154,14 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
     fn clear(&mut self) {
         self.adaptive.clear();
         self.open.iter_mut().for_each(|open| *open = None);
+        self.frozen.iter_mut().for_each(|frozen| *frozen = None);
         self.inputs_held = false;
     }
 
     fn walk(&mut self, visit: Visitor) {
         self.adaptive.walk(visit);
         self.open.walk(visit);
+        self.frozen.walk(visit);
         self.inputs_held.walk(visit);
     }
 
@@ -174,7 +188,9 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
 
     fn reopen(&mut self, sensor: usize, reading: f32) -> Option<Closed> {
         let (adaptive, open) = (&self.adaptive, &mut self.open[sensor % MAX_SENSORS]);
-        let closed = open.as_ref().map(|open| open.close(adaptive, sensor, reading));
+        let frozen = self.frozen[sensor % MAX_SENSORS].as_mut();
+        let certified = frozen.map_or(f32::NAN, |it| it.reopen(&adaptive.filter, sensor, reading));
+        let closed = open.as_ref().map(|open| open.close(adaptive, sensor, reading, certified));
         *open = Some(Open {
             centre: adaptive.filter.estimate.mean,
             twins: adaptive.twins.means,
@@ -186,6 +202,12 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
             restarted: false,
         });
         closed
+    }
+
+    fn freeze(&mut self, sensor: usize, certified: &[f32]) {
+        let (filter, sensor) = (&self.adaptive.filter, sensor % MAX_SENSORS);
+        let forecast = self.open[sensor].as_ref().map_or(filter.estimate.mean, |open| open.centre);
+        self.frozen[sensor] = Some(Frozen::new(filter, forecast, certified));
     }
 
     fn state(&self, index: usize) -> Option<[f32; 2]> {
@@ -215,6 +237,7 @@ impl<const N: usize> Open<N> {
         adaptive: &AdaptiveFilter<impl System<N>, N>,
         sensor: usize,
         end: f32,
+        certified_error: f32,
     ) -> Closed {
         let Filter { system, timeline, clock, .. } = &adaptive.filter;
         let forecast = self.centre.reads(system, sensor, &timeline.inputs, &self.parameters);
@@ -229,6 +252,7 @@ impl<const N: usize> Open<N> {
             start: self.start,
             end,
             error: if self.restarted { f32::NAN } else { forecast.error(end) },
+            certified_error: if self.restarted { f32::NAN } else { certified_error },
             slopes,
             coordinates: self.coordinates,
             seconds: (self.ticks != UNKNOWN).then(|| self.ticks as f32 / clock.hertz as f32),

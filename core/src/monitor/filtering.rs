@@ -1,7 +1,7 @@
 //! The monitor of a model with hidden states. Each sensor has windows of its own.
 //!
 //! A window with the forecast `F + φ · (w − wₜ)` is the row `reading − F + φ · wₜ ≈ φ · w` of a
-//! regression, so the sample, the fit, the bounds and the watch are those of one. That is sound
+//! regression, so the sample, the fit, the bounds and the tracker are those of one. That is sound
 //! because the filter and its learner never see the sample or the certified posterior: the rows are
 //! a function of the stream alone.
 
@@ -35,6 +35,8 @@ pub struct Filtering<W> {
     anchor: Physical,
     /// One bit for each parameter that the learner had identified then, and at the certificate's.
     identified: [u32; 2],
+    /// Whether there are new certificates, at which the second filters are still to be frozen.
+    to_freeze: bool,
 }
 
 /// What is kept for one channel.
@@ -169,6 +171,7 @@ impl<M, W: HoldsWindows, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L,
             sensors: Stored::ZERO,
             anchor: Stored::ZERO,
             identified: Stored::ZERO,
+            to_freeze: false,
         };
         Self::of(filtering, learners, slots)
     }
@@ -213,6 +216,15 @@ impl<W: HoldsWindows> Filtering<W> {
 
     fn is_identified(&self, parameter: usize) -> bool {
         self.windows.get().parameter(parameter).is_some_and(|(_, w)| w.is_identified())
+    }
+
+    #[cold]
+    fn freeze<M, L: Learners, S: DerefMut<Target = [f32]>>(monitor: &mut Monitor<M, L, S, Self>) {
+        for sensor in 0..MAX_SENSORS {
+            if let Some(certificate) = monitor.certificate(sensor) {
+                monitor.forecaster.windows.get_mut().freeze(sensor, certificate.parameters());
+            }
+        }
     }
 
     /// Takes one certified sensor's reading, which the filter has seen.
@@ -278,7 +290,11 @@ fn linearised(closed: &Closed, deviation: f32, tolerance: f32) -> (Outcome, Opti
         change: known(change),
         reading: closed.end,
         movement: closed.end - closed.start,
-        made: Some(Made { error: known(closed.error), deviation }),
+        made: Some(Made {
+            error: known(closed.error),
+            certified_error: known(closed.certified_error),
+            deviation,
+        }),
     };
     (outcome, rounding)
 }
@@ -306,6 +322,7 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         self.windows.get_mut().clear();
         self.stretches.fill(Stored::ZERO);
         self.sensors.fill(Stored::ZERO);
+        self.to_freeze = false;
         (self.update, self.anchor, self.identified) = (Update::new(true, None), [0.0; _], [0; _]);
     }
 
@@ -314,6 +331,7 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         self.sensors.walk(visit);
         self.anchor.walk(visit);
         self.identified.walk(visit);
+        self.to_freeze.walk(visit);
     }
 
     fn interrupt(&mut self) {
@@ -329,6 +347,9 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         reading: &Reading,
         events: &mut Events,
     ) -> u16 {
+        if core::mem::take(&mut monitor.forecaster.to_freeze) {
+            Self::freeze(monitor);
+        }
         monitor.forecaster.update = monitor.forecaster.windows.get_mut().push(reading);
         if monitor.forecaster.update.is_waiting() {
             return u16::MAX;
@@ -373,7 +394,7 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
         for (sensor, stretch) in self.sensors.iter_mut().zip(&mut self.stretches) {
             if certified {
                 (sensor.certified, sensor.first_certified) = (sensor.count, stretch.unsampled);
-                self.identified[1] = self.identified[0];
+                (self.identified[1], self.to_freeze) = (self.identified[0], true);
             }
             (sensor.count, sensor.within, stretch.sampled) = (Count::EMPTY, false, 0);
         }

@@ -77,37 +77,37 @@ impl<L: Learners> Learners for &mut L {
     }
 }
 
-macro_rules! any_learner {
-    ($(#[$about:meta])* $any:ident($size:ident): $($name:ident = $dimension:literal),*) => {
-        $(#[$about])*
-        #[derive(Debug, Clone)]
-        pub struct $any($size);
+/// A learner that takes the size that its state needs, for models loaded at run time.
+#[derive(Debug, Clone)]
+pub struct AnyLearner(Size);
 
+impl AnyLearner {
+    /// A learner that has seen nothing.
+    pub const fn new() -> Self {
+        Self(Size::One(Learner::new()))
+    }
+}
+
+impl Default for AnyLearner {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+macro_rules! sizes {
+    ($($name:ident = $dimension:literal),*) => {
         #[derive(Debug, Clone)]
         #[allow(clippy::large_enum_variant, reason = "there is no heap to box them on")]
-        enum $size {
+        enum Size {
             $($name(Learner<$dimension>)),*
         }
 
-        impl $any {
-            /// A learner that has seen nothing.
-            pub const fn new() -> Self {
-                Self($size::One(Learner::new()))
-            }
-        }
-
-        impl Default for $any {
-            fn default() -> Self {
-                Self::new()
-            }
-        }
-
-        impl Learners for $any {
+        impl Learners for AnyLearner {
             type Learner = dyn WithEvidence;
 
             fn reset(&mut self, _: usize, dimension: usize) {
                 match dimension {
-                    $($dimension => self.0 = $size::$name(Learner::new()),)*
+                    $($dimension => self.0 = Size::$name(Learner::new()),)*
                     _ => {}
                 }
             }
@@ -115,27 +115,17 @@ macro_rules! any_learner {
             #[inline]
             fn learner(&self, index: usize) -> Option<&Self::Learner> {
                 (index == 0).then_some(match &self.0 {
-                    $($size::$name(learner) => learner),*
+                    $(Size::$name(learner) => learner),*
                 })
             }
 
             #[inline]
             fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner> {
                 (index == 0).then_some(match &mut self.0 {
-                    $($size::$name(learner) => learner),*
+                    $(Size::$name(learner) => learner),*
                 })
             }
         }
     };
 }
-
-any_learner! {
-    /// A learner that takes the size that its state needs, up to 8, for models loaded at run time.
-    AnyLearner(Size): One = 1, Two = 2, Three = 3, Four = 4, Five = 5, Six = 6, Seven = 7, Eight = 8
-}
-
-any_learner! {
-    /// The same for a filter model's sensor, which may need more.
-    AnyFilterLearner(FilterSize):
-        One = 1, Two = 2, Three = 3, Four = 4, Five = 5, Six = 6, Seven = 7, Eight = 8, Twelve = 12
-}
+sizes!(One = 1, Two = 2, Three = 3, Four = 4, Five = 5, Six = 6, Seven = 7, Eight = 8);

@@ -12,7 +12,8 @@ pub struct Forecast {
     pub reading: f32,
     /// That reading less the certified model's forecast; `None` if the model gave no number.
     pub error: Option<f32>,
-    /// The same for the tracked model, on which the band is centred.
+    /// The same for the tracked model, on which the band is centred. For a filter model that is the
+    /// learning filter, and the certified one is a second filter, frozen at the certified parameters.
     pub tracked_error: Option<f32>,
     /// The same for repeating the window's first reading.
     pub persistence_error: Option<f32>,
@@ -79,7 +80,8 @@ pub struct Drift {
     /// a look, but that is a heuristic: an idle input alone takes it there.
     pub distance: f32,
     /// The tracked parameters' mean capped error *on the certified windows* is at most this, in
-    /// the state's unit, whenever the certificate holds.
+    /// the state's unit, whenever the certificate holds. For a filter model it is of the linearised
+    /// forecaster.
     pub mean_error_at_most: f32,
 }
 

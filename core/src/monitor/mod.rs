@@ -81,8 +81,6 @@ pub use header::{Change, Discarded};
 pub use learner::Learner;
 #[doc(hidden)]
 pub use learner::{DynLearner, WithEvidence};
-#[doc(hidden)]
-pub use learners::AnyFilterLearner;
 pub use learners::{AnyLearner, Learners};
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
@@ -160,7 +158,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     #[inline(always)]
     fn of(forecaster: F, learners: L, slots: S) -> Self {
         Self {
-            reservoirs: Reservoirs::new(forecaster.layout()),
+            // To ask the forecaster here would leave a second copy of it on the stack.
+            reservoirs: const { Reservoirs::new(&Layout::new(1.0, 1)) },
             forecaster,
             model: PhantomData,
             learners,

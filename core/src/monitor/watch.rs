@@ -64,6 +64,10 @@ impl<const D: usize> Watch<D> {
         let (tracked_error, variance) = window.made.map_or((tracked_error, variance), |made| {
             (made.error, (made.deviation / tolerance) * (made.deviation / tolerance))
         });
+        let (error, miss) = window.made.map_or((error, score.miss), |made| {
+            let hit = made.certified_error.abs() <= *tolerance;
+            (made.certified_error, if hit { 0.0 } else { 1.0 })
+        });
         let alpha = Alpha::new(layout.band_misses);
         let (half_width, covered) = outlook.window(tracked_error, variance, *tolerance, alpha);
 
@@ -81,7 +85,7 @@ impl<const D: usize> Watch<D> {
         self.tally.add(&forecast, *tolerance);
         self.last = Some(forecast);
 
-        let degraded = self.cusum.add(score.miss, layout.block);
+        let degraded = self.cusum.add(miss, layout.block);
         self.episodes.window(degraded, self.cusum.is_rising())
     }
 

@@ -159,9 +159,9 @@ impl Section<'_> {
         let marked = |chart: Chart| {
             pictures.alarms.iter().fold(chart, |chart, (kind, marks)| chart.marks(kind, marks))
         };
-        let [forecast, tracked, certified] = match words.subject.is_sensor() {
-            true => ["forecast made", "forecast made", "certified, linearised"],
-            false => ["tracked forecast", "tracked model", "certified model"],
+        let [forecast, tracked] = match words.subject.is_sensor() {
+            true => ["forecast made", "learning model"],
+            false => ["tracked forecast", "tracked model"],
         };
         let readings = self
             .chart("Readings, forecasts and the live band", &state.name, unit)
@@ -171,7 +171,9 @@ impl Section<'_> {
         ));
         let errors = self.error_chart("Forecast errors").band("band", &pictures.error_band);
         page.chart(marked(
-            errors.line(tracked, &pictures.tracked_errors).line(certified, &pictures.errors),
+            errors
+                .line(tracked, &pictures.tracked_errors)
+                .line("certified model", &pictures.errors),
         ));
         if let Some(alarms) = &state.alarms {
             // The charts mark them all.

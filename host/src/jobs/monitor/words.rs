@@ -176,12 +176,9 @@ impl<'a> Words<'a> {
         let width = live
             .median_half_width
             .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
-        let (certified, tracked) = match self.subject.is_sensor() {
-            true => ("certified, linearised forecaster", "forecasts made"),
-            false => ("certified model", "tracked one"),
-        };
+        let tracked = if self.subject.is_sensor() { "learning one" } else { "tracked one" };
         format!(
-            "Over {} watched windows, counted and not certified, the {certified} hit {}, the {tracked} {} and the \
+            "Over {} watched windows, counted and not certified, the certified model hit {}, the {tracked} {} and the \
              last reading {}. The live band, which misses at most {} of the windows of any stretch plus {EXCESS}, held {} and \
              was typically {width}; it gave no forecast on {}. {} of the windows were outside the certified envelope.",
             live.windows,
