@@ -72,6 +72,7 @@ fn lines_may_name_their_values() {
         "t:2024-03-14 09:00:0T,mac:AA:BB,x:X,u:U",
         "I (31T) oven: t=T, x=X, u=U",
         "09:00:00.120 -> t:T x:X u:U",
+        r#"{"t":T,"y":nan,"x":X,"u":U,}"#,
         r#"{"t":T,"x":X,"more":{"x":[1,2]},"u":U}"#,
         r#"  { "u": "U", "t": "2024-03-14 09:00:0T", "x": X },"#,
     ] {
@@ -112,6 +113,7 @@ fn named_settings_above_a_header_are_titles() {
 fn a_name_that_no_line_has_is_refused_with_those_that_are_there() {
     let outcome = attempt(&spec(&["tmp"]), rows("t:T,temp:X,u:U"));
     assert_refused(outcome, &["line 1", "no column \"tmp\"", "Did you mean \"temp\"?"]);
+    assert_refused(attempt(&spec(&["x"]), r#"[{"t":0,"x":1}]"#), &["one object on each line"]);
 }
 
 #[test]

@@ -205,6 +205,10 @@ fn a_serial_monitor_lends_its_clock_to_a_capture() {
     assert_eq!((model.time.columns, model.time.period), (vec![Column::Place(1)], 1.0));
     assert_eq!(model.states[0].unit.as_deref(), Some("°C"));
 
+    let spaced = oven("", |i, p, x| format!("{} {i} {x:.4} °C {p}", clock(i)));
+    let (model, _) = first_model(&Scratch::new("oven.txt", spaced), &[]);
+    assert_eq!(model.log_spec().columns, [2, 4].map(Column::Place));
+
     let with_none = oven("", |i, p, x| format!("{} Oven temp: {x:.4} C  Power: {p}", clock(i)));
     let (model, _) = first_model(&Scratch::new("oven.txt", with_none), &[]);
     assert_eq!(model.log_spec().columns, ["Oven temp".into(), "Power".into()]);

@@ -56,6 +56,18 @@ fn labels_may_be_numbers_or_stand_in_named_lines_or_under_no_header() {
 }
 
 #[test]
+fn two_columns_may_name_a_series_together() {
+    for order in [[1, 2, 4], [10, 20, 1]] {
+        let row = |row: u32| {
+            let [room, kind, t] = order.map(|every| row / every);
+            format!("{},{},{},1\n", t % 10, turn(room), ["warmth", "damp"][kind as usize % 2])
+        };
+        let log = format!("t,room,kind,x\n{}", (0..40).map(row).collect::<String>());
+        assert_refused(attempt(&spec(&["x"]), log), &["several series", "`where"]);
+    }
+}
+
+#[test]
 fn notes_modes_and_runs_of_one_plant_are_one_series() {
     for log in [
         table("mode", |row| (f64::from(row), turn(row), f64::from(row))),
@@ -64,6 +76,7 @@ fn notes_modes_and_runs_of_one_plant_are_one_series() {
         table("mode", |row| {
             (f64::from(row % 20), ["warm", "hold", "idle", "cool"][row as usize / 10], 1.0)
         }),
+        table("sensor1", |row| (f64::from(row), ["512", "513"][row as usize % 2], 1.0)),
         table("run", |row| (f64::from(row % 20), turn(row / 20), 1.0)),
         table("source", |row| (f64::from(row / 2), turn(row), [1.0, f64::NAN][row as usize % 2])),
     ] {

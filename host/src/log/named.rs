@@ -22,7 +22,14 @@ pub fn pairs(line: &[u8]) -> Option<Pairs> {
         return None;
     }
     let mut pairs = match line[start..].trim_ascii_start() {
-        [b'{', ..] => json(line, start)?,
+        // Firmware prints `nan` in what is otherwise JSON.
+        [b'{', ..] => json(line, start).or_else(|| {
+            let open = start + memchr::memchr(b'{', &line[start..])?;
+            let inner = line.trim_ascii_end().strip_suffix(b"}")?;
+            memchr::memchr2(b'{', b'}', &inner[open + 1..])
+                .is_none()
+                .then(|| labelled(inner, open + 1))?
+        })?,
         _ => labelled(line, start)?,
     };
     if !stamp.is_empty() {

@@ -174,7 +174,8 @@ fn by_names(lines: &[Line], rows: usize) -> Option<Outline> {
 /// The cells of `row` under each name, if they are as sound as the row's own.
 fn under(header: &Header, row: &Line) -> Option<Vec<String>> {
     let ((own, _), data) = row.shape.as_ref()?;
-    let mut times = [None].into_iter().chain((0..header.names.len().min(8)).map(Some));
+    let mut times =
+        [None].into_iter().chain((header.form.offset()..header.names.len().min(8)).map(Some));
     let Row { cells, groups, .. } =
         times.find_map(|time| Row::under(header, &row.text, time, 0))?;
     let cells: Vec<&[u8]> =
@@ -204,13 +205,14 @@ fn header_above<'a>(
     let mut candidates: Vec<(_, (&Line, _, _))> = Vec::new();
     for (at, line) in lines.iter().enumerate().take(readings[0] + 1) {
         let is_next = |other: &Line| other.number + 1 == line.number;
-        let neighbours = Neighbours {
+        let around = Surroundings {
             names_above: candidates.last().is_some_and(|(_, (other, ..))| is_next(other)),
+            is_row: rows.contains(&at),
             row_above: rows.contains(&at.wrapping_sub(1)) && is_next(&lines[at - 1]),
             row_below: rows.iter().any(|row| (at + 1..=at + 1 + MAX_HEADINGS).contains(row)),
         };
         for header in Header::parse_all(&line.text).unwrap_or_default().into_iter().rev() {
-            if let Some(rank) = rank(&header, line, neighbours, time)
+            if let Some(rank) = rank(&header, line, around, time)
                 && let Some(cells) = under(&header, row)
             {
                 candidates.push((rank, (line, header, cells)));
@@ -221,8 +223,9 @@ fn header_above<'a>(
 }
 
 #[derive(Clone, Copy)]
-struct Neighbours {
+struct Surroundings {
     names_above: bool,
+    is_row: bool,
     row_above: bool,
     row_below: bool,
 }
@@ -232,7 +235,7 @@ struct Neighbours {
 fn rank(
     header: &Header,
     line: &Line,
-    neighbours: Neighbours,
+    around: Surroundings,
     time: Option<&str>,
 ) -> Option<([bool; 5], usize)> {
     let names = header.names.get(header.form.offset()..)?;
@@ -241,7 +244,7 @@ fn rank(
     let starts_with_unit = first.parse::<TimeUnit>().is_ok() && !names_a_time(first);
     let has_time = any(&names_a_time) || starts_with_unit;
     let has_data = any(&|name| form::is_datum(name.as_bytes()));
-    let has_settings = any(&|name| {
+    let has_values = any(&|name| {
         name.split([':', '=']).skip(1).any(|value| form::is_datum(value.trim().as_bytes()))
     });
     let is_comment = header::uncommented(prefix::strip(&line.text)).is_some();
@@ -255,14 +258,14 @@ fn rank(
                     && names_a_time(first)
                     && !any(&|name| stamp::is_stamp(name.as_bytes()))
         }
-        false => neighbours.row_below && !neighbours.row_above && !has_data && !has_settings,
+        false => around.row_below && !(around.is_row || around.row_above || has_data || has_values),
     } && !(is_comment && is_prose);
     let is_asked = time.is_some_and(|time| matches!(header.locate(&[time.into()]), Ok(Some(_))));
     if header::uncommented(first.as_bytes()).is_some() || !is_asked && !is_plausible {
         return None;
     }
     let bracketed = names.iter().filter(|name| name.starts_with(['[', '('])).count();
-    let has_units = neighbours.names_above
+    let has_units = around.names_above
         && (2 * bracketed >= names.len() || starts_with_unit || first.contains(':'));
     let mut distinct: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
     distinct.dedup();

@@ -4,7 +4,7 @@ use super::clock::{self, Clock, Step};
 use super::column::{VALUES, Wanted};
 use super::hold::Inputs;
 use super::notation::{Ambiguity, Notation};
-use super::series::{Mixed, Series};
+use super::series::{Census, Mixed};
 use super::summary::{Cause, Position, Tallies};
 use super::table::Record;
 use super::{Column, MAX_WANTED, Spec, number, quoted_cell, stamp};
@@ -45,13 +45,7 @@ pub struct Rows {
     columns: Vec<Column>,
     inputs: Inputs,
     holds: bool,
-    /// The slot of the first label.
-    labels: usize,
-    /// One for each column of labels in the file.
-    series: Vec<Series>,
-    series_file: usize,
-    /// The first file that has been found to hold several series.
-    mixed: Option<(usize, Mixed)>,
+    census: Census,
     placeholders: Vec<f64>,
     /// For each column, the rows without a value.
     absences: [u64; MAX_WANTED],
@@ -74,10 +68,7 @@ impl Rows {
             columns: spec.columns.clone(),
             holds: inputs.any_holds(),
             inputs,
-            labels: Wanted::new(spec).slots(),
-            series: Vec::new(),
-            series_file: 0,
-            mixed: None,
+            census: Census::new(Wanted::new(spec).slots(), spec.nanoseconds()),
             placeholders: spec.missing.clone(),
             absences: [0; _],
         }
@@ -104,9 +95,7 @@ impl Rows {
         if !self.last.values[..self.columns.len()].iter().all(|&value| self.is_reading(value)) {
             self.mark_missing(record, tallies);
         }
-        if record.picked.len() > self.labels {
-            self.follow_series(record, labels, tick.nanoseconds);
-        }
+        self.census.add(record, labels, tick.nanoseconds, self.last.values[0]);
         let flaw = match tick.step {
             Step::First | Step::Regular => tick.wrapped.then_some(Cause::Wrap),
             Step::Gap | Step::Repeated if self.sparse => None,
@@ -135,29 +124,8 @@ impl Rows {
         quoted_cell(&text) + &zone
     }
 
-    /// Rows that fill different columns are one series, so only the first column counts.
-    #[inline]
-    fn follow_series(&mut self, record: &Record, labels: &[Column], time: i128) {
-        if record.context.position.file != self.series_file {
-            self.mixed = self.mixed(labels, true);
-            (self.series_file, self.series) = (record.context.position.file, Vec::new());
-        }
-        let (labels, value) = (&record.picked[self.labels..], self.last.values[0]);
-        if self.series.len() < labels.len() {
-            self.series.resize_with(labels.len(), Series::default);
-        }
-        if !value.is_nan() {
-            for (series, label) in self.series.iter_mut().zip(labels) {
-                series.add(&record.text[label.clone()], time, value, self.clock.period);
-            }
-        }
-    }
-
-    /// The first file with several series, and the column of `labels` that tells them apart.
     pub fn mixed(&self, labels: &[Column], is_whole: bool) -> Option<(usize, Mixed)> {
-        let mut columns = self.series.iter().zip(labels);
-        let latest = columns.find_map(|(series, column)| series.mixed(column, is_whole));
-        self.mixed.clone().or(latest.map(|mixed| (self.series_file, mixed)))
+        self.census.mixed(labels, is_whole)
     }
 
     /// What is wrong with `period`, and the cure.

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::column::Column;
 use super::steps::is_near;
+use super::table::Record;
 use super::{clock, form, number, zone};
 use crate::text::utf_8_or_latin_1;
 
@@ -23,9 +24,9 @@ fn has_word(heading: &str, words: &[&str]) -> bool {
 }
 
 fn names_a_source(heading: &str) -> bool {
-    const WORDS: [&str; 11] = [
+    const WORDS: [&str; 12] = [
         "id", "node", "sensor", "device", "channel", "station", "address", "addr", "mote",
-        "entity", "topic",
+        "entity", "topic", "probe",
     ];
     has_word(heading, &WORDS)
 }
@@ -47,6 +48,67 @@ pub struct Mixed {
     pub labels: [String; 2],
 }
 
+/// Follows the columns of labels through each file.
+pub struct Census {
+    /// The slot of the first label.
+    first: usize,
+    period: i128,
+    file: usize,
+    columns: Vec<Series>,
+    /// By all the labels of a row at once, as a room and a quantity name one series together.
+    joint: Series,
+    joint_label: Vec<u8>,
+    /// The first earlier file with several series.
+    found: Option<(usize, Mixed)>,
+}
+
+impl Census {
+    pub fn new(first: usize, period: i128) -> Self {
+        let (file, columns, joint, joint_label, found) = Default::default();
+        Self { first, period, file, columns, joint, joint_label, found }
+    }
+
+    /// `names` are those of the labels. Rows that fill different columns are one series, so only
+    /// those with a first `value` count.
+    #[inline]
+    pub fn add(&mut self, record: &Record, names: &[Column], time: i128, value: f64) {
+        if record.picked.len() <= self.first || value.is_nan() {
+            return;
+        }
+        let labels = (self.first..record.picked.len()).map(|slot| record.cell(slot));
+        if record.context.position.file != self.file {
+            let (found, file) = (self.mixed(names, true), record.context.position.file);
+            *self = Self { found, file, ..Self::new(self.first, self.period) };
+        }
+        if self.columns.len() < labels.len() {
+            self.columns.resize_with(labels.len(), Series::default);
+        }
+        for (series, label) in self.columns.iter_mut().zip(labels.clone()) {
+            series.add(label, time, value, self.period);
+        }
+        if labels.len() > 1 {
+            self.joint_label.clear();
+            labels.for_each(|label| self.joint_label.extend(label.iter().chain(b"\n")));
+            self.joint.add(&self.joint_label, time, value, self.period);
+        }
+    }
+
+    /// The first file with several series, and a column that tells them apart.
+    pub fn mixed(&self, names: &[Column], is_whole: bool) -> Option<(usize, Mixed)> {
+        let columns = || self.columns.iter().zip(names);
+        let is_source = |column: &Column| column.name().is_some_and(names_a_source);
+        let alone =
+            columns().find(|(series, column)| series.are_several(is_source(column), is_whole));
+        let together = columns().max_by_key(|(series, _)| series.ties + series.resumptions);
+        let latest = alone.or(together.filter(|_| self.joint.are_several(false, is_whole)));
+        let latest = latest.and_then(|(series, column)| {
+            let labels = series.first_labels.clone().try_into().ok()?;
+            Some((self.file, Mixed { column: column.clone(), labels }))
+        });
+        self.found.clone().or(latest)
+    }
+}
+
 /// The latest time of a series, and its last value.
 #[derive(Clone, Copy)]
 struct Latest {
@@ -56,7 +118,7 @@ struct Latest {
 
 /// What one column of labels has shown in one file. It counts rows.
 #[derive(Default)]
-pub struct Series {
+struct Series {
     /// The last row's label, with its series.
     current: Option<(Vec<u8>, Latest)>,
     others: HashMap<Vec<u8>, Latest>,
@@ -67,8 +129,10 @@ pub struct Series {
     /// No later than a row of their own series; or else, than one of another.
     stalls: u64,
     overlaps: u64,
-    /// With a new label, about a period after the row before.
+    /// With a new label: about a period after the row before; not after it; and before it.
     smooth_changes: u64,
+    ties: u64,
+    rewinds: u64,
     /// With an earlier label; and those of them that follow on from it, not from the row before.
     returns: u64,
     resumptions: u64,
@@ -76,7 +140,7 @@ pub struct Series {
 
 impl Series {
     #[inline]
-    pub fn add(&mut self, label: &[u8], time: i128, value: f64, period: i128) {
+    fn add(&mut self, label: &[u8], time: i128, value: f64, period: i128) {
         if label.is_empty() || self.others.len() >= MAX_LABELS {
             return;
         }
@@ -108,6 +172,8 @@ impl Series {
         let fits =
             |from: Latest| is_near(clock::seconds(now.time - from.time), clock::seconds(period));
         self.smooth_changes += u64::from(fits(before));
+        self.ties += u64::from(now.time <= before.time);
+        self.rewinds += u64::from(now.time < before.time);
         if let Some(own) = own {
             let is_closer = 4.0 * (now.value - own.value).abs() < (now.value - before.value).abs();
             self.returns += 1;
@@ -116,19 +182,21 @@ impl Series {
         own
     }
 
-    /// Series that follow one another are known only when the file `is_whole`.
-    pub fn mixed(&self, column: &Column, is_whole: bool) -> Option<Mixed> {
-        let overlap = self.overlaps >= 3
-            && 50 * self.overlaps >= self.rows
-            && 10 * self.stalls <= self.overlaps;
-        let take_turns = self.returns >= 8 && 8 * self.returns >= self.rows;
-        let resume =
-            4 * self.resumptions >= 3 * self.returns || column.name().is_some_and(names_a_source);
-        let follow =
-            is_whole && self.smooth_changes == 0 && self.rows >= 2 * (1 + self.others.len() as u64);
-        let is_mixed = if take_turns { overlap || resume } else { overlap && follow };
-        let labels = self.first_labels.clone().try_into().ok().filter(|_| is_mixed)?;
-        Some(Mixed { column: column.clone(), labels })
+    /// `is_source` says that the heading is one such as `node`. Series that follow one another are
+    /// known only when the file `is_whole`.
+    fn are_several(&self, is_source: bool, is_whole: bool) -> bool {
+        // Numbers under `sensor` may be its readings.
+        let is_text = |label: &String| !form::is_datum(label.as_bytes());
+        let name_sources = is_source && self.first_labels.iter().all(is_text);
+        let overlap = self.overlaps >= 3 && 50 * self.overlaps >= self.rows;
+        if self.returns >= 8 && 8 * self.returns >= self.rows {
+            let share_times =
+                overlap && 10 * self.stalls <= self.overlaps && 4 * self.ties >= self.returns;
+            return share_times || 4 * self.resumptions >= 3 * self.returns || name_sources;
+        }
+        let are_blocks =
+            self.smooth_changes == 0 && (1..self.rows / 2).contains(&(self.others.len() as u64));
+        is_whole && are_blocks && (overlap && self.rewinds > 0 || name_sources)
     }
 }
 

@@ -46,8 +46,9 @@ impl Steps {
             };
             return (!sparse || !fits && is_near(mean, period)).then(|| {
                 format!(
-                    "many rows share a stamp; if they are evenly spaced and the stamps only too \
-                     coarse, remove `column` from [time] in the model file{cure}"
+                    "many rows share a stamp. If they are of several series, pick one with `where` \
+                     under [log]. If they are evenly spaced and the stamps only too coarse, \
+                     remove `column` from [time] in the model file{cure}"
                 )
             });
         }

@@ -58,7 +58,8 @@ pub struct Table {
     /// The line most like a header so far, for the message if none is found.
     nearest: Option<(u64, Header)>,
     has_text: bool,
-    is_utf_8: bool,
+    /// What the lines above suggest, if no header is found.
+    hint: &'static str,
     cells: Vec<Span>,
     picked: Vec<Span>,
     endings: Endings,
@@ -103,7 +104,7 @@ impl Table {
             },
             nearest,
             has_text: false,
-            is_utf_8: true,
+            hint: "",
             cells: Vec::new(),
             picked,
             endings: Endings::default(),
@@ -317,7 +318,7 @@ impl Table {
         }
         let has_names = matches!(self.nearest, Some((_, Header { form: Form::Named(_), .. })));
         if self.layout.is_none() && !(has_names && named::pairs(self.lines.text()).is_some()) {
-            self.is_utf_8 &= str::from_utf8(self.lines.text()).is_ok();
+            self.hint = hint(self.lines.text()).unwrap_or(self.hint);
             let candidates = headers.into_iter().map(|names| (position.line, names));
             let candidates = self.nearest.take().into_iter().chain(candidates);
             self.nearest =
@@ -344,9 +345,7 @@ impl Table {
                 "{file} has no row with data in {columns} among its first {MAX_TITLE_LINES} lines"
             ),
         };
-        let encoding = "\nIts text is not UTF-8, and was read as Latin-1. If that is wrong, set `encoding` \
-                        under [log] in the model file, such as \"gbk\", \"shift_jis\" or \"windows-1251\"";
-        Failure::input(message + if self.is_utf_8 { "" } else { encoding })
+        Failure::input(message + self.hint)
     }
 
     /// False for a row that `where` leaves out, and for a line that names only other values.
@@ -392,4 +391,14 @@ impl Table {
 
 fn is_text(cell: &[u8], text: &str) -> bool {
     [cell, spelling::unguarded(cell)].into_iter().any(|cell| utf_8_or_latin_1(cell) == text)
+}
+
+fn hint(title: &[u8]) -> Option<&'static str> {
+    match title.trim_ascii() {
+        [b'[', b'{', ..] | [b'{'] => Some("\nJSON is read with one object on each line, as `jq -c '.[]'` writes it"),
+        _ => str::from_utf8(title).is_err().then_some(
+            "\nIts text is not UTF-8, and was read as Latin-1. If that is wrong, set `encoding` under \
+             [log] in the model file, such as \"gbk\", \"shift_jis\" or \"windows-1251\"",
+        ),
+    }
 }

@@ -85,14 +85,16 @@ impl Survey {
             ));
         }
         for (heading, _) in unread {
-            let Heading { column, example } = &heading;
-            let is_doubtful =
-                !heading.has_stamps() && example.contains(|c: char| c.is_ascii_digit());
-            let list = if is_doubtful { &mut *doubts } else { &mut *notes };
-            list.push(format!(
-                "left out: {column}, whose cells, such as {}, are no readings",
-                quoted(example)
-            ));
+            let (column, example) = (&heading.column, quoted(&heading.example));
+            let left_out =
+                format!("left out: {column}, whose cells, such as {example}, are no readings");
+            match heading.example.contains(|c: char| c.is_ascii_digit()) {
+                _ if heading.has_stamps() => {
+                    notes.push(format!("{column} holds stamps too, such as {example}"))
+                }
+                true => doubts.push(left_out),
+                false => notes.push(left_out),
+            }
         }
         if outline.headings.len() > COLUMNS {
             doubts.push(format!(

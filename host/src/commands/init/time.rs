@@ -76,6 +76,11 @@ pub fn choose(
             else {
                 continue;
             };
+            let assumed = doubt.is_none() && trial.unit.is_none();
+            account.notes.extend(assumed.then(|| {
+                "the log gives its stamps no unit, so seconds are a guess; --unit sets another"
+                    .to_owned()
+            }));
             account.doubts.extend(doubt);
             stamps = Stamps::read(sample, &trial)?;
         }
@@ -199,7 +204,11 @@ fn guess_unit(
         return None;
     }
     let by_name = spec.time[0].name().and_then(unit_in_name).filter(|_| stamps.are_whole());
-    spec.unit = by_name.or(stamps.are_day_numbers().then_some(TimeUnit::Days));
+    let names_days = spec.time[0]
+        .name()
+        .is_some_and(|name| ["day", "date", "mjd"].contains(&name.to_lowercase().as_str()));
+    let are_days = stamps.are_day_numbers() || names_days && stamps.are_whole() && step == 1.0;
+    spec.unit = by_name.or(are_days.then_some(TimeUnit::Days));
     Some(match spec.unit {
         Some(unit) => {
             Some(format!("the unit of {time} is a guess: {unit}; if it is wrong, pass --unit"))
@@ -242,7 +251,7 @@ pub fn settle(sample: &Sample, args: &Args, spec: &mut Spec, account: &mut Accou
         };
         let gaps = if is_even { "" } else { ". The stamps also show gaps, which will not be seen" };
         account.doubts.push(format!(
-            "many rows share a stamp under {time}, so [time] has no `column`, and the rows are taken to be {} s apart{gaps}",
+            "many rows share a stamp under {time}, so [time] has no `column`, and the rows are taken to be {} s apart{gaps}. If they are of several series, pass --where",
             spec.period
         ));
         return Ok(());
