@@ -67,7 +67,7 @@ fn endure(readings: u64) {
         tally.tracked_hits.abs_diff(tracked_hits) <= 2 + readings / 1_000_000,
         "{tally:?} against {tracked_hits}"
     );
-    assert!((tally.windows - tally.covered).abs_diff(readings / 10) <= 25);
+    assert!((readings / 20..=readings / 10 + 6).contains(&(tally.windows - tally.covered)));
     let tracked = Vector3::from_fn(|i, _| f64::from(monitor.trend(0, i).unwrap().tracked));
     let apart = basis.try_inverse().unwrap() * (tracked - deployed) - shift;
     assert!(apart.norm() < 1e-3, "the trackers are {apart} tolerances apart");

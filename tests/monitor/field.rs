@@ -8,6 +8,7 @@ use sdecert_core::monitor::{
     Alarm, Change, Discarded, Event, Learner, Monitor, MonitorError, Phase, slot_floats,
 };
 use sdecert_core::random::Generator;
+use sdecert_tests::{exits, sdecert};
 
 use crate::plant::{TWO_INPUTS, Watcher, certify, feed, readings, saved, two_inputs, watcher};
 
@@ -224,7 +225,7 @@ fn a_push_without_fitting_leaves_every_slice_to_work() {
 }
 
 /// The plant of `models/oven.toml`, under a thermostat that acts only when it is read.
-struct Oven {
+pub struct Oven {
     generator: Generator,
     second: u32,
     power: f64,
@@ -233,7 +234,7 @@ struct Oven {
 }
 
 impl Oven {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let generator = Generator::new(3);
         Self { generator, second: 0, power: 20.0, warmth: 20.0, temperature: 60.0 }
     }
@@ -249,7 +250,7 @@ impl Oven {
     }
 
     /// After one more second, in which the heater may have been switched.
-    fn read(&mut self) -> Reading {
+    pub fn read(&mut self) -> Reading {
         if self.generator.below(6) == 0 {
             self.power = if self.temperature < 60.0 { 40.0 } else { 0.0 };
         }
@@ -257,18 +258,27 @@ impl Oven {
         let measured = self.temperature as f32 + 0.01 * self.generator.normal();
         Reading::at(self.second).with_state(0, measured).with_input(0, self.power as f32)
     }
+
+    /// Sleeps for 49 s, and is then awake for 11.
+    pub fn minute(&mut self) -> [Reading; 11] {
+        self.pass(49);
+        if self.generator.below(2) == 0 {
+            self.power = if self.temperature < 60.0 { 40.0 } else { 0.0 };
+        }
+        std::array::from_fn(|_| self.read())
+    }
 }
 
-type Exported = Monitor<Forecast<Vec<u8>>, Learner<2>, Vec<f32>>;
+pub type Exported = Monitor<Forecast<Vec<u8>>, Learner<2>, Vec<f32>>;
 
-fn exported(file: &str) -> Exported {
+pub fn exported(file: &str) -> Exported {
     let blob = model::parse("oven", file).unwrap().compile_forecast().unwrap().blob;
     let model = Blob::parse(blob).unwrap().forecast().unwrap();
     let slots = vec![0.0; slot_floats(model.layout())];
     Monitor::new(model, Learner::new(), slots, Clock::hertz(1), 1).unwrap()
 }
 
-fn oven_file() -> String {
+pub fn oven_file() -> String {
     std::fs::read_to_string(sdecert_tests::model("oven")).unwrap()
 }
 
@@ -287,11 +297,7 @@ fn doze(oven: &mut Oven, monitor: &mut Exported, declares: bool) -> Vec<Event> {
         if declares {
             monitor.hold_inputs();
         }
-        oven.pass(49);
-        if oven.generator.below(2) == 0 {
-            oven.power = if oven.temperature < 60.0 { 40.0 } else { 0.0 };
-        }
-        (0..11).for_each(|_| events.extend(monitor.push(&oven.read())));
+        events.extend(oven.minute().iter().flat_map(|reading| monitor.push(reading)));
     }
     events
 }
@@ -364,7 +370,12 @@ fn a_hand_written_model_and_the_desk_open_each_others_states() {
     desk.seal().unwrap();
     desk.finish();
 
-    for fingerprint in [desk.model().fingerprint(), desk.model().lasting_fingerprint()] {
+    let scratch = crate::scratch::Scratch::new();
+    let mut export = sdecert!("export", scratch.file("oven.toml", &file), "--format=rust");
+    let listing = exits(0, &mut export).0;
+    let digits = listing.split_once("OVEN_FINGERPRINT: u32 = 0x").unwrap().1;
+    for fingerprint in [desk.model().fingerprint(), u32::from_str_radix(&digits[..8], 16).unwrap()]
+    {
         let (model, slots) = (ByHand(layout, fingerprint), vec![0.0; slot_floats(&layout)]);
         let mut device =
             Monitor::new(model, Learner::<2>::new(), slots, Clock::hertz(1), 0).unwrap();

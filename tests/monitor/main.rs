@@ -7,6 +7,7 @@ mod commands;
 mod endurance;
 mod field;
 mod field_filter;
+mod inspect;
 mod life;
 mod locks;
 mod manual;

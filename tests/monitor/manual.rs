@@ -18,8 +18,10 @@ fn commands(page: &str) -> Vec<String> {
         let code = if fenced { line } else { line.strip_prefix("    ")? };
         let code = code.replacen("cargo run --release -- ", "sdecert ", 1);
         let code = code.replacen("cargo demo", "sdecert demo", 1);
-        (code.starts_with("sdecert ") && !code.contains("--device ") && !code.contains('$'))
-            .then_some(code)
+        (["sdecert ", "sed ", "printf "].iter().any(|program| code.starts_with(program))
+            && !code.contains("--device ")
+            && !code.contains('$'))
+        .then_some(code)
     };
     page.replace("\\\n", "").lines().filter_map(&mut command).collect()
 }

@@ -7,6 +7,7 @@ mod export;
 mod filter;
 mod fit;
 mod init;
+mod inspect;
 mod monitor;
 mod options;
 mod reconstruct;
@@ -45,6 +46,8 @@ enum Command {
     Reconstruct(reconstruct::Args),
     /// Write a log drawn from a model, or run it free on a log's inputs
     Simulate(simulate::Args),
+    /// Show what a saved state or a dump of its flash slots holds
+    Inspect(inspect::Args),
     /// Recompute a result from its evidence, in f64
     Verify(verify::Args),
     /// Compare every generalisation bound for given sizes
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args),
         Command::Certify(args) => certify::run(args),
         Command::Monitor(args) => monitor::run(args),
+        Command::Inspect(args) => inspect::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => completions(shell),
         Command::Fit(args) => fit::run(args),

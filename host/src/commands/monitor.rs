@@ -8,7 +8,7 @@ use sdecert_core::monitor::Alarm;
 use super::options::Common;
 use super::signals;
 use crate::failure::{Failure, Outcome, Result};
-use crate::jobs::monitor::{Endless, Fault, Injector, alarm_named};
+use crate::jobs::monitor::{Endless, Fault, Injector, Resumed, alarm_named};
 use crate::log::Stop;
 
 #[derive(Debug, clap::Args)]
@@ -48,27 +48,38 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 pub fn run(args: Args) -> Result<Outcome> {
     let Args { common, commission, inject, acknowledge, patience, out } = args;
     let (model, files) = (common.load(out.as_ref())?, common.state_files(false)?);
-    let rows @ [_, commissioned] = common.commissioning(&model, commission)?;
-    let injector = Injector::new(inject, &model, commission.map_or(0, |_| commissioned))?;
+    let rows @ [_, commissioned] = match commission {
+        Some(_) => common.commissioning(&model, commission)?,
+        None => common.refuse_learning().map(|()| [0, 0])?,
+    };
+    let injector = Injector::new(inject, &model, commissioned)?;
     let stop = common.is_endless().then(Stop::default);
     stop.iter().try_for_each(signals::catch)?;
     let reader = common.open(&model)?.announcing("monitoring").watched();
     let mut watch = common.start("monitor", &model, reader, out.as_ref())?;
     match &files.saved {
-        Some(saved) if watch.session.restore(saved)? => {}
-        Some(saved) => {
-            let state = saved.path.display();
-            return Err(Failure::input(format!(
-                "{state} holds no certificate yet; `certify --state` issues one"
-            )));
-        }
+        Some(saved) => match common.resume(&mut watch, saved)? {
+            Resumed::Watching if common.fresh_sample => watch.session.sample(true)?,
+            Resumed::Watching => {}
+            Resumed::Commissioning => {
+                let state = saved.path.display();
+                return Err(Failure::input(format!(
+                    "{state} holds no certificate yet; `certify --state` issues one"
+                )));
+            }
+            Resumed::Count(why) => {
+                return Err(Failure::input(format!(
+                    "{why}, so its certificate does not hold; `certify --state` issues a new one, and keeps the count"
+                )));
+            }
+        },
         None => watch.commission(rows, common.optimiser())?,
     }
     for alarm in acknowledge {
         watch.session.alarms(Some(alarm))?;
     }
     let findings = watch.run(injector, stop.map(|stop| Endless { stop, patience }))?;
-    files.save(|| watch.session.save())?;
+    files.save(|| watch.session.save(common.without_sample))?;
     watch.show(&findings)?;
     let horizon = model.forecast.map_or(0, |settings| settings.horizon);
     Ok(if findings.is_quiet(horizon) { Outcome::Done } else { Outcome::Flagged })

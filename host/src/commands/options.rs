@@ -6,7 +6,7 @@ use sdecert_core::forecast::Optimiser;
 
 use super::seed::SeedOption;
 use crate::failure::{Failure, Result};
-use crate::jobs::monitor::{Session, StateFiles, Watch};
+use crate::jobs::monitor::{Resumed, Saved, Session, StateFiles, Watch};
 use crate::log::Reader;
 use crate::model::{self, Model};
 use crate::{device, output};
@@ -46,14 +46,20 @@ pub struct Common {
     #[arg(long, value_enum, default_value_t)]
     optimiser: OptimiserName,
     /// For a filter model: only learn from this share of the rows, and certify the rest [default: 0.5]
-    #[arg(long, value_name = "FRACTION", value_parser = learning_share, conflicts_with = "state")]
+    #[arg(long, value_name = "FRACTION", value_parser = learning_share)]
     learn: Option<f64>,
-    /// Go on from a state that --save wrote
-    #[arg(long, value_name = "STATE", conflicts_with = "seed")]
+    /// Go on from a state that --save wrote; with a new --seed, as another device of a fleet
+    #[arg(long, value_name = "STATE")]
     pub state: Option<PathBuf>,
+    /// Discard the windows that the state has sampled, and keep its certificate
+    #[arg(long, requires = "state")]
+    pub fresh_sample: bool,
     /// Write the device's state at the end
     #[arg(long, value_name = "STATE")]
     pub save: Option<PathBuf>,
+    /// Leave the sample out of that state, which is then small
+    #[arg(long, requires = "save")]
+    pub without_sample: bool,
     #[command(flatten)]
     job: JobOptions,
 }
@@ -97,6 +103,20 @@ impl Common {
         StateFiles::open(self.state.as_deref(), self.save.as_deref(), certifies)
     }
 
+    pub fn resume(&self, watch: &mut Watch, saved: &Saved) -> Result<Resumed> {
+        watch.session.resume(saved, self.job.seed.seed)
+    }
+
+    /// For a device that goes on with what it has learned.
+    pub fn refuse_learning(&self) -> Result<()> {
+        match self.learn {
+            Some(_) => {
+                Err(Failure::input("--learn is for a new device, and --state has learned already"))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn open(&self, model: &Model) -> Result<Reader> {
         Reader::open(&model.log_spec(), &self.logs)
     }
@@ -110,7 +130,7 @@ impl Common {
                     "--learn is for a model with a [filter] table; a regression is fitted to the windows that it certifies",
                 ));
             }
-            (Some(system), None) if system.learns && self.state.is_none() => 0.5,
+            (Some(system), None) if system.learns => 0.5,
             (_, learn) => learn.unwrap_or(0.0),
         };
         if share.is_none() && learning == 0.0 {

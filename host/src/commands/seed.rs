@@ -9,7 +9,7 @@ const LIMIT: u64 = 1 << 53;
 pub struct SeedOption {
     /// Seed of the random draws, to repeat a run [default: fresh entropy]
     #[arg(long, value_name = "N", value_parser = parser())]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
 }
 
 impl SeedOption {

@@ -26,7 +26,7 @@ const CANNOT_CHECK: [&str; 5] = [
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// What certify, monitor or reconstruct printed with --json; - is standard input
+    /// What certify, monitor, inspect or reconstruct printed with --json; - is standard input
     #[arg(value_name = "RESULT.json")]
     result: PathBuf,
     /// Print one JSON object
@@ -88,6 +88,9 @@ fn judge(result: &str) -> Result<Verdict<'_>> {
         true => refused("this is not a result"),
         false => refused(&format!("this is not JSON ({error})")),
     })?;
+    if head.kind.as_deref() == Some("inspect") && head.windows.is_none() {
+        return Err(Failure::input("the inspected state holds no certificate yet"));
+    }
     let lists_windows = head.windows.is_some_and(|windows| windows.get().starts_with('['));
     let objections = match (head.format, head.kind.as_deref()) {
         (None | Some(0), _) => Err(refused("this is not a result")),
@@ -96,10 +99,10 @@ fn judge(result: &str) -> Result<Verdict<'_>> {
         ))),
         (_, Some("reconstruct")) => reconstruct::check(result),
         (_, None) if lists_windows => reconstruct::check(result),
-        (_, None | Some("certify" | "monitor" | "demo")) => monitor::check(result),
+        (_, None | Some("certify" | "monitor" | "inspect" | "demo")) => monitor::check(result),
         (_, Some(kind)) => Err(Failure::input(format!(
             "a result of `{:.40}` holds no certificate that this release can check; pass one of \
-             certify, monitor or reconstruct",
+             certify, monitor, inspect or reconstruct",
             kind.escape_debug().to_string()
         ))),
     }?;

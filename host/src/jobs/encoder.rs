@@ -11,6 +11,7 @@ pub struct Encoder {
     /// Of each column that is read.
     origins: Vec<f64>,
     nanoseconds_a_tick: u32,
+    inputs_held: bool,
     /// The previous row's time, in ticks that do not wrap.
     previous: Option<i128>,
 }
@@ -21,7 +22,12 @@ impl Encoder {
         let coarse_enough = |tick: &u32| model.time.period * 1e9 / f64::from(*tick) <= 1e6;
         let tick =
             (0..9).map(|power| 10u32.pow(power)).find(coarse_enough).unwrap_or(1_000_000_000);
-        Self { origins: model.origins(), nanoseconds_a_tick: tick, previous: None }
+        Self {
+            origins: model.origins(),
+            nanoseconds_a_tick: tick,
+            inputs_held: model.holds_lagged_inputs(),
+            previous: None,
+        }
     }
 
     pub fn hertz(&self) -> u32 {
@@ -65,6 +71,9 @@ impl Encoder {
         let origins = self.origins.iter().enumerate();
         let values = origins.map(|(index, origin)| value(index).map(|x| (x - origin) as f32));
         readings::encode(&mut out[start..], ticks as u32, interrupted, values);
+        if self.inputs_held {
+            readings::hold_inputs(&mut out[start..]);
+        }
         &out[start..]
     }
 }

@@ -209,6 +209,15 @@ impl Model {
         }
     }
 
+    /// Whether there are lags of inputs, and all those inputs keep their values over a gap in the log.
+    pub fn holds_lagged_inputs(&self) -> bool {
+        let mut holds = self.lags.iter().filter_map(|lag| match lag.of {
+            Signal::Input(input) => Some(self.inputs[input].holds),
+            Signal::State(_) => None,
+        });
+        holds.clone().next().is_some() && holds.all(|holds| holds)
+    }
+
     /// What is subtracted from a signal before it becomes an f32.
     pub fn origin(&self, signal: Signal) -> f64 {
         match signal {

@@ -2,7 +2,7 @@
 //!
 //! The device says where a window ends; nothing else here is its arithmetic.
 
-use sdecert_core::forecast::Cut;
+use sdecert_core::forecast::{Cut, DropCause};
 use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
 
 use crate::model::{ForecastModel, Model, Signal, Values};
@@ -101,7 +101,14 @@ impl<'m> Windows<'m> {
         }
         let steps = std::mem::replace(&mut self.open, true) && !matches!(cut, Cut::Dropped(_));
         if let Some(stamp) = self.last_stamp.replace(nanoseconds) {
-            let seconds = self.decay(nanoseconds - stamp);
+            let mut step = nanoseconds - stamp;
+            if cut == Cut::Dropped(DropCause::Gap) && self.holds_inputs() {
+                // Any change comes in the gap's last period.
+                let period = (self.model.time.period * 1e9) as i128;
+                self.decay(std::mem::replace(&mut step, period) - period);
+                self.gaps.iter_mut().zip(&self.decay.2).for_each(|(gap, keep)| *gap *= keep);
+            }
+            let seconds = self.decay(step);
             if steps {
                 self.step(stamp, &next, seconds);
             }
@@ -130,6 +137,11 @@ impl<'m> Windows<'m> {
     /// A state's part of the window, right after [`Cut::Complete`].
     pub fn window(&self, state: usize) -> &Window {
         &self.windows[state]
+    }
+
+    /// Whether the device must be told that the inputs hold over every gap.
+    pub fn holds_inputs(&self) -> bool {
+        self.model.holds_lagged_inputs()
     }
 
     /// Of all complete windows.

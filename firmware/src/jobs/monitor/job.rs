@@ -2,13 +2,13 @@
 
 use core::fmt::{Display, Write};
 
-use sdecert_core::forecast::Clock;
+use sdecert_core::forecast::{Clock, DropCause};
 use sdecert_core::model::MAX_STATES;
 use sdecert_core::monitor::{Alarm, Event, Events, MonitorError};
 use sdecert_core::system::MAX_PHYSICAL;
 
 use super::kind::{ForRegression, Kind, Of};
-use super::{Claims, Live, Notice, Request, Status, readings};
+use super::{Claims, Life, Live, Notice, Request, Status, readings};
 use crate::jobs::{Job, Lease};
 
 /// More than the notices of one reading can take, with the closing [`Notice::Taken`].
@@ -82,6 +82,15 @@ impl<L: Lease, K: Kind> Job<L> for MonitorJob<L, K> {
                 self.conclude(Ok(()), &mut reply)
             }
             Request::Learned => self.learned(&mut reply),
+            Request::Life => self.life(&mut reply),
+            Request::Reseed(seed) => {
+                let reseeded = self.monitor.reseed(seed);
+                self.conclude(reseeded, &mut reply)
+            }
+            Request::OmitSample(omit) => {
+                self.monitor.omit_sample(omit);
+                self.conclude(Ok(()), &mut reply)
+            }
         }?;
         Ok(reply.length)
     }
@@ -114,14 +123,16 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
             return reply.refuse("the readings do not have the model's states and inputs");
         }
         let (mut taken, mut work) = (0, 0);
-        for (reading, interrupted) in
-            bulk.chunks_exact(length).filter_map(|bytes| readings::decode(bytes, states))
-        {
+        for bytes in bulk.chunks_exact(length) {
+            let Some((reading, interrupted)) = readings::decode(bytes, states) else { break };
             if reply.room() < ROOM_FOR_A_READING || taken == u16::MAX || work > WORK_A_REQUEST {
                 break;
             }
             if interrupted {
                 self.monitor.interrupt();
+            }
+            if readings::inputs_held(bytes) {
+                self.monitor.hold_inputs();
             }
             let events = self.monitor.push(&reading);
             while let Some(window) = K::closed(&mut self.monitor, taken) {
@@ -145,6 +156,12 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
         if reply.first_release && matches!(event, Event::Alarm { alarm: Alarm::NoData, .. }) {
             return Ok(());
         }
+        let event = match event {
+            Event::Dropped(DropCause::Recovering) if reply.first_release => {
+                Event::Dropped(DropCause::Gap)
+            }
+            event => event,
+        };
         reply.add(&Notice::Event(reading, event))?;
         let Event::Forecast { state } = event else { return Ok(()) };
         let Some(forecast) = self.monitor.forecast(state) else { return Ok(()) };
@@ -226,6 +243,23 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
     }
 
     #[inline(never)]
+    fn life(&self, reply: &mut Reply) -> postcard::Result<()> {
+        let monitor = &self.monitor;
+        reply.add(&Notice::Life(Life {
+            status: self.status(),
+            certified: (0..MAX_STATES).any(|state| monitor.tally(state).is_some()),
+            spent: monitor.certificates_spent(),
+            joint_delta: monitor.joint_delta(),
+            sampled_windows: monitor.sampled_windows(),
+            discarded: monitor.discarded(),
+        }))
+    }
+
+    fn status(&self) -> Status {
+        Status { phase: self.monitor.phase(), seed: self.monitor.seed() }
+    }
+
+    #[inline(never)]
     fn learned(&self, reply: &mut Reply) -> postcard::Result<()> {
         match K::learned(&self.monitor) {
             Some(learned) => reply.add(&Notice::Learned(learned)),
@@ -252,10 +286,7 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
         reply: &mut Reply,
     ) -> postcard::Result<()> {
         match outcome {
-            Ok(()) => reply.add(&Notice::Status(Status {
-                phase: self.monitor.phase(),
-                seed: self.monitor.seed(),
-            })),
+            Ok(()) => reply.add(&Notice::Status(self.status())),
             Err(MonitorError::TooFewWindows { seen, needed, .. }) => {
                 reply.add(&Notice::TooFewWindows { seen, needed })
             }

@@ -4,7 +4,7 @@ use sdecert_core::forecast::{Certificate, Evidence, Optimiser, Rounding, Span};
 use sdecert_core::learn::Coordinate;
 use sdecert_core::model::MAX_PARAMETERS;
 use sdecert_core::monitor::{
-    Alarm, Alarms, Counted, Drift, Event, Forecast, Linearised, Phase, Trend,
+    Alarm, Alarms, Counted, Discarded, Drift, Event, Forecast, Linearised, Phase, Trend,
 };
 use sdecert_core::system::{self, MAX_PHYSICAL, MAX_SENSORS};
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,8 @@ pub enum Request {
     /// Asks a filter model for what it has [`Learned`].
     Learned,
     /// As [`Readings`](Self::Readings), and answered also with what a host of the first release
-    /// could not decode: [`Notice::Vouched`], and the events of [`Alarm::NoData`].
+    /// could not decode: [`Notice::Vouched`], the events of [`Alarm::NoData`], and
+    /// `Recovering` as the cause of a drop, in place of `Gap`.
     Watch,
     /// Declares that the readings have stopped coming. Answered by the events of that.
     TimeOut,
@@ -60,6 +61,12 @@ pub enum Request {
         /// One whose episode is to end first.
         acknowledged: Option<Alarm>,
     },
+    /// Asks for the monitor's [`Life`].
+    Life,
+    /// Gives a restored monitor a seed of its own. Answered by a [`Status`].
+    Reseed(u64),
+    /// Whether saved state is to leave the sample out. Answered by a [`Status`].
+    OmitSample(bool),
 }
 
 /// A reply is any number of these, one after the other.
@@ -111,6 +118,26 @@ pub enum Notice<'a> {
     Vouched(bool),
     /// A state's active alarms.
     Alarms(Alarms),
+    /// What the monitor has spent, and what its last restore could not keep.
+    Life(Life),
+}
+
+/// What the monitor has spent, and what its last restore could not keep.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Life {
+    /// Where it stands.
+    pub status: Status,
+    /// Whether it has a certificate in force.
+    pub certified: bool,
+    /// The certificates begun.
+    pub spent: u32,
+    /// The largest δ that was ever set.
+    pub joint_delta: f32,
+    /// Of the open or sealed sample.
+    pub sampled_windows: u64,
+    /// By the last restore.
+    pub discarded: Discarded,
 }
 
 /// Where a filter model stands.

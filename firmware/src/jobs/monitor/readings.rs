@@ -1,12 +1,14 @@
 //! Readings on the wire: little-endian, and all of one length so that both ends are quick.
 //!
 //! Each is 32 bits of ticks, 16 bits of flags, then an f32 for every state and input in that order.
-//! Flag `i` marks the `i`-th value as missing; the top flag marks an interruption before the reading.
+//! Flag `i` marks the `i`-th value as missing; the top flag marks an interruption before the reading,
+//! and the next one that the inputs held their values until it.
 
 use sdecert_core::model::Reading;
 
 const HEAD: usize = 6;
 const INTERRUPTED: u16 = 1 << 15;
+const INPUTS_HELD: u16 = 1 << 14;
 
 /// The bytes of a reading with so many values.
 pub const fn length(values: usize) -> usize {
@@ -47,4 +49,19 @@ pub fn decode(bytes: &[u8], states: usize) -> Option<(Reading, bool)> {
         }
     }
     Some((reading, flags & INTERRUPTED != 0))
+}
+
+/// Marks an encoded reading as one until which the inputs held their values.
+#[inline]
+pub fn hold_inputs(bytes: &mut [u8]) {
+    if let Some([.., f0, f1]) = bytes.first_chunk_mut::<HEAD>() {
+        [*f0, *f1] = (u16::from_le_bytes([*f0, *f1]) | INPUTS_HELD).to_le_bytes();
+    }
+}
+
+/// Whether it has that mark.
+#[inline]
+pub fn inputs_held(bytes: &[u8]) -> bool {
+    let held = |&[.., f0, f1]: &[u8; HEAD]| u16::from_le_bytes([f0, f1]) & INPUTS_HELD != 0;
+    bytes.first_chunk().is_some_and(held)
 }

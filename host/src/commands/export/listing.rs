@@ -1,6 +1,8 @@
 //! A blob as source code. The user's text reaches it only as ASCII identifiers.
 
+use sdecert_core::blob::Blob;
 use sdecert_core::model::State;
+use sdecert_core::monitor::{AnyWindows, HoldsWindows};
 
 use crate::failure::Result;
 use crate::model::Model;
@@ -114,11 +116,28 @@ impl<'a> Listing<'a> {
             let about = "The `D` of the `Learner` of each sensor that has a tolerance.";
             lines.extend(self.learners.iter().map(|&size| constant(about, "LEARNER_SIZE", size)));
         }
+        if let Some(fingerprint) = self.fingerprint() {
+            lines.push("\n/// For a hand-written copy of the model to return, so that it opens the same saved state.".into());
+            let name = format!("{}_FINGERPRINT", self.prefix);
+            lines
+                .push(format!("#[allow(dead_code)]\npub const {name}: u32 = {fingerprint:#010x};"));
+        }
         lines.push("\n/// The model, for `sdecert_core::blob::Blob::parse`.".to_owned());
         lines.push(format!("#[rustfmt::skip]\npub const {}_BLOB: &[u8] = &[", self.prefix));
         lines.extend(self.rows());
         lines.push("];\n".to_owned());
         lines.join("\n")
+    }
+
+    /// Of a model that is monitored.
+    fn fingerprint(&self) -> Option<u32> {
+        let blob = Blob::parse(self.blob.to_vec()).ok().filter(|_| !self.learners.is_empty())?;
+        if self.filter.is_none() {
+            return Some(blob.forecast().ok()?.lasting_fingerprint());
+        }
+        let mut windows = AnyWindows::empty(Vec::new());
+        windows.load(blob).ok()?;
+        Some(windows.get().fingerprint())
     }
 
     fn rows(&self) -> impl Iterator<Item = String> {

@@ -95,6 +95,9 @@ impl Trial for RegressionTrial<'_> {
         if interrupted {
             self.windows.interrupt();
         }
+        if self.logged.holds_inputs() {
+            self.windows.hold_inputs();
+        }
         let cut = self.windows.push(&self.model, reading);
         self.logged.push(row.nanoseconds, |index| row.value(index), cut);
         for cases in all.iter_mut().filter(|_| cut == Cut::Complete) {

@@ -40,6 +40,7 @@ impl Drops {
         let cause = match cause {
             DropCause::MissingValue => "missing_value",
             DropCause::RepeatedTime => "repeated_stamp",
+            DropCause::Recovering => "recovering",
             // The device cannot tell a very long gap from a reset, but the log can.
             DropCause::ClockReset if row.step != Step::Gap => "backward_step",
             _ => "gap",
@@ -51,11 +52,19 @@ impl Drops {
         }
     }
 
+    fn count(&self, cause: &str) -> u64 {
+        self.dropped_by_cause.iter().find(|it| it.cause == cause).map_or(0, |it| it.count)
+    }
+
     /// Says so if fewer than half of the windows that so many rows could hold were completed.
     pub fn warning(&self, rows: u64, horizon: u32) -> Option<String> {
         let possible = self.periods.round() as u64 / u64::from(horizon);
         let commonest = self.dropped_by_cause.iter().max_by_key(|dropped| dropped.count);
         let help = match commonest.map(|dropped| dropped.cause) {
+            _ if self.count("recovering") > self.complete => {
+                "the lags need 4 time constants to recover from a gap; if their inputs hold over the gaps, give those \
+                 `hold = true`"
+            }
             Some("missing_value") => {
                 "give an input that is logged only when it changes `hold = true`"
             }

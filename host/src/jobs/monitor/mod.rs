@@ -1,4 +1,4 @@
-//! The job behind `certify` and `monitor`.
+//! The job behind `certify`, `monitor` and `inspect`.
 //!
 //! A `session` drives the `remote` monitor with what the encoder makes of the rows. The host adds
 //! the `replay`, and keeps the `journal` of the `watch`. A filter model adds `filtering`.
@@ -9,12 +9,14 @@ mod doubts;
 mod drops;
 mod fault;
 mod filtering;
+mod inspect;
 mod journal;
 mod page;
 mod promise;
 mod remote;
 mod replay;
 mod result;
+mod resume;
 mod room;
 mod session;
 mod state;
@@ -27,6 +29,7 @@ pub use alarms::alarm_named;
 pub use check::check;
 pub use fault::{Fault, Injector};
 pub use replay::{COARSE, SKILL};
+pub use resume::Resumed;
 pub use session::Session;
-pub use state::StateFiles;
+pub use state::{Saved, StateFiles};
 pub use watch::{Endless, Watch};

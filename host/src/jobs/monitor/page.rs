@@ -40,8 +40,10 @@ pub fn page(
         page.heading("The filter");
         filtering::estimates(filter).iter().for_each(|paragraph| page.paragraph(paragraph));
     }
-    describe_log(&mut page, &findings.run.rows);
-    findings.windows.to_string().lines().for_each(|line| page.paragraph(line.trim()));
+    if findings.has_log() {
+        describe_log(&mut page, &findings.run.rows);
+        findings.windows.to_string().lines().for_each(|line| page.paragraph(line.trim()));
+    }
     page.paragraph(&format!("Seed {}.", findings.run.seed));
     page
 }

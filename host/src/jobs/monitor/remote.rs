@@ -3,7 +3,7 @@
 use sdecert_core::forecast::{Evidence, Optimiser, Rounding, Span};
 use sdecert_core::monitor::{Alarm, Alarms, Event, Phase};
 use sdecert_core::system::MAX_PHYSICAL;
-use sdecert_firmware::jobs::monitor::{Claims, Learned, Live, Notice, Request, Status};
+use sdecert_firmware::jobs::monitor::{Claims, Learned, Life, Live, Notice, Request, Status};
 use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
 
 use crate::device::Connection;
@@ -159,6 +159,21 @@ impl Remote {
 
     pub fn set_sampling(&mut self, on: bool) -> Result<()> {
         self.status(Request::Sampling(on), &[]).map(drop)
+    }
+
+    pub fn reseed(&mut self, seed: u64) -> Result<()> {
+        self.status(Request::Reseed(seed), &[]).map(drop)
+    }
+
+    pub fn omit_sample(&mut self) -> Result<()> {
+        self.status(Request::OmitSample(true), &[]).map(drop)
+    }
+
+    pub fn life(&mut self) -> Result<Life> {
+        self.find(Request::Life, &[], |notice| match notice {
+            Notice::Life(life) => Some(life),
+            _ => None,
+        })
     }
 
     pub fn learned(&mut self) -> Result<Learned> {

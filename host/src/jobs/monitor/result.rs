@@ -35,6 +35,12 @@ pub struct Findings {
     pub evidence: Evidence,
 }
 
+impl Findings {
+    pub fn has_log(&self) -> bool {
+        self.run.rows != log::Summary::default()
+    }
+}
+
 /// `verify` keeps the alarms `A` as text.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct StateFindings<A = Vec<Raised>> {
@@ -146,6 +152,12 @@ pub struct Raised {
 pub struct Evidence {
     /// The model file, which fixes the tolerances, the sample sizes and the confidence.
     pub model: String,
+    /// How many the device had begun under other models, if this run commissioned it anew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_certificates: Option<u32>,
+    /// A lower one that it once had, which is then the result's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_confidence: Option<f64>,
     pub states: Vec<StateEvidence>,
 }
 

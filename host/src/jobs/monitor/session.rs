@@ -8,7 +8,7 @@ use std::{iter, thread};
 use sdecert_core::blob::{self, Blob};
 use sdecert_core::forecast::{Cut, Optimiser, Windows};
 use sdecert_core::model::Model as _;
-use sdecert_core::monitor::{Alarm, Alarms, Event, Phase};
+use sdecert_core::monitor::{Alarm, Alarms, Event};
 use sdecert_firmware::jobs::monitor::{Notice, readings};
 use sdecert_firmware::link::JobKind;
 
@@ -20,14 +20,14 @@ use super::journal::{Journal, Seen};
 use super::remote::Remote;
 use super::replay::{Spool, Traces, draw_reading};
 use super::result::{Evidence, Extent, Findings, Sample, StateEvidence, StateFindings};
+use super::resume::Past;
 use super::room::check_room;
-use super::state::Saved;
 use super::subject::Subject;
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
 use crate::jobs::Encoder;
 use crate::jobs::confused;
-use crate::log::{Reader, Row};
+use crate::log::{Reader, Row, Summary};
 use crate::model::{ForecastSettings, Model};
 use crate::output::{Run, console};
 use crate::reference::{self, forecast::Posterior};
@@ -45,8 +45,9 @@ pub struct Session<'m> {
     mirror: Option<(blob::Forecast<Vec<u8>>, reference::windows::Windows<'m>)>,
     pub(super) lesson: Option<Lesson>,
     /// How many windows a restored device had completed before this run.
-    restored: Option<u64>,
-    seed: u64,
+    pub(super) restored: Option<u64>,
+    pub(super) past: Past,
+    pub(super) seed: u64,
     pub(super) drops: Drops,
     /// How many windows the host cut for the sample, if it saw them all.
     counted: Option<u64>,
@@ -79,6 +80,7 @@ impl<'m> Session<'m> {
             mirror: regression.map(|regression| (regression, logged())),
             lesson: None,
             restored: None,
+            past: Past::default(),
             encoder,
             seed,
             drops: Drops::default(),
@@ -86,18 +88,6 @@ impl<'m> Session<'m> {
             spool: None,
             samples: Vec::new(),
         })
-    }
-
-    /// Goes on from a saved state, and tells whether it holds certificates. A fit that was under
-    /// way is finished first.
-    pub fn restore(&mut self, saved: &Saved) -> Result<bool> {
-        let status = self.remote.restore(&saved.bytes).map_err(|failure| match failure {
-            Failure::Input(why) => saved.refused(&why),
-            other => other,
-        })?;
-        (self.seed, self.restored) = (status.seed, Some(self.remote.windows()?));
-        Ok(status.phase == Phase::Watching
-            || status.phase == Phase::Certifying && self.remote.finish()?)
     }
 
     /// Streams up to `rows` rows to a new regression. The host cuts the same windows meanwhile, and
@@ -133,6 +123,9 @@ impl<'m> Session<'m> {
                         readings::decode(bytes, states).ok_or_else(confused)?;
                     if interrupted {
                         windows.interrupt();
+                    }
+                    if readings::inputs_held(bytes) {
+                        windows.hold_inputs();
                     }
                     let cut = windows.push(device_model, &reading);
                     logged.push(row.nanoseconds, |index| row.value(index), cut);
@@ -306,12 +299,15 @@ impl<'m> Session<'m> {
             .collect()
     }
 
-    pub fn save(&mut self) -> Result<Vec<u8>> {
+    pub fn save(&mut self, without_sample: bool) -> Result<Vec<u8>> {
+        if without_sample {
+            self.remote.omit_sample()?;
+        }
         self.remote.save()
     }
 
     /// The device's latest certificates, with the replay. `traces` is empty, or has one for each subject.
-    pub fn findings(&mut self, reader: &Reader, traces: &mut [Traces]) -> Result<Findings> {
+    pub fn findings(&mut self, rows: Summary, traces: &mut [Traces]) -> Result<Findings> {
         let mut samples = std::mem::take(&mut self.samples).into_iter();
         let (mut states, mut evidence, mut posteriors) = (Vec::new(), Vec::new(), Vec::new());
         for subject in &self.subjects {
@@ -333,14 +329,19 @@ impl<'m> Session<'m> {
             None => self.replay(&mut states, &mut evidence, &posteriors, traces)?,
         }
         Ok(Findings {
-            run: Run::new(&self.model.name, self.seed, Vec::new(), reader.summary()),
+            run: Run::new(&self.model.name, self.seed, self.past.warnings.clone(), rows),
             ticks_per_second: self.encoder.hertz(),
             windows: self.drops.clone(),
             injected: None,
-            confidence: self.settings.confidence,
+            confidence: self.past.confidence.unwrap_or(self.settings.confidence),
             states,
             filter,
-            evidence: Evidence { model: self.model.source.clone(), states: evidence },
+            evidence: Evidence {
+                model: self.model.source.clone(),
+                earlier_certificates: self.past.certificates,
+                earlier_confidence: self.past.confidence,
+                states: evidence,
+            },
         })
     }
 
@@ -374,12 +375,12 @@ impl<'m> Session<'m> {
     }
 
     /// Brings findings up to date with the rows read since, and adds the warnings.
-    pub fn conclude(&mut self, findings: &mut Findings, reader: &Reader) -> Result<()> {
+    pub fn conclude(&mut self, findings: &mut Findings, rows: Summary) -> Result<()> {
         if let Some(filter) = &mut findings.filter {
             filter.update(self.model, &self.remote.learned()?);
             findings.run.warnings.extend(filter.doubts(self.remote.windows()?));
         }
-        (findings.run.rows, findings.windows) = (reader.summary(), self.drops.clone());
+        (findings.run.rows, findings.windows) = (rows, self.drops.clone());
         findings
             .run
             .warnings

@@ -9,14 +9,16 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use sdecert_firmware::storage::{self, StoreError};
 
 use crate::failure::{Failure, Result};
 use crate::output::{self, console};
 
-/// No model's saved state is longer.
-const MAX_BYTES: u64 = 1 << 20;
+/// No model's saved state is longer, nor a dump of the slots that hold it.
+const MAX_BYTES: u64 = 1 << 24;
+const MAGIC: [u8; 4] = *b"SDCS";
 
-/// What `--state` held.
+/// The state that a file held, by itself or in a dump of flash slots.
 pub struct Saved {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
@@ -31,7 +33,36 @@ impl Saved {
         if read.map_err(|error| Failure::unreadable(path, &error))? as u64 > MAX_BYTES {
             return Err(saved.refused("this is too long to be saved state"));
         }
+        if !saved.bytes.starts_with(&MAGIC) {
+            saved.bytes = saved.in_dump()?;
+        }
         Ok(saved)
+    }
+
+    /// For a run that spends nothing.
+    pub fn read_unlocked(path: &Path) -> Result<Self> {
+        Self::read(path, None)
+    }
+
+    fn in_dump(&self) -> Result<Vec<u8>> {
+        let mut state = Vec::new();
+        let why = match storage::read_dump(&self.bytes, |part| state.extend(part)) {
+            Ok(true) => return Ok(state),
+            Err(error @ (StoreError::Damaged | StoreError::NewerFormat)) => error.to_string(),
+            _ => "this is not saved state, nor a dump of slots that hold one".to_owned(),
+        };
+        Err(Failure::input(format!(
+            "{}: {why}; pass what --save wrote, or the raw bytes of exactly the store's flash region",
+            self.path.display()
+        )))
+    }
+
+    pub fn certificates(&self) -> Option<u32> {
+        certificates(&self.bytes)
+    }
+
+    pub fn is_of_version_1(&self) -> bool {
+        self.bytes.get(4..8) == Some(&1u32.to_le_bytes())
     }
 
     pub fn refused(&self, why: &str) -> Failure {
@@ -142,5 +173,5 @@ impl Lock {
 /// Word 8 of a saved state, of whatever model: the certificates that its device has begun.
 fn certificates(state: &[u8]) -> Option<u32> {
     let words = state.as_chunks().0;
-    words.get(8).filter(|_| words[0] == *b"SDCS").map(|&word| u32::from_le_bytes(word))
+    words.get(8).filter(|_| words[0] == MAGIC).map(|&word| u32::from_le_bytes(word))
 }

@@ -12,6 +12,8 @@ pub struct Subject<'m> {
     pub state: Measured,
     /// As the device holds it.
     pub tolerance: f64,
+    /// The model's, or a lower one that the device once had.
+    pub confidence: f64,
     pub parameters: Vec<&'m Parameter>,
     /// The other states that its forecast reads, and that stand still inside a window.
     pub frozen: Vec<&'m str>,
@@ -31,7 +33,8 @@ impl<'m> Subject<'m> {
                     (physical.map(|(parameter, _)| parameter).collect(), Vec::new())
                 }
             };
-            Some(Self { model, index, state, tolerance, parameters, frozen })
+            let confidence = model.forecast.map_or(0.0, |settings| settings.confidence);
+            Some(Self { model, index, state, tolerance, confidence, parameters, frozen })
         };
         model.measured().into_iter().enumerate().filter_map(subject).collect()
     }

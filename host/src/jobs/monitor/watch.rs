@@ -76,8 +76,8 @@ impl<'m> Watch<'m> {
 
     /// The findings of a run that ends with its certificates.
     pub fn certificates(&mut self) -> Result<Findings> {
-        let mut findings = self.session.findings(&self.reader, &mut self.traces)?;
-        self.session.conclude(&mut findings, &self.reader)?;
+        let mut findings = self.session.findings(self.reader.summary(), &mut self.traces)?;
+        self.session.conclude(&mut findings, self.reader.summary())?;
         Ok(findings)
     }
 
@@ -92,7 +92,8 @@ impl<'m> Watch<'m> {
             },
             false => |alarm| console::say(alarm),
         };
-        let (mut findings, fault) = (session.findings(reader, &mut self.traces)?, injector.fault);
+        let (mut findings, fault) =
+            (session.findings(reader.summary(), &mut self.traces)?, injector.fault);
         self.journal.allow_for(&findings.states);
         if let Some(Endless { stop, patience }) = endless {
             self.journal.patience = patience.unwrap_or(usual_patience(session.model, &findings));
@@ -101,7 +102,7 @@ impl<'m> Watch<'m> {
         self.journal.recall(&session.alarms(None)?)?;
         session.follow(reader, injector, &mut self.journal)?;
         self.journal.conclude(&mut findings.states, &session.alarms(None)?);
-        session.conclude(&mut findings, reader)?;
+        session.conclude(&mut findings, reader.summary())?;
         match fault {
             Some(fault) if fault.row > findings.run.rows.read => {
                 findings.run.warnings.push(format!(

@@ -81,7 +81,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn confidence(&self) -> String {
-        setting(self.subject.model.forecast.map_or(0.0, |settings| settings.confidence))
+        setting(self.subject.confidence)
     }
 
     fn rounding(&self) -> String {
@@ -238,12 +238,11 @@ pub fn text(subjects: &[Subject], findings: &Findings) -> String {
     let estimates = findings.filter.iter().flat_map(filtering::estimates);
     lines.extend(estimates.map(|paragraph| wrap(&paragraph, "")));
     lines.extend(findings.injected.iter().map(|fault| format!("The fault {fault} was injected.")));
-    lines.extend([
-        wrap(LIMITS, ""),
-        findings.run.rows.to_string(),
-        findings.windows.to_string(),
-        format!("seed {}", findings.run.seed),
-    ]);
+    lines.push(wrap(LIMITS, ""));
+    if findings.has_log() {
+        lines.extend([findings.run.rows.to_string(), findings.windows.to_string()]);
+    }
+    lines.push(format!("seed {}", findings.run.seed));
     lines.join("\n")
 }
 

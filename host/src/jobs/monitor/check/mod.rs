@@ -1,4 +1,4 @@
-//! Checks a result of `certify` or `monitor` against its evidence, with the f64 reference.
+//! Checks a result of `certify`, `monitor` or `inspect` against its evidence, with the f64 reference.
 //!
 //! The `run` as a whole must agree with its model. Then each state's `certificate` is recomputed,
 //! and the host's `counts` are held against it.
@@ -24,12 +24,13 @@ pub fn check(result: &str) -> Result<Vec<String>> {
     })?;
     let model = model::parse(UNNAMED, &stated.evidence.model)?;
     let subjects = Subject::all(&model, &model.compile_forecast()?);
-    let settings = model.forecast.filter(|settings| settings.confidence == stated.confidence);
+    let earlier = stated.evidence.earlier_confidence.map_or(1.0, |lower| lower.max(0.0));
+    let settings = model.forecast.filter(|own| own.confidence.min(earlier) == stated.confidence);
     let Some(settings) = settings else {
         return Ok(vec!["the confidence is not the model's".to_owned()]);
     };
     let audit = if model.system.is_some() { 0 } else { settings.audit };
-    let settings = ForecastSettings { audit, ..settings };
+    let settings = ForecastSettings { audit, confidence: stated.confidence, ..settings };
     if stated.states.len() != subjects.len() || stated.evidence.states.len() != subjects.len() {
         return Ok(vec!["the states are not those that the model certifies".to_owned()]);
     }
@@ -39,8 +40,8 @@ pub fn check(result: &str) -> Result<Vec<String>> {
     for ((subject, state), evidence) in states {
         let sample = evidence.sample.as_ref().ok_or_else(|| {
             Failure::input(
-                "this certificate came from saved state, which keeps no sample; verify the result \
-                 of the run that issued it",
+                "this result keeps no sample, since its certificate came from saved state; verify the \
+                 result of the run that issued it, or of `inspect` on a state saved right after its seal",
             )
         })?;
         let case = Case { run: &stated, settings, subject, state, evidence, sample };

@@ -32,6 +32,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
     let unbroken = rows.dropped == 0 && rows.irregular.count() == 0 && windows.dropped == 0;
 
     let kind = stated.kind.as_deref();
+    let next = u64::from(evidence.earlier_certificates.unwrap_or(0)) + 1;
     let mut objections = failed([
         (model.name == UNNAMED || model.name == stated.model, "`model` is not the model's name"),
         (stated.generator == Generator::NAME, "`generator` is not the device's"),
@@ -40,7 +41,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
             "`ticks_per_second` is not that of the model's period",
         ),
         (
-            kind.is_none_or(|kind| (kind == "certify") == first.live.is_none()),
+            kind.is_none_or(|kind| matches!(kind, "certify" | "inspect") == first.live.is_none()),
             "`kind` disagrees with whether windows were watched",
         ),
         (
@@ -63,7 +64,7 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
             ),
             (states.iter().all(|s| fits(s)), "the rows are too few for so many windows"),
             (
-                first.replay.is_none() || first.certificate == 1,
+                first.replay.is_none() || u64::from(first.certificate) == next,
                 "`certificate` is not 1, though the device was new",
             ),
         ]));
@@ -75,7 +76,10 @@ pub fn objections(stated: &Stated, model: &Model, settings: &ForecastSettings) -
             first.first_window == 0 || first.certificate > 1,
             "`first_window` is not 0, though the certificate is the device's first",
         ),
-        (!fresh || first.certificate == 1, "`certificate` is not 1, though the device was new"),
+        (
+            !fresh || u64::from(first.certificate) == next,
+            "`certificate` is not 1, though the device was new",
+        ),
         (
             if fresh { windows.complete == seen } else { windows.complete <= seen },
             "the certified and the watched `windows` are not the run's complete ones",

@@ -47,5 +47,7 @@ pub struct Tally {
 #[derive(Deserialize)]
 pub struct Evidence {
     pub model: String,
+    pub earlier_certificates: Option<u32>,
+    pub earlier_confidence: Option<f64>,
     pub states: Few<Box<StateEvidence>>,
 }
