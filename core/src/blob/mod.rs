@@ -58,6 +58,10 @@ impl<B: AsRef<[u8]>> Blob<B> {
         Ok(Self { bytes, parts })
     }
 
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+
     /// The part that certifies and watches.
     ///
     /// # Errors

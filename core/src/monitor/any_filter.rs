@@ -38,11 +38,14 @@ macro_rules! sizes {
         }
 
         impl<B: AsRef<[u8]> + 'static> AnyWindows<B> {
-            /// Takes another model. Its monitor must then begin anew.
-            pub fn load(&mut self, blob: Blob<B>) -> Result<(), BlobError> {
+            /// Takes another model, and keeps a copy of its blob. Its monitor must then begin anew.
+            pub fn load(&mut self, blob: Blob<impl AsRef<[u8]>>) -> Result<(), BlobError>
+            where
+                B: for<'a> TryFrom<&'a [u8]>,
+            {
                 self.last = [None; _];
                 match blob.filter_states()? {
-                    $($states => load(blob, |model| self.size = Size::$name(FilterWindows::idle(model))),)*
+                    $($states => load(blob.bytes(), |model| self.size = Size::$name(FilterWindows::idle(model))),)*
                     found => Err(BlobError::States { found }),
                 }
             }
@@ -72,13 +75,21 @@ macro_rules! sizes {
 }
 sizes!(One = 1, Two = 2, Three = 3, Four = 4, Five = 5, Six = 6);
 
-/// Out of line, so that the stack holds the copies of one size only.
+/// In three calls, since each move leaves a copy of the model or its windows on the stack.
 #[inline(never)]
-fn load<B: AsRef<[u8]>, const N: usize>(
-    blob: Blob<B>,
+fn load<B: AsRef<[u8]> + for<'a> TryFrom<&'a [u8]>, const N: usize>(
+    blob: &[u8],
     keep: impl FnOnce(Equations<B, N>),
 ) -> Result<(), BlobError> {
-    blob.equations().map(keep)
+    #[inline(never)]
+    fn apart<T>(step: impl FnOnce() -> T) -> T {
+        step()
+    }
+    let copy = || B::try_from(blob).map_err(|_| BlobError::TooLarge);
+    let mut model = apart(|| Blob::parse(copy()?)?.equations().map(Some));
+    let model = model.as_mut().map_err(|error| *error)?;
+    apart(|| model.take().map(keep));
+    Ok(())
 }
 
 impl<B: AsRef<[u8]>> AnyWindows<B> {

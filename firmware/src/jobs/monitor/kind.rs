@@ -1,6 +1,6 @@
 //! Where the job differs between a regression and a filter model.
 
-use sdecert_core::blob::{self, Blob, BlobError};
+use sdecert_core::blob::{self, Blob};
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::{MAX_PARAMETERS, MAX_STATES};
 use sdecert_core::monitor::{
@@ -90,10 +90,7 @@ impl Kind for ForFilter {
         clock: Clock,
         seed: u64,
     ) -> Result<Result<(), MonitorError>, Reason> {
-        let copy = Bytes::from_slice(blob).map_err(|_| BlobError::TooLarge);
-        copy.and_then(Blob::parse)
-            .and_then(|blob| monitor.windows_mut().load(blob))
-            .map_err(reason)?;
+        Blob::parse(blob).and_then(|blob| monitor.windows_mut().load(blob)).map_err(reason)?;
         match monitor.begin(clock, seed) {
             Err(MonitorError::Learner { dimension, .. }) => Err(reason(format_args!(
                 "this device has room to certify {} of this model's sensors; remove a `tolerance`",

@@ -89,7 +89,7 @@ impl FilterFindings {
                             --out FITTED` and certify FITTED";
         let moving = (!self.still_moving.is_empty()).then(|| {
             format!(
-                "the learner was still moving {} at the seal; {HELP}",
+                "the learner was still moving {} at the seal. Unless the plant itself changed: {HELP}",
                 self.still_moving.join(", ")
             )
         });
