@@ -212,7 +212,7 @@ proptest! {
             let pick = |bit: usize, sane: f64| if choice >> (2 * bit) & 3 == 0 { wild[bit] } else { sane as f32 };
             let reading = Reading::at(if choice >> 6 == 0 { ticks } else { sane.milliseconds });
             let reading = reading.with_sensor(0, pick(0, sane.states[0])).with_sensor(1, pick(1, sane.states[1]));
-            let update = learner.push(&reading.with_input(0, pick(2, sane.input)));
+            let update = learner.push(&reading.with_input(0, pick(2, sane.inputs[0])));
             let (filter, coordinates) = (learner.filter(), (0..9).map(|i| learner.coordinate(i).unwrap()));
             let innovations = (0..2).filter_map(|j| update.innovation(j)).flat_map(|e| [e.value, e.deviation]);
             let mut numbers = [filter.mean(), filter.deviations()].concat();

@@ -1,14 +1,18 @@
-//! Models with hidden states: the filter, the learner, `filter`, `fit` and free runs.
+//! Models with hidden states: the filter, the learner, their monitor, `filter`, `fit` and free runs.
 
+mod alarms;
 mod blob;
+mod certify;
 mod command;
 mod fit;
 mod kalman;
 mod learner;
+mod life;
 mod measured;
 mod mistakes;
 mod plants;
 mod reference;
+mod validity;
 
 use std::path::PathBuf;
 

@@ -1,21 +1,25 @@
-//! The motor and the reactor of `models/filter/`, simulated by code of their own: Heun's method in
-//! four substeps. Steps jitter by half a second, and a tenth of the readings are lost.
+//! The motor, the reactor and the chain of `models/filter/`, simulated by code of their own: Heun's
+//! method in four substeps. Steps jitter by half a second, and a tenth of the readings are lost.
 
+use std::array::from_fn;
 use std::fmt::Write;
 
 use sdecert_core::model::Reading;
 use sdecert_core::random::Generator;
 
-pub struct Plant {
+/// Of `N` states and `U` inputs.
+#[derive(Clone, Copy)]
+pub struct Plant<const N: usize = 2, const U: usize = 1> {
     pub name: &'static str,
     /// The physical parameters, then the noise levels, as the model file has them.
     pub truth: &'static [(&'static str, f64)],
     heading: &'static str,
-    drift: fn([f64; 2], f64) -> [f64; 2],
-    diffusion: [f64; 2],
-    initial: [[f64; 2]; 2],
+    drift: fn([f64; N], [f64; U]) -> [f64; N],
+    diffusion: [f64; N],
+    initial: [[f64; 2]; N],
     /// Each sensor's state, its noise, and the share of rows that have it.
     sensors: &'static [(usize, f64, f64)],
+    /// The range of each input.
     input: [f64; 2],
 }
 
@@ -29,7 +33,7 @@ pub const MOTOR: Plant = Plant {
         ("housing.noise", 0.05),
     ],
     heading: "time,housing,power",
-    drift: |[winding, housing], power| {
+    drift: |[winding, housing], [power]| {
         let flow = (winding - housing) / 0.2;
         [(power - flow) / 200.0, (flow - (housing - 295.0) / 0.5) / 400.0]
     },
@@ -56,7 +60,7 @@ pub const REACTOR: Plant = Plant {
         ("c.noise", 0.01),
     ],
     heading: "time,T,c,jacket",
-    drift: |[t, c], jacket| {
+    drift: |[t, c], [jacket]| {
         let reacting = 0.015 * (0.06 * (t - 330.0)).exp() * c;
         [(330.0 - t) / 60.0 + 40.0 * reacting + (jacket - t) / 20.0, (1.0 - c) / 60.0 - reacting]
     },
@@ -66,33 +70,64 @@ pub const REACTOR: Plant = Plant {
     input: [315.0, 335.0],
 };
 
-pub struct Row {
+pub const CHAIN: Plant<6, 2> = Plant {
+    name: "chain",
+    truth: &[],
+    heading: "time,T1,T3,T6,left,right",
+    drift: |t, [left, right]| {
+        let [a, b, c, d, e] = from_fn(|i| (t[i] - t[i + 1]) / [0.3, 0.4, 0.3, 0.4, 0.2][i]);
+        let heat = [left - a, a - b, b - c - (t[2] - 20.0) / 0.5, c - d, d - e, e + right];
+        from_fn(|i| heat[i] / [20.0, 100.0, 150.0, 200.0, 60.0, 10.0][i])
+    },
+    diffusion: [0.0, 0.0, 0.02, 0.0, 0.0, 0.0],
+    initial: [[20.0, 2.0]; 6],
+    sensors: &[(0, 0.05, 0.9), (2, 0.05, 0.9), (5, 0.05, 0.9)],
+    input: [0.0, 20.0],
+};
+
+#[derive(Clone)]
+pub struct Row<const N: usize = 2, const U: usize = 1> {
     pub milliseconds: u32,
-    pub states: [f64; 2],
+    pub states: [f64; N],
     pub readings: Vec<Option<f64>>,
-    pub input: f64,
+    pub inputs: [f64; U],
 }
 
-impl Row {
+impl<const N: usize, const U: usize> Row<N, U> {
+    /// With no sensor read.
+    pub fn blind(&self) -> Reading {
+        let input = |reading: Reading, i| reading.with_input(i, self.inputs[i] as f32);
+        (0..U).fold(Reading::at(self.milliseconds), input)
+    }
+
     pub fn reading(&self) -> Reading {
         let sensors = self.readings.iter().enumerate().filter_map(|(j, y)| Some((j, (*y)? as f32)));
-        sensors.fold(
-            Reading::at(self.milliseconds).with_input(0, self.input as f32),
-            |reading, (j, y)| reading.with_sensor(j, y),
-        )
+        sensors.fold(self.blind(), |reading, (j, y)| reading.with_sensor(j, y))
     }
 }
 
-impl Plant {
-    pub fn rows(&self, seed: u64) -> impl Iterator<Item = Row> {
+impl<const N: usize, const U: usize> Plant<N, U> {
+    pub fn rows(&self, seed: u64) -> impl Iterator<Item = Row<N, U>> {
+        self.rows_while(seed, |_| true)
+    }
+
+    /// The inputs stay at their lowest in the rows that are not `driven`.
+    pub fn rows_while(
+        &self,
+        seed: u64,
+        driven: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Row<N, U>> {
         let mut generator = Generator::new(seed);
         let mut x = self.initial.map(|[mean, sd]| mean + sd * f64::from(generator.normal()));
-        let (mut milliseconds, mut input) = (0u32, f64::NAN);
-        std::iter::repeat_with(move || {
-            if input.is_nan() || generator.uniform() < 0.01 {
-                input = self.input[0]
-                    + (self.input[1] - self.input[0]) * f64::from(generator.uniform());
+        let (mut milliseconds, mut levels) = (0u32, [f64::NAN; U]);
+        (0..).map(move |index| {
+            let [low, high] = self.input;
+            for level in &mut levels {
+                if level.is_nan() || generator.uniform() < 0.01 {
+                    *level = low + (high - low) * f64::from(generator.uniform());
+                }
             }
+            let inputs = if driven(index) { levels } else { [low; U] };
             let read = |&(state, noise, share): &(usize, f64, f64)| {
                 (f64::from(generator.uniform()) < share)
                     .then(|| x[state] + noise * f64::from(generator.normal()))
@@ -101,16 +136,16 @@ impl Plant {
                 milliseconds,
                 states: x,
                 readings: self.sensors.iter().map(read).collect(),
-                input,
+                inputs,
             };
             let step = 500 + generator.below(1001) as u32;
             let h = f64::from(step) / 4000.0;
             for _ in 0..4 {
                 let kick =
                     self.diffusion.map(|sigma| sigma * h.sqrt() * f64::from(generator.normal()));
-                let first = (self.drift)(x, input);
-                let second = (self.drift)([0, 1].map(|i| x[i] + h * first[i] + kick[i]), input);
-                x = [0, 1].map(|i| x[i] + h / 2.0 * (first[i] + second[i]) + kick[i]);
+                let first = (self.drift)(x, inputs);
+                let second = (self.drift)(from_fn(|i| x[i] + h * first[i] + kick[i]), inputs);
+                x = from_fn(|i| x[i] + h / 2.0 * (first[i] + second[i]) + kick[i]);
             }
             milliseconds = milliseconds.wrapping_add(step);
             row
@@ -125,8 +160,8 @@ impl Plant {
                 .iter()
                 .map(|y| y.map_or(",".to_owned(), |y| format!(",{y:.5}")))
                 .collect();
-            writeln!(log, "{:.3}{cells},{:.5}", f64::from(row.milliseconds) / 1e3, row.input)
-                .unwrap();
+            let inputs = row.inputs.map(|input| format!("{input:.5}")).join(",");
+            writeln!(log, "{:.3}{cells},{inputs}", f64::from(row.milliseconds) / 1e3).unwrap();
         }
         log
     }

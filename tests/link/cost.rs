@@ -124,6 +124,8 @@ fn no_request_of_the_largest_models_keeps_a_real_chip_busy_for_as_long_as_the_ho
         chain = chain.replace(input, &format!("{input}\nvalue = '5 + 5*sin(t/9)'"));
     }
     assert_in_budget(&chain, "100", "filter");
+    let chain = chain.replace("horizon = 10", "horizon = 1");
+    assert_in_budget(&chain, "60", "certify --seed 1 --learn 0 --save state");
 }
 
 #[test]
