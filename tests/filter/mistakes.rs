@@ -2,6 +2,7 @@
 
 use sdecert::internals::failure::Result;
 use sdecert::internals::model::{self, Model};
+use sdecert_tests::{exits, sdecert};
 
 use crate::assert_mentions;
 
@@ -159,4 +160,11 @@ fn reconstructing_names_the_limit_that_a_model_passes() {
             &[&format!("reconstructing takes {limit}")],
         );
     }
+}
+
+#[test]
+fn a_filter_model_has_no_choice_of_optimiser() {
+    let mut certify = sdecert!("certify", sdecert_tests::model("filter/motor"), "unread.csv");
+    let error = exits(2, certify.args(["--optimiser", "bw-sgd"])).1;
+    assert!(error.contains("leave out --optimiser"), "{error}");
 }

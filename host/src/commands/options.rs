@@ -42,7 +42,7 @@ pub struct Common {
     /// CSV logs, read as one stream; - is standard input
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
-    /// How the posterior is fitted
+    /// How a regression's posterior is fitted
     #[arg(long, value_enum, default_value_t)]
     optimiser: OptimiserName,
     /// For a filter model: only learn from this share of the rows, and certify the rest [default: 0.5]
@@ -92,7 +92,13 @@ impl Common {
             .keep_apart(self.logs.iter().chain([&self.model]), out.into_iter().chain(&self.save))?;
         // Only --save may replace the state.
         self.job.keep_apart(&self.state, out)?;
-        model::load(&self.model)
+        let model = model::load(&self.model)?;
+        if model.system.is_some() && self.optimiser() != Optimiser::default() {
+            return Err(Failure::input(
+                "a model with a [filter] table is fitted by forward-backward steps: leave out --optimiser",
+            ));
+        }
+        Ok(model)
     }
 
     pub fn is_endless(&self) -> bool {
