@@ -86,7 +86,7 @@ impl BwSgd {
     }
 
     /// The next factor by way of the covariance, where that is accurate. NaN fails every test here.
-    #[inline(always)]
+    #[cfg_attr(not(optimised_for_size), inline(always))]
     fn quick_factor<const D: usize>(
         &self,
         factor: &Matrix<D>,
@@ -139,7 +139,7 @@ impl BwSgd {
 }
 
 /// The lower triangle of `axesᵀ axes`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 fn lower_covariance<const D: usize>(axes: &Matrix<D>) -> Matrix<D> {
     let mut covariance = [[0.0; D]; D];
     unrolled!(for i in 0..D {

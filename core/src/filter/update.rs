@@ -63,7 +63,7 @@ impl Update {
         *self.innovations.get(sensor)?
     }
 
-    pub(crate) fn new(waiting: bool, restart: Option<Restart>) -> Self {
+    pub(crate) const fn new(waiting: bool, restart: Option<Restart>) -> Self {
         Self { waiting, restart, substeps: 0, innovations: [None; MAX_SENSORS] }
     }
 

@@ -71,8 +71,9 @@ impl<Y: FilterModel<N>, const N: usize> FilterWindows<Y, N> {
         Self {
             adaptive: AdaptiveFilter::idle(model),
             reach: 0,
-            open: [const { None }; _],
-            frozen: [const { None }; _],
+            // Constants are written in place, with no copy on the stack.
+            open: const { [const { None }; _] },
+            frozen: const { [const { None }; _] },
             inputs_held: false,
         }
     }

@@ -19,7 +19,7 @@ pub(crate) fn is_symmetric<const D: usize>(a: &Matrix<D>) -> bool {
 /// The lower factor of a finite `a`, of which the lower triangle is read, unless a pivot
 /// loses more than eight bits to cancellation or nears underflow. Otherwise factoring `A Aᵀ` is a
 /// cheap stand-in for [`lower_factor`] of `A`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn well_conditioned_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
     let (mut factor, mut sound) = ([[0.0; D]; D], true);
     unrolled!(for i in 0..D {
@@ -90,7 +90,7 @@ fn pivoted_factor<const D: usize>(a: &Matrix<D>) -> Option<Matrix<D>> {
 
 /// Takes `R Rᵀ` out of the symmetric `rest`, until no variance keeps more than `least_share` of
 /// itself, and returns `R`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn pivoted_root<const D: usize>(rest: &mut Matrix<D>, least_share: f32) -> Matrix<D> {
     let whole: [f32; D] = core::array::from_fn(|i| rest[i][i]);
     let mut factor = [[0.0; D]; D];
@@ -118,7 +118,7 @@ pub(crate) fn pivoted_root<const D: usize>(rest: &mut Matrix<D>, least_share: f3
 }
 
 /// `L⁻¹`. Not finite if `L` is singular.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn invert_lower<const D: usize>(lower: &Matrix<D>) -> Matrix<D> {
     let mut inverse = [[0.0; D]; D];
     unrolled!(for i in 0..D {

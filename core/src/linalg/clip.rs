@@ -11,7 +11,7 @@ const TOLERANCE: f32 = 4.0 * f32::EPSILON;
 
 /// Whether every eigenvalue is below `limit`, to within rounding. It finds none of them: the trace
 /// often settles it, and otherwise the pivots of `limit · I − covariance` do.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn eigenvalues_below<const D: usize>(covariance: &Matrix<D>, limit: f32) -> bool {
     if trace(covariance) < limit {
         return true;
@@ -38,7 +38,7 @@ pub(crate) fn eigenvalues_below<const D: usize>(covariance: &Matrix<D>, limit: f
 ///
 /// This is the one-sided Jacobi method without its safeguards for range and for small eigenvalues.
 /// A moderate clip needs neither, and any other gives `None`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn clip_moderately<const D: usize>(
     axes: &mut Matrix<D>,
     trace: f32,
@@ -62,11 +62,11 @@ pub(crate) fn clip_moderately<const D: usize>(
 
 /// Makes each pair of axes orthogonal in turn. Each rotation hands back to the earlier pairs its
 /// sine times the overlaps still to come; the result estimates the square of what is thus left.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 fn sweep<const D: usize>(axes: &mut Matrix<D>, squares: &mut [f32; D], negligible: f32) -> f32 {
     let (mut left, mut sines) = (0.0, 0.0);
     each_pair::<D>(
-        #[inline(always)]
+        #[cfg_attr(not(optimised_for_size), inline(always))]
         |i, j| {
             let overlap = dot(&axes[i], &axes[j]);
             if overlap * overlap <= negligible {

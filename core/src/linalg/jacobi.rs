@@ -75,7 +75,7 @@ pub(super) struct Rotation {
 
 impl Rotation {
     /// The smallest rotation that makes two rows orthogonal, given their lengths and dot product.
-    #[inline(always)]
+    #[cfg_attr(not(optimised_for_size), inline(always))]
     fn separating(first: f32, second: f32, overlap: f32) -> Self {
         let gap = (second - first) * (second + first);
         if overlap.abs() * 4096.0 < gap.abs() {
@@ -88,7 +88,7 @@ impl Rotation {
         Self { cos: cot / cosec, sin: 1.0 / cosec }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(optimised_for_size), inline(always))]
     pub fn apply<const D: usize>(&self, rows: &mut Matrix<D>, i: usize, j: usize) {
         for k in 0..D {
             let (x, y) = (rows[i][k], rows[j][k]);

@@ -47,7 +47,7 @@ pub(crate) fn transpose<const D: usize>(a: &Matrix<D>) -> Matrix<D> {
     flipped
 }
 
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn dot<const D: usize>(a: &[f32; D], b: &[f32; D]) -> f32 {
     // −0 is the neutral element of addition, so the compiler drops the first sum.
     let mut sum = -0.0;
@@ -58,7 +58,7 @@ pub(crate) fn dot<const D: usize>(a: &[f32; D], b: &[f32; D]) -> f32 {
 }
 
 /// `a − b`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn difference<const D: usize>(a: &[f32; D], b: &[f32; D]) -> [f32; D] {
     let mut rest = *a;
     add_scaled(&mut rest, -1.0, b);
@@ -66,14 +66,14 @@ pub(crate) fn difference<const D: usize>(a: &[f32; D], b: &[f32; D]) -> [f32; D]
 }
 
 /// `sum += weight · term`.
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn add_scaled<const D: usize>(sum: &mut [f32; D], weight: f32, term: &[f32; D]) {
     for i in 0..D {
         sum[i] += weight * term[i];
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn rescale(values: &mut [f32], by: f32) {
     for value in values {
         *value *= by;
@@ -121,7 +121,7 @@ pub(crate) fn gram<const D: usize>(a: &Matrix<D>) -> Matrix<D> {
     result
 }
 
-#[inline(always)]
+#[cfg_attr(not(optimised_for_size), inline(always))]
 pub(crate) fn trace<const D: usize>(a: &Matrix<D>) -> f32 {
     (0..D).map(|i| a[i][i]).sum()
 }

@@ -166,7 +166,7 @@ impl<M, W: HoldsWindows, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L,
     pub fn idle_filtering(windows: W, learners: L, slots: S) -> Self {
         let filtering = Filtering {
             windows,
-            update: Update::new(true, None),
+            update: const { Update::new(true, None) },
             stretches: Stored::ZERO,
             sensors: Stored::ZERO,
             anchor: Stored::ZERO,

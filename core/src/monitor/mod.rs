@@ -52,6 +52,7 @@ mod event;
 mod filtering;
 mod forecaster;
 mod header;
+mod in_place;
 mod learner;
 mod learners;
 mod live;
