@@ -15,7 +15,9 @@ static IMAGES: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
         let built = build(&["-p", "sdecert-minimal", "--features", features], "");
         let kept = built.join(name);
         std::fs::create_dir_all(&kept).unwrap();
-        std::fs::copy(built.join("oven"), kept.join("oven")).unwrap();
+        for name in ["oven", "motor"] {
+            std::fs::copy(built.join(name), kept.join(name)).unwrap();
+        }
         kept
     })
 });
@@ -33,7 +35,7 @@ struct Run {
 impl Run {
     fn of(name: &'static str) -> Self {
         let mut qemu = Command::new("timeout");
-        qemu.args("--foreground 300 qemu-system-arm -M netduinoplus2 -display none".split(' '));
+        qemu.args("--foreground 60 qemu-system-arm -M netduinoplus2 -display none".split(' '));
         qemu.args("-icount shift=0,sleep=off -semihosting -d unimp -kernel".split(' '));
         let output = qemu.arg(name).current_dir(&IMAGES[0]).output().unwrap();
 
@@ -43,7 +45,7 @@ impl Run {
         decoder.received(&output.stdout);
         let next_line = || Some(decoder.decode().ok()?.display_message().to_string());
         let log: Vec<_> = std::iter::from_fn(next_line).collect();
-        println!("{}", log.join("\n"));
+        log.iter().filter(|line| !line.starts_with("second")).for_each(|line| println!("{line}"));
         assert!(output.status.success(), "{}", output.status);
 
         let write = |line: &str| {
@@ -70,13 +72,21 @@ impl Run {
         numbers(shown[0])
     }
 
-    /// The seconds from the plant's failure to this alarm. None may come while it is healthy.
+    /// The seconds from the plant's failure to this alarm. Before it, only the lost sensor may raise one.
     fn delay_of(&self, alarm: &str) -> f64 {
         let failure = self.log.iter().position(|line| line.starts_with("PlantFails")).unwrap();
         let (before, after) = self.log.split_at(failure);
-        assert_eq!(before.iter().find(|line| line.starts_with("alarm")), None);
+        let alarms: Vec<_> = before.iter().filter(|line| line.starts_with("alarm")).collect();
+        assert!(matches!(alarms[..], [lost] if lost.ends_with("NoData")), "{alarms:?}");
+        assert!(after.contains(&format!("still active: {alarm}")), "forgotten at the reset");
         let raised = after.iter().find(|line| line.ends_with(alarm)).expect("an alarm");
         numbers(raised)[0] - numbers(&after[0])[0]
+    }
+
+    /// Whether the forecast was vouched for at the last status before this mishap.
+    fn vouched_before(&self, mishap: &str) -> bool {
+        let before = &self.log[..self.log.iter().rposition(|l| l.starts_with(mishap)).unwrap()];
+        before.iter().rfind(|line| line.contains("vouched")).unwrap().ends_with("true")
     }
 
     /// The registers and their bits are those of RM0090.
@@ -138,15 +148,54 @@ fn assert_near(fitted: &[f64], truth: &[f64], share: f64) {
 #[test]
 fn the_oven_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
     let run = Run::of("oven");
-    let [1.0, 2000.0, hit_rate, ref parameters @ ..] = run.certificate()[..] else {
+    let [1.0, 2000.0, hit_rate, drawn, ref parameters @ ..] = run.certificate()[..] else {
         panic!("not the first certificate, on 2000 windows");
     };
-    assert!((0.9..1.0).contains(&hit_rate));
+    assert!(hit_rate >= 0.9 && (0.9..1.0).contains(&drawn));
     // The simulated oven's gain and inertia are 0.4 K/s, its loss 0.005/s, and its room at 20 °C.
     assert_near(parameters, &[0.4, 0.4, 0.005, 0.1], 0.25);
     assert!(run.delay_of("Degraded") <= 100.0);
+    assert!(run.vouched_before("PlantFails"));
     run.assert_fails_safe();
-    run.assert_fits(49.0, 12.0);
+    run.assert_fits(52.0, 12.0);
+}
+
+#[test]
+fn the_motor_estimates_its_winding_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
+    let run = Run::of("motor");
+    let [1.0, 1000.0, hit_rate, drawn, ref parameters @ ..] = run.certificate()[..] else {
+        panic!("not the first certificate, on 1000 windows");
+    };
+    assert!(hit_rate >= 0.9 && (0.8..1.0).contains(&drawn));
+    // The simulated motor's two resistances, its housing's capacity, and its room.
+    assert_near(parameters, &[0.2, 0.5, 400.0, 20.0], 0.1);
+    assert!(run.delay_of("Degraded") <= 300.0);
+    assert!(run.vouched_before("PlantFails"));
+
+    // Each minute the simulation logs the winding's temperature, and then the firmware its estimate.
+    let healthy = run.log.iter().take_while(|line| !line.starts_with("PlantFails"));
+    let minutes: Vec<_> = healthy.filter(|l| l.starts_with("second")).map(|l| numbers(l)).collect();
+    let errors = minutes.windows(2).filter_map(|pair| match (&pair[0][..], &pair[1][..]) {
+        (&[second, truth], &[same, estimate, _]) if second == same => {
+            Some((estimate - truth).abs())
+        }
+        _ => None,
+    });
+    let errors: Vec<_> = errors.skip(60).collect();
+    let worst = errors.iter().copied().fold(0.0, f64::max);
+    println!("after the first hour, the winding's estimate is within {worst:.2} K");
+    assert!(errors.len() > 200 && worst < 1.0, "{errors:.2?}");
+    run.assert_fails_safe();
+    run.assert_fits(64.0, 16.0);
+}
+
+#[test]
+fn the_regressions_firmware_links_none_of_the_filter() {
+    let [oven, motor] = ["oven", "motor"].map(|name| inspect("nm", &["-C"], &IMAGES[1].join(name)));
+    for module in ["filter", "learn", "system", "math::dual", "monitor::counted"] {
+        let path = format!("sdecert_core::{module}::");
+        assert_eq!([oven.contains(&path), motor.contains(&path)], [false, true], "{module}");
+    }
 }
 
 #[test]

@@ -4,9 +4,9 @@ MEMORY
 {
   FLASH : ORIGIN = 0x08000000, LENGTH = 768K
   STACK : ORIGIN = 0x20000000, LENGTH = 16K
-  RAM   : ORIGIN = 0x20000000 + 16K, LENGTH = 96K
-  /* The rest of RAM stands in for that flash under QEMU. */
-  SPARE : ORIGIN = 0x20000000 + 112K, LENGTH = 16K
+  RAM   : ORIGIN = 0x20000000 + 16K, LENGTH = 80K
+  /* The rest of RAM holds that flash and the plant under QEMU. */
+  SPARE : ORIGIN = 0x20000000 + 96K, LENGTH = 32K
 }
 
 _stack_start = ORIGIN(STACK) + LENGTH(STACK);

@@ -1,11 +1,7 @@
-//! Pins, clocks and the watchdog; a reading each second; and the monitor's state in flash.
+//! Pins, clocks and the watchdog, and a reading each second.
 
-use core::ops::DerefMut;
-
-use defmt::{info, unwrap};
-use sdecert_core::model::Model;
-use sdecert_core::monitor::{Learners, Monitor, MonitorError};
-use sdecert_firmware::storage::{Store, StoreError};
+use defmt::unwrap;
+use sdecert_firmware::storage::Store;
 use stm32f4xx_hal::{pac, prelude::*, rcc, watchdog::IndependentWatchdog};
 
 use crate::{chip, output, sensor, timer};
@@ -79,30 +75,11 @@ impl Board {
         output::switch(on);
     }
 
-    /// Restores the monitor, if a state was ever saved.
-    pub fn load(
-        &mut self,
-        monitor: &mut Monitor<impl Model, impl Learners, impl DerefMut<Target = [f32]>>,
-    ) {
-        match self.store.load(monitor) {
-            Ok(found) => info!("found in flash: {}", found),
-            Err(StoreError::Monitor(MonitorError::OtherModel)) => {
-                info!("a new model: commissioning")
-            }
-            // Without the count of earlier certificates, no further one would be sound.
-            Err(error) => defmt::panic!("cannot load: {}", error),
-        }
-    }
-
-    /// Saves the monitor. The processor stalls while flash is erased, so the output goes off, and
-    /// the timer loses count.
-    pub fn save(
-        &mut self,
-        monitor: &mut Monitor<impl Model, impl Learners, impl DerefMut<Target = [f32]>>,
-    ) {
+    /// The processor stalls while flash is erased. So the output goes off first, and the second
+    /// under way is given up.
+    pub(crate) fn store(&mut self) -> &mut Store<chip::Flash> {
         output::switch(false);
-        unwrap!(self.store.save(monitor));
         self.converting = None;
-        monitor.interrupt();
+        &mut self.store
     }
 }

@@ -34,6 +34,11 @@ pub fn seed(rcc: &pac::RCC, generator: pac::RNG) -> Option<u64> {
     seed
 }
 
+/// Gives a debug probe time to fetch the last of the log.
+pub fn let_probe_read() {
+    cortex_m::asm::delay(1_000_000);
+}
+
 /// The chip's flash, unlocked only while it is being changed.
 pub struct Flash(LockedFlash);
 
@@ -67,7 +72,10 @@ impl NorFlash for Flash {
     const ERASE_SIZE: usize = UnlockedFlash::ERASE_SIZE;
 
     fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
-        NorFlash::erase(&mut self.0.unlocked(), from, to).map_err(|_| FlashFailed)
+        // The first 128 KiB are five smaller sectors, which hold the program.
+        let erase = |block: u32| self.0.unlocked().erase(4 + block as u8).map_err(|_| FlashFailed);
+        let size = Self::ERASE_SIZE as u32;
+        (from / size..to / size).try_for_each(erase)
     }
 
     fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {

@@ -8,13 +8,15 @@ mod board;
 mod chip;
 #[cfg(not(feature = "emulated"))]
 mod entropy;
+mod keeper;
 mod output;
 mod sensor;
 mod timer;
 
-#[cfg(not(feature = "semihosting"))]
+#[cfg(any(feature = "emulated", not(feature = "semihosting")))]
 use defmt_rtt as _;
-#[cfg(feature = "semihosting")]
+#[cfg(all(feature = "semihosting", not(feature = "emulated")))]
 use defmt_semihosting as _;
 
 pub use board::{Board, Second};
+pub use keeper::Keeper;

@@ -4,8 +4,10 @@
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use cortex_m::{asm, interrupt, peripheral::SCB};
+use cortex_m::{interrupt, peripheral::SCB};
 use stm32f4xx_hal::{gpio, pac};
+
+use crate::chip;
 
 static ON: AtomicBool = AtomicBool::new(false);
 
@@ -28,8 +30,7 @@ pub fn is_on() -> bool {
 extern "C" fn stop() -> ! {
     interrupt::disable();
     switch(false);
-    // Time for a debug probe to fetch the last of the log.
-    asm::delay(1_000_000);
+    chip::let_probe_read();
     SCB::sys_reset()
 }
 

@@ -4,7 +4,7 @@ use core::convert::Infallible;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, ReadNorFlash};
 
-pub const SIZE: usize = 15 * 1024;
+pub const SIZE: usize = 30 * 1024;
 
 pub struct Flash(pub &'static mut [u8; SIZE]);
 

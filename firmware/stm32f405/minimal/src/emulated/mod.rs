@@ -12,6 +12,7 @@ use stm32f4xx_hal::{i2c::I2c, pac};
 
 pub use flash::Flash;
 use plant::Kind;
+pub use probe::fetch_log as let_probe_read;
 use script::{Script, World};
 pub use thermometer::Bus;
 

@@ -43,6 +43,10 @@ impl Plant {
         }
     }
 
+    pub fn winding(&self) -> f32 {
+        ROOM_CELSIUS + self.inner
+    }
+
     pub fn read(&self, kind: Kind, noise: &mut Generator) -> f32 {
         match kind {
             Kind::Oven => ROOM_CELSIUS + self.outer,

@@ -24,7 +24,7 @@ enum Mishap {
 }
 
 /// Each comes so many seconds after the last. One that must turn the output off waits until it is on.
-const MISHAPS: [(u32, Mishap); 9] = [
+const MISHAPS: [(u32, Mishap); 10] = [
     (14_000, Mishap::PowerCut),
     (1000, Mishap::LostProbe),
     (100, Mishap::LostSensor),
@@ -33,7 +33,8 @@ const MISHAPS: [(u32, Mishap); 9] = [
     (100, Mishap::StackOverflow),
     (100, Mishap::Panic),
     (3000, Mishap::PlantFails),
-    (500, Mishap::End),
+    (500, Mishap::PowerCut),
+    (10, Mishap::End),
 ];
 
 const SENSOR_LOST_FOR: u32 = 30;
@@ -42,6 +43,7 @@ const SENSOR_LOST_FOR: u32 = 30;
 pub struct World {
     plant: Plant,
     mishaps: usize,
+    lives: usize,
 }
 
 pub struct Script {
@@ -55,6 +57,11 @@ pub struct Script {
 
 impl Script {
     pub fn new(world: &'static mut World, kind: Kind) -> Self {
+        // A reset that the script did not cause would otherwise repeat for ever.
+        if world.lives > world.mishaps {
+            semihosting::process::exit(1);
+        }
+        world.lives += 1;
         let noise = Generator::new(world.mishaps as u64);
         Self { world, kind, noise, second: 0, last: (Mishap::PowerCut, 0) }
     }
@@ -68,6 +75,9 @@ impl Script {
         while self.second < timer::now() {
             self.second += 1;
             self.world.plant.advance(self.kind, output::is_on(), &mut self.noise);
+            if matches!(self.kind, Kind::Motor) && self.second.is_multiple_of(60) {
+                info!("second {=u32}: truth {=f32} °C", self.second, self.world.plant.winding());
+            }
             let (delay, next) = MISHAPS[self.world.mishaps];
             let is_idle = !output::is_on() && !matches!(next, Mishap::PowerCut | Mishap::End);
             if self.second >= self.last.1 + delay && !is_idle {
