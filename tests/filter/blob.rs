@@ -14,7 +14,7 @@ inputs.u.between = "linear"
 tables.f = { x = [0, 2], y = [1, 4] }
 parameters.k = { guess = 2, sd = 0.5 }
 states.x = { drift = "k*u", measured = false, initial = { mean = 1, sd = 2 } }
-sensors.y = { reads = "f(x)", noise = { guess = 0.25, factor = 4 } }
+sensors.y = { reads = "f(x)", wrap = 360, noise = { guess = 0.25, factor = 4 } }
 "#;
 
 fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -28,11 +28,15 @@ fn by_hand() -> Vec<u8> {
     let instruction = |operation, source| [vec![operation, 8, source], floats(&[1.0])].concat();
     let parts = [
         [&b"SDEB"[..], &[2, 0, 0, 0, 0]].concat(),
-        [vec![1, 1, 1, 2, 1], floats(&[0.5]), vec![1]].concat(),
+        [vec![1, 1, 1, 2, 1, 1], floats(&[0.5]), vec![1]].concat(),
         [vec![1], floats(&[2.0, 0.5]), vec![3], floats(&[0.25, 4.0])].concat(),
         [vec![2], floats(&[0.0, 1.0, 2.0, 4.0])].concat(),
-        [floats(&[1.0, 2.0]), vec![2], instruction(0, 64), instruction(2, 24), vec![0]].concat(),
-        [vec![1], instruction(16, 16), vec![1], instruction(0, 65)].concat(),
+        [floats(&[1.0, 2.0, 0.0]), vec![2], instruction(0, 64), instruction(2, 24), vec![0]]
+            .concat(),
+        [floats(&[360.0]), vec![1], instruction(16, 16), vec![1], instruction(0, 65)].concat(),
+        [1, 1024, 0, 0.05f32.next_down().to_bits(), 10 << 16 | 1, 4, 10_000, 0]
+            .map(u32::to_le_bytes)
+            .concat(),
     ];
     parts.concat()
 }
@@ -58,12 +62,12 @@ fn each_part_is_had_only_from_a_blob_that_has_it() {
 
 #[test]
 fn a_system_that_names_what_it_lacks_is_refused() {
-    let (setting, last) = (|name| BlobError::Setting { name }, by_hand().len() - 7);
+    let (setting, last) = (|name| BlobError::Setting { name }, by_hand().len() - 32 - 7);
     for (at, byte, error) in [
-        (18, 2, setting("inputs")),
-        (19, 4, setting("parameters")),
-        (27, 0xbf, setting("parameters")),
-        (49, 0xc0, setting("tables")),
+        (19, 2, setting("inputs")),
+        (20, 4, setting("parameters")),
+        (28, 0xbf, setting("parameters")),
+        (50, 0xc0, setting("tables")),
         (last + 2, 66, BlobError::Instruction { offset: last }),
         (last + 2, 17, BlobError::Instruction { offset: last }),
         (last + 1, 7, BlobError::Instruction { offset: last }),

@@ -270,7 +270,9 @@ fn a_capped_error_is_called_so_and_the_uncapped_one_is_beside_it() {
         text.contains("uncapped RMS error of 2.89") && !text.contains("mean error of"),
         "{text}"
     );
-    assert_eq!(warnings, "");
+    assert!(
+        warnings.starts_with("warning: 2 steps of x were wild") && warnings.lines().count() == 1
+    );
 }
 
 #[test]

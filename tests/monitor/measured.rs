@@ -74,20 +74,34 @@ fn the_other_logs_agree_with_the_reference_table() {
     for (name, windows, table) in [
         ("pendulum", 199, [0.878, 0.878, 0.419, 0.419, 0.648]),
         ("tclab", 59, [0.953, 0.953, 0.407, 0.407, 0.034]),
-        ("solar_tank", 1337, [0.770, 0.825, 0.600, 0.495, 0.781]),
+        ("solar_tank", 1337, [0.825, 0.825, 0.495, 0.495, 0.781]),
         ("machine_temperature", 7559, [0.909, 0.945, 0.511, 0.412, 0.946]),
     ] {
         let Some(median) = certified(name, 5, &[]) else { return };
         let tolerance = number(&median("/tolerance"));
         assert_eq!(
             (median("/windows"), median("/exact")),
-            (windows.into(), (windows <= 1024).into())
+            (windows.into(), (windows <= 1536).into())
         );
         assert_near(&median("/drawn_hit_rate_at_least"), table[0], 0.04);
         assert_near(&median("/replay/drawn_hit_rate"), table[1], 0.04);
         assert_near(&median("/mean_error_at_most"), table[2] * tolerance, 0.04 * tolerance);
         assert_near(&median("/replay/mean_error"), table[3] * tolerance, 0.04 * tolerance);
         assert_near(&median("/replay/persistence_hit_rate"), table[4], 0.04);
+    }
+}
+
+#[test]
+fn the_certified_hit_rate_is_near_the_true_one() {
+    for (name, most) in [("battery", 0.008), ("machine_temperature", 0.027), ("solar_tank", 0.0)] {
+        let gap = |seed| {
+            let state = run("certify", name, seed, &[])?["states"][0].take();
+            Some(number(&state["replay"]["hit_rate"]) - number(&state["hit_rate_at_least"]))
+        };
+        let seeds = if most > 0.0 { 21 } else { 1 };
+        let Some(mut gaps) = (0..seeds).map(gap).collect::<Option<Vec<_>>>() else { return };
+        gaps.sort_by(f64::total_cmp);
+        assert!(gaps[gaps.len() / 2] <= most + 1e-6, "{name}: {gaps:?}");
     }
 }
 

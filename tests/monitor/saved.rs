@@ -135,7 +135,10 @@ fn state_from_another_clock_keeps_its_certificate_and_drops_the_open_window() {
 /// One fixture for each stage of the next certificate, all beside a watch in force.
 #[test]
 fn states_of_format_1_open_whole() {
-    for (stage, readings_before) in [("sampling", 190), ("descending", 260), ("assessing", 605)] {
+    // A fit under way may have shown its certificate, so it starts again under the next number.
+    for (stage, readings_before, number) in
+        [("sampling", 190, 2), ("descending", 260, 3), ("assessing", 605, 3)]
+    {
         let path = sdecert_tests::root().join(format!("tests/fixtures/state/{stage}-1.bin"));
         let (bytes, mut monitor) = (std::fs::read(path).unwrap(), fresh(0));
         monitor.restore(&bytes).unwrap();
@@ -144,7 +147,7 @@ fn states_of_format_1_open_whole() {
         assert!((monitor.half_width(0).unwrap() - 0.484_974).abs() < 1e-6 && monitor.vouches(0));
         assert!(monitor.ledger(0).unwrap().windows == 0 && monitor.tally(0).unwrap().windows > 0);
         let migrated = saved(&mut monitor);
-        assert_migrated(&bytes, &migrated);
+        assert_eq!((bytes[4], migrated[4]), (1, 2));
         monitor = fresh(0);
         for (index, part) in bytes.chunks(24).enumerate() {
             let _ = monitor.restore_part(24 * index, part).unwrap();
@@ -155,26 +158,42 @@ fn states_of_format_1_open_whole() {
             monitor.certificate(0).map(|first| (first.number(), first.windows())),
             Some((1, 59))
         );
-        readings(1, 0.3)
-            .take(640)
-            .skip(readings_before)
-            .for_each(|reading| drop(live(&mut monitor, reading)));
+        let mut rest = readings(1, 0.3).skip(readings_before);
+        while monitor.phase() != Phase::Certifying {
+            live(&mut monitor, rest.next().unwrap());
+        }
+        assert_goes_on_with_the_fits_rows(&monitor, (stage != "sampling").then_some(&bytes));
+        monitor.finish();
         let second = monitor.certificate(0).unwrap();
         assert!(
-            second.number() == 2 && (second.parameters()[0] - 2.0).abs() < 0.2,
+            second.number() == number
+                && second.delta() < 0.05 / (3 * number * (number + 1)) as f32
+                && (second.parameters()[0] - 2.0).abs() < 0.2,
             "{stage}: {second:?}"
         );
         assert_eq!(monitor.span(), None, "its sample began in version 1");
+        feed(&mut monitor, rest.take(50));
         certify(&mut monitor);
+        assert!(monitor.sealed_row(0, true, 9).is_some(), "the next sample has all the slots");
         assert_eq!(monitor.span().map(|span| (span.shortest, span.longest)), Some((1.0, 1.0)));
     }
 }
 
-/// Version 2 holds every word of version 1 after the header, in order, with 54 more among them.
-fn assert_migrated(old: &[u8], new: &[u8]) {
-    assert_eq!((old[4], new[4], new.len()), (1, 2, old.len() + 4 * 54));
-    let [mut old, mut new] = [old, new].map(|bytes| bytes[20..bytes.len() - 4].chunks(4));
-    assert!(old.all(|word| new.any(|other| other == word)));
+/// The `old` state ends in 20 fitted rows, 10 audited ones and its checksum. The first 20 go on
+/// alone, in another order, and a third of them are audited.
+fn assert_goes_on_with_the_fits_rows(monitor: &Watcher<2>, old: Option<&Vec<u8>>) {
+    let [fit, audit] = [false, true].map(|audit| {
+        let rows = (0..).map_while(|index| monitor.sealed_row(0, audit, index));
+        rows.map(|row| row.iter().flat_map(|x| x.to_le_bytes()).collect()).collect::<Vec<Vec<u8>>>()
+    });
+    assert_eq!((fit.len(), audit.len()), (14, 6));
+    let Some(old) = old else { return };
+    let mut before: Vec<_> = old[old.len() - 4 - 30 * 12..][..20 * 12].chunks(12).collect();
+    let mut now = [fit, audit].concat();
+    assert_ne!(now, before);
+    before.sort();
+    now.sort();
+    assert_eq!(now, before);
 }
 
 /// The first release certified the first 43 rows with `--seed 1 --save`, and so left a

@@ -139,6 +139,7 @@ fn a_sample_cannot_be_passed_off_as_all_the_windows() {
     let mut result = heater(2000);
     result["states"][0].as_object_mut().unwrap().remove("replay");
     (result["states"][0]["exact"], result["states"][0]["windows"]) = (json!(true), json!(128));
+    result["evidence"]["states"][0]["sample"]["audit"] = json!([]);
     assert!(verdict(1, &result).contains("complete"));
     (result["windows"]["complete"], result["rows"]["read"]) = (json!(128), json!(257));
     assert!(verdict(1, &result).contains("`exact`"));

@@ -5,9 +5,9 @@ use sdecert_core::model::Reading;
 use crate::plant::{TWO_INPUTS, feed, two_inputs, watcher};
 
 #[test]
-fn both_reservoirs_are_uniform_and_independent() {
+fn the_fitted_and_the_audited_rows_are_uniform_and_share_no_window() {
     const SEEDS: u64 = 3000;
-    let (mut counts, mut overlap) = ([[0.0; 40]; 2], 0.0);
+    let mut counts = [[0.0; 40]; 2];
     for seed in 0..SEEDS {
         let mut monitor = watcher::<2>(two_inputs(TWO_INPUTS.with_slots(10, 10)), seed);
         feed(
@@ -24,13 +24,11 @@ fn both_reservoirs_are_uniform_and_independent() {
         });
         fit.iter().for_each(|&window| counts[0][window] += 1.0);
         audit.iter().for_each(|&window| counts[1][window] += 1.0);
-        overlap += fit.iter().filter(|window| audit.contains(window)).count() as f64 / SEEDS as f64;
+        assert!(!fit.iter().any(|window| audit.contains(window)));
     }
     let (mean, deviation) = (SEEDS as f64 / 4.0, (SEEDS as f64 * 3.0 / 16.0).sqrt());
     assert!(
         counts.as_flattened().iter().all(|count| (count - mean).abs() < 4.0 * deviation),
         "{counts:?}"
     );
-    // Hypergeometric, with mean 2.5 and deviation 1.2.
-    assert!((overlap - 2.5).abs() < 0.1, "{overlap}");
 }

@@ -52,6 +52,11 @@ impl Cusum {
         alarm
     }
 
+    /// The mean miss of a block above which the score rises.
+    pub fn break_even(&self) -> f32 {
+        self.allowance / LN_ODDS
+    }
+
     /// Whether evidence of a fault has gathered since the score was last zero.
     pub fn is_rising(&self) -> bool {
         self.score > 0.0

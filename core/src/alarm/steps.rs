@@ -59,8 +59,8 @@ impl StepStatistics {
 /// The most that a step may show without being a sign of a fault.
 #[derive(Debug, Clone, Copy)]
 pub struct StepLimits {
-    jump: f32,
-    flat: u32,
+    pub jump: f32,
+    pub flat: u32,
 }
 stored!(StepLimits { jump, flat });
 

@@ -37,6 +37,8 @@ struct Stretch(u16, u16);
 struct Equation {
     mean: Stretch,
     noise: Stretch,
+    /// Of the state or the sensor; 0 for none.
+    wrap: f32,
 }
 
 #[derive(Debug, Clone)]
@@ -134,6 +136,14 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
         self.part.learns
     }
 
+    fn state_wrap(&self, state: usize) -> Option<f32> {
+        Some(self.part.states.get(state)?.1.wrap).filter(|&wrap| wrap > 0.0)
+    }
+
+    fn sensor_wrap(&self, sensor: usize) -> Option<f32> {
+        Some(self.part.sensors.get(sensor)?.wrap).filter(|&wrap| wrap > 0.0)
+    }
+
     fn sensors(&self) -> usize {
         self.part.sensors.len()
     }
@@ -215,7 +225,8 @@ impl Part {
     }
 
     fn equation(&self, cursor: &mut Cursor, states: u8) -> Result<Equation, BlobError> {
-        Ok(Equation { mean: self.code(cursor, states)?, noise: self.code(cursor, states)? })
+        let wrap = cursor.optional("wrap")?.unwrap_or(0.0);
+        Ok(Equation { wrap, mean: self.code(cursor, states)?, noise: self.code(cursor, states)? })
     }
 
     /// Checks that each instruction is known, and names only what the system has.

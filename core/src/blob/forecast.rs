@@ -51,6 +51,11 @@ impl Part {
             layout = layout.with_state(tolerance.map_or(state, |within| state.within(within)));
             (*drift, _) = Code::read(&mut cursor, &Scope { shape: &shape, features, time: false })?;
         }
+        if !cursor.rest().is_empty() {
+            for state in 0..shape.states {
+                layout.set_wrap(state, cursor.optional("wrap")?);
+            }
+        }
         layout.reads_states = drifts.iter().any(Code::reads_states);
         cursor.finish()?;
         match layout.fault() {

@@ -4,7 +4,7 @@
 //! `target ← operation(target, scale × source)`. Every register starts at zero.
 
 pub const MAGIC: [u8; 4] = *b"SDEB";
-/// The latest. A blob with no system part is written as version 1.
+/// The latest. A blob with no system part and no wrap is written as version 1.
 pub const VERSION: u8 = 2;
 pub const INSTRUCTION_BYTES: usize = 7;
 

@@ -38,6 +38,11 @@ impl MeanLoss {
         self.count
     }
 
+    /// The sum, rounded up: of losses that are 0 or 1, how many are 1.
+    pub(crate) fn sum(&self) -> u64 {
+        self.units.div_ceil(UNITS as u64)
+    }
+
     /// The mean, rounded up.
     ///
     /// # Errors

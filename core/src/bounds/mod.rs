@@ -64,3 +64,5 @@ pub use mean_loss::MeanLoss;
 pub use pac_bayes::{catoni_anytime, equation_1, hold_out, pac_bayes_kl, pac_bayes_kl_lower};
 pub use sample::{Sample, delta_schedule, split_delta};
 pub use unbounded::{corollary_10, corollary_12, lemma_21, radius, theorem_9, theorem_11};
+
+pub(crate) use hypergeometric::{Draw, POPULATION_BITS};

@@ -37,7 +37,7 @@ impl Sample {
     }
 
     /// The same sample with half of δ, for one of two statements that must both hold.
-    pub(super) fn halved(self) -> Result<Self> {
+    pub(crate) fn halved(self) -> Result<Self> {
         let delta = self.delta / 2.0;
         // Halving is exact unless it underflows.
         if delta.is_normal() { Ok(Self { delta, ..self }) } else { Err(BoundError::OutOfRange) }

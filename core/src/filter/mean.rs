@@ -4,7 +4,7 @@ use nalgebra::SVector;
 
 use super::factor::Matrix;
 use super::timeline::Substep;
-use crate::math::{Dual, Scalar, TwoFloat};
+use crate::math::{self, Dual, Scalar, TwoFloat};
 use crate::stored::stored;
 use crate::system::{Arguments, LIMIT, MAX_INPUTS, MAX_PARAMETERS, System};
 
@@ -41,6 +41,35 @@ impl<const N: usize> Mean<N> {
     pub fn add(&mut self, weight: f32, direction: &[f32; N]) {
         for i in 0..N {
             self.states[i] += weight * direction[i];
+        }
+    }
+
+    /// Takes the whole turns off each state that wraps, and returns them if there were any.
+    #[inline]
+    pub fn unwind(&mut self, system: &impl System<N>) -> Option<[f32; N]> {
+        let mut turns = None;
+        for (state, value) in self.value().into_iter().enumerate() {
+            if let Some(wrap) = system.state_wrap(state).filter(|&wrap| value.abs() >= wrap) {
+                turns.get_or_insert([0.0; N])[state] = math::whole_turns(value, wrap);
+            }
+        }
+        turns.inspect(|turns| self.add(-1.0, turns))
+    }
+
+    /// A reading, on the turn nearest to what its sensor would read here.
+    #[inline]
+    pub fn unwrapped(
+        &self,
+        system: &impl System<N>,
+        (sensor, reading): (usize, f32),
+        inputs: &Inputs,
+        parameters: &Parameters,
+    ) -> f32 {
+        match system.sensor_wrap(sensor) {
+            None => reading,
+            wrap => {
+                math::nearest(reading, self.reads(system, sensor, inputs, parameters).value, wrap)
+            }
         }
     }
 

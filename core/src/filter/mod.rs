@@ -142,10 +142,11 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     pub fn push(&mut self, reading: &Reading) -> Update {
         let mut update = self.predict(reading, |_, _| {});
         for (sensor, value) in update.readings(reading, self.system.sensors()) {
-            let comparison = self.compare(sensor, value);
+            let comparison = self.compare(sensor, self.unwrapped(sensor, value));
             self.estimate.correct(sensor, &comparison, 0.0);
             self.conclude(sensor, &comparison, 0.0, &mut update);
         }
+        self.estimate.mean.unwind(&self.system);
         update
     }
 
@@ -229,6 +230,12 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
         };
         update.restart = restart.inspect(|&cause| self.restart(cause));
         update
+    }
+
+    #[inline]
+    pub(crate) fn unwrapped(&self, sensor: usize, value: f32) -> f32 {
+        let Self { system, estimate, timeline, parameters, .. } = self;
+        estimate.mean.unwrapped(system, (sensor, value), &timeline.inputs, parameters)
     }
 
     pub(crate) fn compare(&self, sensor: usize, value: f32) -> Comparison<N> {

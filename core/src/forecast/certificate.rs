@@ -156,9 +156,10 @@ impl<const D: usize> Fitted<D> {
 
     /// Theorem 9's bound on the mean capped error of a *drawn* forecast, where it applies.
     pub fn theorem_9(&self, scope: &Scope) -> Option<f32> {
-        let (posterior, sample) = (&self.posterior, self.losses.sample(scope)?);
+        let (posterior, rows) = (&self.posterior, self.losses.drawn_error.count());
+        let sample = bounds::Sample::new(rows, scope.delta).ok()?;
         // The class must not depend on the draw, so it is wide enough for any sample.
-        let least = least_variance(D, usize::try_from(self.losses.drawn_error.count()).ok()?);
+        let least = least_variance(D, usize::try_from(rows).ok()?);
         let class =
             GaussianClass::new(least, 2.0 * PRIOR_DEVIATION * PRIOR_DEVIATION, MAX_SHIFT).ok()?;
         let shift = posterior.squared_distance();

@@ -4,7 +4,7 @@
 //! bounds hold for every Gaussian, so a step that fails is skipped: it costs tightness, not truth.
 
 use super::Row;
-use super::frame::Frame;
+use super::frame::{Frame, MAX_LEVERAGE, limit_leverage};
 use super::posterior::{KNEE, PRIOR_DEVIATION};
 use crate::bures::{BwSgd, Derivatives, ForwardBackward};
 use crate::gaussian::{Gaussian, GeometryError};
@@ -16,8 +16,6 @@ use crate::stored::{Stored, Visitor, stored};
 /// β / κ², with β = 0.3 the inverse temperature of one window.
 const GAIN: f32 = 0.3 / (KNEE * KNEE);
 const PRIOR_VARIANCE: f32 = PRIOR_DEVIATION * PRIOR_DEVIATION;
-/// A row counts for at most this many times the mean `|ψ|²`.
-const MAX_LEVERAGE: f32 = 9.0;
 /// A residual beyond this many tolerances pulls no harder, and its square stays finite.
 const MAX_RESIDUAL: f32 = 1e9;
 /// The mean stays within this distance of the least-squares fit under Algorithm 1.
@@ -83,6 +81,14 @@ impl Envelope {
     }
 }
 
+/// The sizes of an error that matter to the descent.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub tolerance: f32,
+    /// A row that the frame's centre misses by more than so many tolerances is skipped.
+    pub wild: f32,
+}
+
 #[derive(Debug, Clone)]
 pub struct Descent<const D: usize> {
     pub frame: Frame<D>,
@@ -106,30 +112,30 @@ impl<const D: usize> Descent<D> {
         }
     }
 
-    /// At least 99% of the sample has `|ψ|²` within this.
+    /// At most 1% of the sample has `|ψ|²` beyond this, not counting wild rows.
     pub fn envelope(&self) -> f32 {
         f32::from_bits(self.envelope.high.min(f32::MAX.to_bits()))
     }
 
     /// Adds rows to the first pass, which finds the largest curvature that the loss can have.
-    pub fn survey(&mut self, rows: impl Iterator<Item = Row<D>>, tolerance: f32) {
-        self.add(rows, tolerance, |_, _| (0.0, 1.0));
+    pub fn survey(&mut self, rows: impl Iterator<Item = Row<D>>, scale: Scale) {
+        self.add(rows, scale, |_, _| (0.0, 1.0));
     }
 
     /// Adds rows to the pass of a step.
     pub fn accumulate(
         &mut self,
         rows: impl Iterator<Item = Row<D>>,
-        tolerance: f32,
+        scale: Scale,
         optimiser: Optimiser,
     ) {
         let (state, probe) = (self.state, self.probe);
         match optimiser {
             Optimiser::BwSgd => {
-                self.add(rows, tolerance, |white, target| loss(target - dot(white, &probe)))
+                self.add(rows, scale, |white, target| loss(target - dot(white, &probe)))
             }
             // Three-point Gauss-Hermite in the scalar residual.
-            Optimiser::ForwardBackward => self.add(rows, tolerance, |white, target| {
+            Optimiser::ForwardBackward => self.add(rows, scale, |white, target| {
                 let residual = target - dot(white, state.mean());
                 let node = math::sqrt(3.0 * state.variance_along(white));
                 let (left, centre, right) =
@@ -147,22 +153,20 @@ impl<const D: usize> Descent<D> {
     fn add(
         &mut self,
         rows: impl Iterator<Item = Row<D>>,
-        tolerance: f32,
+        Scale { tolerance, wild }: Scale,
         derivatives: impl Fn(&[f32; D], f32) -> (f32, f32),
     ) {
         let (mut sums, mut above) = (self.sums, 0u32);
-        let (candidate, limit) =
-            (f32::from_bits(self.envelope.candidate()), MAX_LEVERAGE * D as f32);
+        let candidate = f32::from_bits(self.envelope.candidate());
         for row in rows {
-            let mut white = self.frame.whiten(&row.features);
             let mut target = row.error(&self.frame.centre) / tolerance;
+            if target.abs() > wild {
+                continue;
+            }
+            let mut white = self.frame.whiten(&row.features);
             let leverage = dot(&white, &white);
             above += u32::from(leverage > candidate);
-            if leverage > limit {
-                let shrink = math::sqrt(limit / leverage);
-                linalg::rescale(&mut white, shrink);
-                target *= shrink;
-            }
+            limit_leverage(&mut white, &mut target, leverage);
             if target.abs() > MAX_RESIDUAL {
                 target = MAX_RESIDUAL.copysign(target);
             }

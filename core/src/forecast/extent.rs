@@ -78,12 +78,16 @@ impl Extent {
         }
         for (index, state) in layout.states().iter().enumerate() {
             let Some(&Window { start, end, .. }) = windows.window(index) else { break };
+            // Undoing a wrap rounds the reading, the turns (twice) and their sum.
+            let turns = (end - windows.last().states[index]).abs();
+            let end = if turns > 0.0 { 2.0 * end.abs() + 3.0 * turns } else { end };
             if state.tolerance.is_some_and(|within| 4.0 * U * (start.abs() + end.abs()) > within) {
                 self.coarse[index] = self.coarse[index].wrapping_add(1);
             }
             self.states[index] = larger(self.states[index], larger(start, end));
         }
-        for (peak, &input) in self.inputs.iter_mut().zip(windows.inputs()).take(layout.shape.inputs)
+        for (peak, &input) in
+            self.inputs.iter_mut().zip(&windows.last().inputs).take(layout.shape.inputs)
         {
             *peak = larger(*peak, input);
         }

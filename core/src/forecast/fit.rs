@@ -1,8 +1,10 @@
-//! Runs the [`Task`]s of one state's certificate on a sealed sample: least squares for the frame,
-//! descent for the posterior, and then its losses and their bounds.
+//! Runs the [`Task`]s of one state's certificate on a sealed sample: least squares and the pilot
+//! for the frame, descent for the posterior, and then its losses and their bounds.
 
-use super::claims::{Claims, Losses};
-use super::descent::Descent;
+use super::assessment::Assessment;
+use super::claims::{Claims, Losses, miss};
+use super::descent::{Descent, Scale};
+use super::pilot::{self, Pilot, Source};
 use super::summary::{FeatureSums, Summary};
 use super::{Optimiser, Posterior, Rows, Scope, Task};
 use crate::random::Generator;
@@ -17,6 +19,21 @@ pub struct Sealed<'a> {
     pub anchor: Option<&'a [f32]>,
     pub fit: Rows<'a>,
     pub audit: Rows<'a>,
+}
+
+impl<'a> Sealed<'a> {
+    /// Whether the fit has a pilot, and so two priors, and may cap the leverage: a regression's.
+    pub(super) fn is_sturdy(&self) -> bool {
+        self.anchor.is_none()
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.fit.count() as u64 == self.scope.windows
+    }
+
+    fn pilot(&self) -> Rows<'a> {
+        self.fit.part(0..pilot::size(self.fit.count(), self.scope.windows))
+    }
 }
 
 /// A posterior with its claims, and all that is needed to check them except the sample.
@@ -35,8 +52,9 @@ stored!(Fitted<D> { posterior, claims, losses, envelope, sums });
 #[derive(Debug, Clone)]
 pub enum Stage<const D: usize> {
     Sampling(Summary<D>),
-    Descending(Descent<D>, FeatureSums<D>),
-    Assessing(Fitted<D>),
+    Piloting(Pilot<D>, FeatureSums<D>),
+    Descending(Descent<D>, FeatureSums<D>, Source),
+    Assessing(Fitted<D>, Assessment),
     /// Some quantity left the range of f32. The remaining slices pass idly.
     Failed,
 }
@@ -47,50 +65,107 @@ impl<const D: usize> Stage<D> {
         Self::Sampling(Summary::ZERO)
     }
 
-    pub fn run(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
-        let Sealed { scope, optimiser, tolerance, anchor, fit, .. } = *sealed;
+    /// Only a `regression` has a pilot, an audit and a choice of optimiser. That is an argument of
+    /// its own, so that where it is always false the compiler leaves out their 6 KiB of code.
+    pub fn run(
+        &mut self,
+        task: Task,
+        sealed: &Sealed,
+        generator: &mut Generator,
+        regression: bool,
+    ) {
+        if self.try_run(task, sealed, generator, regression).is_none() {
+            *self = Self::Failed;
+        }
+    }
+
+    fn try_run(
+        &mut self,
+        task: Task,
+        sealed: &Sealed,
+        generator: &mut Generator,
+        regression: bool,
+    ) -> Option<()> {
+        let Sealed { tolerance, fit, audit, .. } = *sealed;
+        let optimiser = if regression { sealed.optimiser } else { Optimiser::ForwardBackward };
+        let scale = |source: &Source| Scale { tolerance, wild: source.wild };
         match (&mut *self, task) {
-            (Self::Sampling(summary), Task::Frame) => {
-                *self = Self::Descending(
-                    Descent::new(summary.frame(scope.windows, anchor, tolerance)),
-                    summary.feature_sums(),
-                );
+            (_, Task::Frame) => self.begin(sealed, regression)?,
+            (Self::Piloting(pilot, _), Task::TryStart) if regression => {
+                pilot.try_start(sealed.pilot(), tolerance, generator)
             }
-            (Self::Descending(descent, _), Task::Survey(rows)) => {
-                descent.survey(fit.part(rows), tolerance)
+            (Self::Piloting(pilot, _), Task::Refine) if regression => {
+                pilot.refine(sealed.pilot(), tolerance)
             }
-            (Self::Descending(descent, _), Task::Start) => {
+            (Self::Piloting(pilot, sums), Task::Choose) if regression => {
+                let (frame, source) = pilot.choose(sealed.pilot());
+                *self = Self::Descending(Descent::new(frame), *sums, source);
+            }
+            (Self::Descending(descent, _, source), Task::Survey(rows)) => {
+                descent.survey(fit.part(rows).all(), scale(source))
+            }
+            (Self::Descending(descent, ..), Task::Start) => {
                 descent.start(fit.count(), optimiser, generator)
             }
-            (Self::Descending(descent, _), Task::Accumulate(rows)) => {
-                descent.accumulate(fit.part(rows), tolerance, optimiser);
+            (Self::Descending(descent, _, source), Task::Accumulate(rows)) => {
+                descent.accumulate(fit.part(rows).all(), scale(source), optimiser);
             }
-            (Self::Descending(descent, _), Task::Advance) => {
+            (Self::Descending(descent, ..), Task::Advance) => {
                 descent.advance(fit.count(), optimiser, generator)
             }
-            (Self::Descending(descent, sums), Task::Deploy) => {
-                let (envelope, sums) = (descent.envelope(), *sums);
-                let (claims, losses) = (Claims::TRIVIAL, Losses::ZERO);
-                *self = Posterior::new(descent.frame, &descent.state, tolerance).map_or(
-                    Self::Failed,
-                    |posterior| {
-                        Self::Assessing(Fitted { posterior, claims, losses, envelope, sums })
-                    },
-                );
+            (Self::Descending(descent, sums, source), Task::Deploy) => {
+                let mut fitted = Fitted {
+                    posterior: Posterior::new(descent.frame, &descent.state, tolerance)?,
+                    claims: Claims::TRIVIAL,
+                    losses: Losses::ZERO,
+                    envelope: descent.envelope(),
+                    sums: *sums,
+                };
+                let assessment = Assessment::new(&mut fitted, source.pilot, sealed);
+                *self = Self::Assessing(fitted, assessment);
             }
-            (Self::Assessing(fitted), task) => {
-                if fitted.assess(task, sealed).is_none() {
-                    *self = Self::Failed;
+            (Self::Assessing(fitted, assessment), task) => match task {
+                Task::Score(rows) => assessment.score(fitted, rows, sealed),
+                Task::Audit(rows) if regression => audit.part(rows).all().for_each(|row| {
+                    fitted.losses.audit_miss.push(miss(fitted.posterior.error(&row)))
+                }),
+                Task::BoundDrawn => assessment.bound_drawn(fitted, sealed)?,
+                Task::BoundDeployed(bits) => {
+                    let audited = if regression { fitted.losses.audit_miss.count() } else { 0 };
+                    assessment.bound_deployed(fitted, audited, bits, sealed)?
                 }
-            }
-            _ => *self = Self::Failed,
+                Task::BoundError => assessment.bound_error(fitted, sealed)?,
+                _ => return None,
+            },
+            _ => return None,
         }
+        Some(())
+    }
+
+    /// Starts from the stream's frame. A fit from saved state of version 1 starts again here, and
+    /// has that frame at every stage.
+    fn begin(&mut self, sealed: &Sealed, has_pilot: bool) -> Option<()> {
+        let Sealed { scope, tolerance, anchor, .. } = *sealed;
+        let (frame, sums) = match self {
+            Self::Sampling(summary) => {
+                (summary.frame(scope.windows, anchor, tolerance), summary.feature_sums())
+            }
+            Self::Descending(descent, sums, _) => (descent.frame, *sums),
+            Self::Assessing(fitted, _) => (fitted.posterior.frame, fitted.sums),
+            _ => return None,
+        };
+        *self = if has_pilot {
+            Self::Piloting(Pilot::new(frame, sealed.pilot(), tolerance), sums)
+        } else {
+            Self::Descending(Descent::new(frame), sums, Source::STREAM)
+        };
+        Some(())
     }
 
     /// The result, once the last task has run.
     pub fn fitted(&self) -> Option<&Fitted<D>> {
         match self {
-            Self::Assessing(fitted) => Some(fitted),
+            Self::Assessing(fitted, _) => Some(fitted),
             _ => None,
         }
     }
@@ -99,8 +174,9 @@ impl<const D: usize> Stage<D> {
         match self {
             Self::Sampling(_) => 0,
             Self::Descending(..) => 1,
-            Self::Assessing(_) => 2,
+            Self::Assessing(..) => 2,
             Self::Failed => 3,
+            Self::Piloting(..) => 4,
         }
     }
 }
@@ -114,38 +190,32 @@ impl<const D: usize> Stored for Stage<D> {
         if tag != self.tag() {
             *self = match tag {
                 0 => Self::new(),
-                1 => Self::Descending(Descent::ZERO, FeatureSums::ZERO),
-                2 => Self::Assessing(Fitted::ZERO),
+                1 => Self::Descending(Descent::ZERO, FeatureSums::ZERO, Source::ZERO),
+                2 => Self::Assessing(Fitted::ZERO, Assessment::ZERO),
+                4 => Self::Piloting(Pilot::ZERO, FeatureSums::ZERO),
                 _ => Self::Failed,
             };
         }
         match self {
             Self::Sampling(summary) => summary.walk(visit),
-            Self::Descending(descent, sums) => {
-                descent.walk(visit);
+            Self::Piloting(pilot, sums) => {
+                pilot.walk(visit);
                 sums.walk(visit);
             }
-            Self::Assessing(fitted) => fitted.walk(visit),
+            Self::Descending(descent, sums, source) => {
+                descent.walk(visit);
+                sums.walk(visit);
+                if visit.version() >= 2 {
+                    source.walk(visit);
+                }
+            }
+            Self::Assessing(fitted, assessment) => {
+                fitted.walk(visit);
+                if visit.version() >= 2 {
+                    assessment.walk(visit);
+                }
+            }
             Self::Failed => {}
         }
-    }
-}
-
-impl<const D: usize> Fitted<D> {
-    fn assess(&mut self, task: Task, sealed: &Sealed) -> Option<()> {
-        let Self { posterior, claims, losses, sums, .. } = self;
-        match task {
-            Task::Score(rows) => {
-                sealed.fit.part(rows).for_each(|row| losses.add_fitted(&posterior.score(&row)))
-            }
-            Task::Audit(rows) => {
-                sealed.audit.part(rows).for_each(|row| losses.add_audited(posterior.error(&row)))
-            }
-            Task::BoundDrawn => claims.bound_drawn(posterior, losses, sealed.scope)?,
-            Task::BoundDeployed => claims.bound_deployed(losses, sealed.scope)?,
-            Task::BoundError => claims.bound_error(posterior, &sums.gram, losses, sealed.scope)?,
-            _ => return None,
-        }
-        Some(())
     }
 }

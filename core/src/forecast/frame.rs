@@ -1,8 +1,13 @@
 //! The coordinates of the posterior, and the Lipschitz constants that hold in them.
 
+use super::Factor;
 use crate::linalg::{self, dot};
-use crate::math::Interval;
+use crate::math::{self, Interval};
 use crate::stored::stored;
+
+/// A row counts for at most this many times the mean `|ψ|²`, which is about `D`.
+pub const MAX_LEVERAGE: f32 = 9.0;
+const U: f32 = f32::EPSILON / 2.0;
 
 /// `θ = centre + tolerance · basis · w`, so `|w|` is about the RMS change of the forecast in
 /// tolerances. These floats *define* the frame: nothing assumes that they whiten exactly.
@@ -23,6 +28,18 @@ pub struct Spread {
 }
 
 impl<const D: usize> Frame<D> {
+    /// From the least-squares `θ` and `R⁻¹` of so many rows. In it their features are about white.
+    pub fn new((centre, mut basis): ([f32; D], [[f32; D]; D]), rows: f32) -> Self {
+        let scale = math::sqrt(rows);
+        basis.as_flattened_mut().iter_mut().for_each(|entry| *entry *= scale);
+        Self { centre, basis }
+    }
+
+    #[inline(never)]
+    pub fn of(factor: Factor<D>, rows: usize) -> Self {
+        Self::new(factor.solve(), rows as f32)
+    }
+
     /// `ψ = basisᵀ features`.
     #[inline]
     pub fn whiten(&self, features: &[f32; D]) -> [f32; D] {
@@ -33,6 +50,24 @@ impl<const D: usize> Frame<D> {
             }
         }
         white
+    }
+
+    /// Whether the exact `|ψ|²` is sure to be at most [`MAX_LEVERAGE`]` · D`.
+    #[inline(never)]
+    pub fn is_within_leverage(&self, features: &[f32; D]) -> bool {
+        // Each entry of ψ takes at most D roundings, and the sum of their squares as many again.
+        let rounding = (2 * D + 8) as f32 * U;
+        let mut square = 0.0;
+        for j in 0..D {
+            let (mut sum, mut size) = (0.0, 0.0);
+            for i in 0..=j {
+                let term = self.basis[i][j] * features[i];
+                (sum, size) = (sum + term, size + term.abs());
+            }
+            let most = f32::abs(sum) + rounding * size;
+            square += most * most;
+        }
+        square * (1.0 + rounding) <= MAX_LEVERAGE * D as f32
     }
 
     /// How far the parameters move when `w` moves by `shift`.
@@ -65,7 +100,6 @@ impl<const D: usize> Frame<D> {
     /// With `M = basisᵀ gram basis / count`, `total² = tr M + pad` and, by Gershgorin's theorem,
     /// `directional² = maxᵢ Σⱼ |Mᵢⱼ| + pad`. The pad bounds what `gram` lost to rounding.
     pub fn spread(&self, gram: &[[f32; D]; D], count: u64) -> Spread {
-        const U: f32 = f32::EPSILON / 2.0;
         let count = Interval::count(count);
         let rounding = count * (4.0 * U * U) + 4.0 * U;
         let underflow = U * U * U * U;
@@ -90,6 +124,17 @@ impl<const D: usize> Frame<D> {
             widest = widest.max(gershgorin);
         }
         Spread { total: (trace + pad).sqrt(), directional: (widest + pad).sqrt() }
+    }
+}
+
+/// Scales a row down to [`MAX_LEVERAGE`], given its `leverage` `|ψ|²`: both `ψ` and its `residual`.
+#[inline]
+pub fn limit_leverage<const D: usize>(white: &mut [f32; D], residual: &mut f32, leverage: f32) {
+    let limit = MAX_LEVERAGE * D as f32;
+    if leverage > limit {
+        let shrink = math::sqrt(limit / leverage);
+        linalg::rescale(white, shrink);
+        *residual *= shrink;
     }
 }
 

@@ -1,6 +1,7 @@
 //! The last whole reading, with its lags and the rates of its inputs.
 
 use super::Clock;
+use crate::math::nearest;
 use crate::model::{Lag, Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor};
 
@@ -43,8 +44,8 @@ impl LagState {
         for ((lag, gap), decay) in layout.lags().iter().zip(lag_gaps).zip(&self.decay) {
             let moved = match lag.of {
                 Signal::State(index) => {
-                    next.states[usize::from(index) % MAX_STATES]
-                        - states[usize::from(index) % MAX_STATES]
+                    let index = usize::from(index) % MAX_STATES;
+                    nearest(next.states[index], states[index], layout.wrap(index)) - states[index]
                 }
                 Signal::Input(index) => {
                     next.inputs[usize::from(index) % MAX_INPUTS]

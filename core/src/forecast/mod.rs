@@ -3,6 +3,7 @@
 //! [`Monitor`](crate::monitor::Monitor) drives everything here. Use [`Windows`] directly only to
 //! cut a stream into the same windows yourself.
 
+mod assessment;
 mod certificate;
 mod claims;
 mod clock;
@@ -13,9 +14,10 @@ mod factor;
 mod fit;
 mod frame;
 mod lag_state;
+mod pilot;
 mod posterior;
 mod recovery;
-mod reservoirs;
+mod reservoir;
 mod row;
 mod schedule;
 mod summary;
@@ -38,8 +40,10 @@ pub(crate) use claims::{CAP, in_units};
 pub(crate) use extent::Extent;
 pub(crate) use factor::Factor;
 pub(crate) use fit::{Fitted, Sealed, Stage};
+pub(crate) use frame::limit_leverage;
+pub(crate) use pilot::WILD;
 pub(crate) use posterior::{KNEE, Posterior};
-pub(crate) use reservoirs::{Reservoirs, Rows};
+pub(crate) use reservoir::{Reservoir, Rows};
 pub(crate) use row::Row;
 pub(crate) use schedule::{Schedule, Task};
 pub(crate) use window::{Made, Outcome, Step};

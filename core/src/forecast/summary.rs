@@ -52,11 +52,8 @@ impl<const D: usize> Summary<D> {
         let [small, mut middle, mut large] = self.levels;
         middle.merge(&small);
         large.merge(&middle);
-        let scale = math::sqrt(count as f32);
-        let firmness = anchor.map_or(0.0, |_| 2.0 * tolerance * scale);
-        let (centre, mut basis) = large.solve_near(anchor.unwrap_or_default(), firmness);
-        basis.as_flattened_mut().iter_mut().for_each(|entry| *entry *= scale);
-        Frame { centre, basis }
+        let firmness = anchor.map_or(0.0, |_| 2.0 * tolerance * math::sqrt(count as f32));
+        Frame::new(large.solve_near(anchor.unwrap_or_default(), firmness), count as f32)
     }
 
     pub(super) fn feature_sums(&self) -> FeatureSums<D> {

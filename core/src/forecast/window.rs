@@ -44,6 +44,7 @@ pub struct Window {
     /// The integral of the part of the drift that has no parameter.
     pub(super) known: f32,
     pub(super) start: f32,
+    /// The last reading, and any whole turns that it has made since the first.
     pub(crate) end: f32,
 }
 stored!(Window { features, known, start, end });

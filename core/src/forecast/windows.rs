@@ -5,6 +5,7 @@ use core::fmt;
 use super::lag_state::LagState;
 use super::recovery::Recovery;
 use super::{Clock, Cut, DropCause, Step, Window};
+use crate::math::nearest;
 use crate::model::{Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor, stored};
 
@@ -128,10 +129,10 @@ impl Windows {
         self.restarted
     }
 
-    /// Those of the last whole reading.
+    /// The last whole reading.
     #[inline]
-    pub(super) fn inputs(&self) -> &[f32] {
-        &self.stream.lag_state.point.inputs
+    pub(super) fn last(&self) -> &Point {
+        &self.stream.lag_state.point
     }
 
     /// Declares that an unknown time passes before the next reading, as over a reset.
@@ -265,7 +266,7 @@ impl Stream {
             for (window, start) in
                 self.windows.iter_mut().zip(last.states).take(layout.states().len())
             {
-                *window = Window { start, ..Window::ZERO };
+                *window = Window { start, end: start, ..Window::ZERO };
             }
             None
         } else if layout.reads_states {
@@ -274,8 +275,9 @@ impl Stream {
             None
         };
         for (index, (state, window)) in layout.states().iter().zip(&mut self.windows).enumerate() {
-            window.end = reading.states[index];
-            let movement = window.end - last.states[index];
+            let (value, before) = (reading.states[index], last.states[index]);
+            window.end = nearest(value, window.end, state.wrap);
+            let movement = nearest(value, before, state.wrap) - before;
             let mut step = Step {
                 features: Stored::ZERO,
                 offset: 0.0,

@@ -101,6 +101,9 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         for sensed in update.readings(reading, self.filter.system.sensors()) {
             self.correct(sensed, &mut update);
         }
+        if let Some(turns) = self.filter.estimate.mean.unwind(&self.filter.system) {
+            self.twins.unwind(&turns, self.counts);
+        }
         update
     }
 
@@ -132,8 +135,9 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
     }
 
     #[inline(never)]
-    fn correct(&mut self, sensed @ (sensor, value): (usize, f32), update: &mut Update) {
+    fn correct(&mut self, (sensor, value): (usize, f32), update: &mut Update) {
         let Self { filter, twins, posterior, counts } = self;
+        let sensed @ (_, value) = (sensor, filter.unwrapped(sensor, value));
         let centre = filter.compare(sensor, value);
         let slopes = twins.compare(filter, sensed, &centre, *counts);
         let (unit, mut spread) =

@@ -4,6 +4,7 @@
 //! it. Even its linearised rows then look healthy.
 
 use crate::filter::{Estimate, Filter, Mean, Parameters, Substep, Update};
+use crate::math::nearest;
 use crate::model::Reading;
 use crate::stored::stored;
 use crate::system::System;
@@ -39,10 +40,14 @@ impl<const N: usize> Frozen<N> {
     ) {
         let Filter { system, timeline, estimate, .. } = learner;
         for sensed in update.readings(reading, system.sensors()) {
+            let value =
+                self.estimate.mean.unwrapped(system, sensed, &timeline.inputs, &self.parameters);
+            let sensed = (sensed.0, value);
             let compared =
                 self.estimate.compare(system, sensed, &timeline.inputs, &self.parameters);
             self.estimate.correct(sensed.0, &compared, 0.0);
         }
+        self.estimate.mean.unwind(system);
         if update.restart().is_some() || !self.estimate.is_in_range() {
             self.estimate = *estimate;
         }
@@ -56,8 +61,8 @@ impl<const N: usize> Frozen<N> {
         reading: f32,
     ) -> f32 {
         let forecast = core::mem::replace(&mut self.forecast, self.estimate.mean);
-        forecast
-            .reads(&learner.system, sensor, &learner.timeline.inputs, &self.parameters)
-            .error(reading)
+        let expected =
+            forecast.reads(&learner.system, sensor, &learner.timeline.inputs, &self.parameters);
+        expected.error(nearest(reading, expected.value, learner.system.sensor_wrap(sensor)))
     }
 }

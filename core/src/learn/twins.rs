@@ -132,6 +132,11 @@ impl<const N: usize> Twins<N> {
             .for_each(|mean| mean.add(1.0 / NUDGE, &shift));
     }
 
+    /// Takes off the whole turns that the centre has lost.
+    pub fn unwind(&mut self, turns: &[f32; N], Counts { physical, all }: Counts) {
+        self.all_means(physical, all).for_each(|mean| mean.add(-1.0, turns));
+    }
+
     fn all_means(&mut self, physical: usize, all: usize) -> impl Iterator<Item = &mut Mean<N>> {
         let levels = self.estimates.iter_mut().take(all.saturating_sub(physical));
         self.means.iter_mut().take(physical).chain(levels.map(|estimate| &mut estimate.mean))

@@ -10,6 +10,7 @@ use super::{AdaptiveFilter, Coordinate};
 use crate::filter::{Filter, Mean, Parameters, Substep, Update};
 use crate::forecast::{Clock, SetupError};
 use crate::linalg::leading;
+use crate::math::nearest;
 use crate::model::{Layout, Reading};
 use crate::stored::{Stored, Visitor, stored};
 use crate::system::{FilterModel, MAX_PHYSICAL, MAX_SENSORS, Parameter, System};
@@ -49,9 +50,11 @@ stored!(Open<N> { centre, twins, parameters, nudged, coordinates, start, ticks, 
 /// A window that has closed, with its forecast linearised as `F + φ · (w − wₜ)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Closed {
-    /// The readings that opened and closed it.
+    /// The readings that opened and closed it. If they wrap, the first is on the turn of the last.
     pub start: f32,
     pub end: f32,
+    /// The size of the whole turns between `end` and the forecast.
+    pub turns: f32,
     /// `end − F`; NaN if the filter restarted meanwhile.
     pub error: f32,
     /// The same for the frozen filter's forecast, if the sensor has a certificate.
@@ -249,10 +252,13 @@ impl<const N: usize> Open<N> {
             // Measured from the forecast, since the reading may be wild.
             slopes[index] = (forecast.error(forecast.value) - twin.error(forecast.value)) / NUDGE;
         }
+        let wrap = system.sensor_wrap(sensor);
+        let unwrapped = nearest(end, forecast.value, wrap);
         Closed {
-            start: self.start,
+            start: nearest(self.start, end, wrap),
             end,
-            error: if self.restarted { f32::NAN } else { forecast.error(end) },
+            turns: (unwrapped - end).abs(),
+            error: if self.restarted { f32::NAN } else { forecast.error(unwrapped) },
             certified_error: if self.restarted { f32::NAN } else { certified_error },
             slopes,
             coordinates: self.coordinates,

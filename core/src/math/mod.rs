@@ -17,6 +17,7 @@ mod rough;
 mod scalar;
 mod trig;
 mod two_float;
+mod wrap;
 
 pub(crate) use dual::interpolate;
 pub use dual::{Dual, Scalar};
@@ -26,3 +27,4 @@ pub use rough::Rough;
 pub use scalar::{erfc, exp, exp_m1, ln, ln_1p, pow, sqrt, tanh};
 pub use trig::{cos, sin};
 pub(crate) use two_float::TwoFloat;
+pub(crate) use wrap::{nearest, whole_turns};

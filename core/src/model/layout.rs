@@ -8,18 +8,26 @@ use crate::system::{self, MAX_PHYSICAL, System};
 pub struct State {
     pub(crate) parameters: u8,
     pub(crate) tolerance: Option<f32>,
+    pub(crate) wrap: Option<f32>,
 }
 
 impl State {
     /// A state whose drift has this many parameters. With none, it advances by Euler steps
     /// inside a forecast window; otherwise it is held at the window's start.
     pub const fn new(parameters: u8) -> Self {
-        Self { parameters, tolerance: None }
+        Self { parameters, tolerance: None, wrap: None }
     }
 
     /// Certifies forecasts of this state to within `±tolerance`, in its own unit.
     pub const fn within(self, tolerance: f32) -> Self {
         Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// For an angle or a counter that starts over after `wrap`, such as 360 or 65 536. Each step is
+    /// taken the short way round, so it must be less than half of that. The drift sees readings as
+    /// they came. A filter model uses [`System::sensor_wrap`] instead.
+    pub const fn wrapping(self, wrap: f32) -> Self {
+        Self { wrap: Some(wrap), ..self }
     }
 
     /// How many parameters its drift has.
@@ -158,6 +166,15 @@ impl Layout {
     }
 
     #[inline]
+    pub(crate) fn wrap(&self, state: usize) -> Option<f32> {
+        self.states[state % MAX_STATES].wrap
+    }
+
+    pub(crate) fn set_wrap(&mut self, state: usize, wrap: Option<f32>) {
+        self.states[state % MAX_STATES].wrap = wrap;
+    }
+
+    #[inline]
     pub(crate) fn lags(&self) -> &[Lag] {
         self.shape.lags.as_slice()
     }
@@ -172,6 +189,7 @@ impl Layout {
         for state in self.states() {
             let word = |tolerance: f32| if version == 1 { tolerance.to_bits() } else { 1 };
             add(&[state.parameters.into(), state.tolerance.map_or(0, word)]);
+            add(state.wrap.map(f32::to_bits).as_slice());
         }
         for lag in self.lags() {
             let (kind, index) = match lag.of {
@@ -197,6 +215,7 @@ impl Layout {
             (self.states().iter().all(|sensor| sensor.parameters() == physical), "parameters"),
             (self.shape.inputs == of.inputs().len(), "inputs"),
             (self.lags().is_empty(), "lags"),
+            (self.states().iter().all(|sensor| sensor.wrap.is_none()), "wrap"),
             (self.shape.period == of.period(), "period"),
         ];
         checks.iter().find(|(holds, _)| !holds).map(|&(_, setting)| setting)
@@ -214,6 +233,7 @@ impl Layout {
                 "parameters",
             ),
             (states.iter().filter_map(State::tolerance).all(positive), "tolerance"),
+            (states.iter().filter_map(|state| state.wrap).all(positive), "wrap"),
             inputs,
             lags,
             period,

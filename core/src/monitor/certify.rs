@@ -5,7 +5,7 @@ use core::ops::DerefMut;
 use super::forecaster::Stretch;
 use super::{DynLearner, Events, Forecaster, Learners, Monitor, MonitorError};
 use crate::bounds;
-use crate::forecast::{Optimiser, Schedule, Scope, Sealed};
+use crate::forecast::{Optimiser, Schedule, Scope, Sealed, SetupError};
 use crate::stored::stored;
 
 /// The hit rate (for a filter model, the expected one), the drawn hit rate and the mean error.
@@ -31,10 +31,13 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.seal_with(Optimiser::default())
     }
 
-    /// As [`seal`](Self::seal), with another optimiser.
+    /// As [`seal`](Self::seal), with another optimiser. A filter model has only the default.
     pub fn seal_with(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
         if self.counters.fitting.is_some() || !self.may_change() {
             return Err(MonitorError::Busy);
+        }
+        if !F::IS_REGRESSION && optimiser != Optimiser::default() {
+            return Err(SetupError::Setting("optimiser").into());
         }
         // With about as many windows as parameters, any model fits them all.
         let needed = self
@@ -44,6 +47,24 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if self.sampled_windows() < needed {
             return Err(MonitorError::TooFewWindows { seen: self.sampled_windows(), needed });
         }
+        self.begin_fit(optimiser)?;
+        self.forecaster.seal();
+        Ok(())
+    }
+
+    /// Goes on from the two samples of saved state of version 1, with the fit's alone. A fit that
+    /// was under way may have shown its certificate already, so it starts again under the next number.
+    pub(super) fn migrate_sample(&mut self) {
+        self.reservoir.migrate(self.sampled_windows(), &mut self.slots, &mut self.generator);
+        if let Some(Fitting { optimiser, .. }) = self.counters.fitting.take()
+            && self.begin_fit(optimiser).is_err()
+        {
+            self.end_stretch(false);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_fit(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
         let counters = &mut self.counters;
         let number = counters.spent.checked_add(1).ok_or(MonitorError::DeltaSpent)?;
         let delta = bounds::delta_schedule(self.forecaster.layout().delta, number.into())
@@ -51,7 +72,6 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             .map_err(|_| MonitorError::DeltaSpent)?;
         let Stretch { unsampled, sampled, .. } = *self.forecaster.stretch(0);
         let scope = Scope { number, first_window: unsampled, windows: sampled, delta };
-        self.forecaster.seal();
         counters.spent = number;
         counters.fitting = Some(Fitting { scope, optimiser, slices: 0 });
         Ok(())
@@ -122,7 +142,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     fn schedule(&self, fitting: &Fitting, channel: usize) -> Schedule {
         let windows = self.forecaster.stretch(channel).sampled;
-        Schedule::new(self.reservoirs.sizes(windows), fitting.optimiser)
+        Schedule::new(self.reservoir.sizes(windows), fitting.optimiser, F::IS_REGRESSION)
     }
 
     /// The windows of a channel's sealed sample, given those of the first channel's.
@@ -150,10 +170,10 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             && let (Some(channel), Some(learner)) =
                 (self.channels.get(index), self.learners.learner_mut(index))
         {
-            let [fit, audit] = self.reservoirs.rows(&self.slots, scope.windows, channel.offset);
+            let [fit, audit] = self.reservoir.rows(&self.slots, scope.windows, channel.offset);
             let (tolerance, anchor) = (channel.tolerance, self.forecaster.anchor());
             let sealed = Sealed { scope: &scope, optimiser, tolerance, anchor, fit, audit };
-            learner.work(task, &sealed, &mut self.generator);
+            learner.work(task, &sealed, &mut self.generator, F::IS_REGRESSION);
         }
         if last {
             events.add_verdict(self.conclude(scope));

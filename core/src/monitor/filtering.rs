@@ -259,7 +259,7 @@ impl<W: HoldsWindows> Filtering<W> {
         if let Some(place) = place
             && stretches.iter().filter(|other| other.sampled >= place).count() == 1
         {
-            let [from, to] = [place - 1, place].map(|n| monitor.reservoirs.filled(n)[0].end);
+            let [from, to] = [place - 1, place].map(|n| monitor.reservoir.filled(n)[0].end);
             monitor.slots.get_mut(from..to).unwrap_or_default().fill(0.0);
         }
         let draw = monitor.draw(place);
@@ -282,7 +282,9 @@ fn linearised(closed: &Closed, deviation: f32, tolerance: f32) -> (Outcome, Opti
         change += slope * w;
         terms += (slope * w).abs();
     }
-    let rounding = (U * (closed.end.abs() + (MAX_PHYSICAL + 4) as f32 * terms)).next_up();
+    // Undoing a wrap rounds the turns (twice) and their sum with the reading.
+    let undone = if closed.turns > 0.0 { closed.end.abs() + 3.0 * closed.turns } else { 0.0 };
+    let rounding = (U * (closed.end.abs() + undone + (MAX_PHYSICAL + 4) as f32 * terms)).next_up();
     let rounding = Some(rounding).filter(|&rounding| 4.0 * rounding <= tolerance);
     let known = |value: f32| rounding.map_or(f32::NAN, |_| value);
     let outcome = Outcome {
@@ -300,6 +302,8 @@ fn linearised(closed: &Closed, deviation: f32, tolerance: f32) -> (Outcome, Opti
 }
 
 impl<W: HoldsWindows> Forecaster for Filtering<W> {
+    const IS_REGRESSION: bool = false;
+
     const MAY_BE_SLOW: bool = true;
 
     fn layout(&self) -> &Layout {

@@ -3,7 +3,7 @@
 use core::ops::DerefMut;
 
 use super::{Events, Learners, Monitor, Trend};
-use crate::forecast::{Certificate, Clock, Reservoirs, Rounding, Scope, SetupError, Span};
+use crate::forecast::{Certificate, Clock, Reservoir, Rounding, Scope, SetupError, Span};
 use crate::model::{Layout, Reading};
 use crate::stored::{Visitor, stored};
 
@@ -13,6 +13,9 @@ use crate::stored::{Visitor, stored};
 /// Its items are not part of the API, so do not implement it. A `channel` is the place of a state
 /// or a sensor among those that have a tolerance.
 pub trait Forecaster: Sized {
+    #[doc(hidden)]
+    const IS_REGRESSION: bool;
+
     /// Whether a healthy sensor may be absent from most readings.
     #[doc(hidden)]
     const MAY_BE_SLOW: bool;
@@ -104,7 +107,7 @@ stored!(Stretch { windows, unsampled, sampled });
 impl Stretch {
     #[inline]
     pub(super) fn has_room(&self) -> bool {
-        self.sampled < Reservoirs::MAX_WINDOWS
+        self.sampled < Reservoir::MAX_WINDOWS
     }
 
     /// Counts a window, and returns its place in the stretch, from 1, if it is `sampled`.

@@ -1,5 +1,6 @@
 //! Everything about one certified state whose size depends on its number of parameters.
 
+use super::limits::AlarmLimits;
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepFit;
 use super::watch::Watch;
@@ -59,7 +60,7 @@ pub trait DynLearner {
     fn collect(&mut self, window: &Outcome, count: u64, tolerance: f32);
     fn store(&self, window: &Outcome, slot: &mut [f32]);
 
-    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator);
+    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator, regression: bool);
     fn has_fitted(&self, scope: &Scope) -> bool;
     /// Ends a fit, watches by it if `adopt`, and starts an empty sample.
     fn conclude(&mut self, adopt: bool, layout: &Layout);
@@ -74,6 +75,7 @@ pub trait DynLearner {
     fn certificate(&self, scope: &Scope, parameters: usize) -> Option<Certificate>;
     fn forecast(&self) -> Option<Forecast>;
     fn half_width(&self, layout: &Layout) -> Option<f32>;
+    fn alarm_limits(&self) -> Option<AlarmLimits>;
     fn tally(&self) -> Option<Tally>;
     fn drift(&self) -> Option<Drift>;
     fn trend(&self, parameter: usize) -> Option<Trend>;
@@ -138,8 +140,8 @@ impl<const D: usize> DynLearner for Learner<D> {
         Row::<D>::new(window).write(slot);
     }
 
-    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator) {
-        self.next.run(task, sealed, generator);
+    fn work(&mut self, task: Task, sealed: &Sealed, generator: &mut Generator, regression: bool) {
+        self.next.run(task, sealed, generator, regression);
     }
 
     fn has_fitted(&self, scope: &Scope) -> bool {
@@ -148,7 +150,7 @@ impl<const D: usize> DynLearner for Learner<D> {
 
     fn conclude(&mut self, adopt: bool, layout: &Layout) {
         if let Some(fitted) = self.next.fitted().filter(|_| adopt) {
-            let steps = self.steps.model(fitted.posterior.tolerance);
+            let steps = self.steps.model(fitted, !layout.has_sensors);
             self.watch.get_or_insert(Watch::ZERO).adopt(fitted, steps, layout);
         }
         self.next = Stage::new();
@@ -191,6 +193,10 @@ impl<const D: usize> DynLearner for Learner<D> {
         self.outlook.half_width(tolerance, Alpha::new(layout.band_misses))
     }
 
+    fn alarm_limits(&self) -> Option<AlarmLimits> {
+        Some(self.watch.as_ref()?.alarm_limits())
+    }
+
     fn tally(&self) -> Option<Tally> {
         Some(self.watch.as_ref()?.tally)
     }
@@ -208,12 +214,17 @@ impl<const D: usize> DynLearner for Learner<D> {
 #[doc(hidden)]
 pub trait WithEvidence: DynLearner {
     fn theorem_9(&self, scope: &Scope) -> Option<f32>;
+    fn pilot(&self) -> Option<u32>;
     fn evidence(&self) -> Option<Evidence<MAX_PHYSICAL>>;
 }
 
 impl<const D: usize> WithEvidence for Learner<D> {
     fn theorem_9(&self, scope: &Scope) -> Option<f32> {
         self.watch.as_ref()?.fitted.theorem_9(scope)
+    }
+
+    fn pilot(&self) -> Option<u32> {
+        Some(self.watch.as_ref()?.fitted.losses.pilot())
     }
 
     fn evidence(&self) -> Option<Evidence<MAX_PHYSICAL>> {

@@ -8,7 +8,8 @@ use crate::stored::stored;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Forecast {
-    /// The reading at the window's end.
+    /// The reading at the window's end. For a regression's state that wraps, it also has the whole
+    /// turns made since the window's start.
     pub reading: f32,
     /// That reading less the certified model's forecast; `None` if the model gave no number.
     pub error: Option<f32>,

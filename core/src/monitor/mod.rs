@@ -55,6 +55,7 @@ mod header;
 mod in_place;
 mod learner;
 mod learners;
+mod limits;
 mod live;
 mod outlook;
 mod query;
@@ -83,12 +84,13 @@ pub use learner::Learner;
 #[doc(hidden)]
 pub use learner::{DynLearner, WithEvidence};
 pub use learners::{AnyLearner, Learners};
+pub use limits::AlarmLimits;
 pub use live::{Drift, Forecast, Tally, Trend};
 pub use query::Phase;
 pub use regression::Regression;
 pub use restore::Restored;
 
-use crate::forecast::{Clock, Outcome, Reservoirs, Scope};
+use crate::forecast::{Clock, Outcome, Reservoir, Scope};
 use crate::model::{Layout, MAX_STATES, Reading};
 use crate::random::Generator;
 use crate::stored::{Stored, stored};
@@ -96,7 +98,7 @@ use certify::Fitting;
 
 /// How many floats a [`Monitor`] of this layout needs for its sampled windows.
 pub const fn slot_floats(layout: &Layout) -> usize {
-    Reservoirs::new(layout).floats()
+    Reservoir::new(layout).floats()
 }
 
 /// Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
@@ -111,7 +113,7 @@ pub struct Monitor<M, L, S, F = Regression<M>> {
     model: PhantomData<M>,
     learners: L,
     slots: S,
-    reservoirs: Reservoirs,
+    reservoir: Reservoir,
     /// The states that have a tolerance. Each is served by the learner of its place here.
     channels: heapless::Vec<Channel, MAX_STATES>,
     generator: Generator,
@@ -149,10 +151,10 @@ struct Counters {
 }
 stored!(Counters { seed, spent, fitting, certified, paused, keeps_sample });
 
-/// A window's place in its stretch if it is sampled, and the slots that it takes.
+/// A window's place in its stretch if it is sampled, and the floats of any slot that it takes.
 struct Draw {
     place: Option<u64>,
-    slots: [Option<Range<usize>>; 2],
+    slot: Option<Range<usize>>,
 }
 
 impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
@@ -160,7 +162,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     fn of(forecaster: F, learners: L, slots: S) -> Self {
         Self {
             // To ask the forecaster here would leave a second copy of it on the stack.
-            reservoirs: const { Reservoirs::new(&Layout::new(1.0, 1)) },
+            reservoir: const { Reservoir::new(&Layout::new(1.0, 1)) },
             forecaster,
             model: PhantomData,
             learners,
@@ -182,10 +184,10 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     pub fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
         self.forecaster.begin(clock)?;
         let layout = self.forecaster.layout();
-        (self.reservoirs, self.joint_delta) = (Reservoirs::new(layout), layout.delta);
+        (self.reservoir, self.joint_delta) = (Reservoir::new(layout), layout.delta);
         (self.restoring, self.cursor.saving) = (None, false);
-        if self.slots.len() < self.reservoirs.floats() {
-            return Err(MonitorError::Slots { needed: self.reservoirs.floats() });
+        if self.slots.len() < self.reservoir.floats() {
+            return Err(MonitorError::Slots { needed: self.reservoir.floats() });
         }
         let mut offset = 0;
         self.channels.clear();
@@ -197,7 +199,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
                     tolerance,
                     offset,
                 });
-                offset += Reservoirs::row_width(shape);
+                offset += Reservoir::row_width(shape);
             }
         }
         self.start_afresh(seed, 0);
@@ -268,8 +270,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     #[inline]
     fn draw(&mut self, place: Option<u64>) -> Draw {
         self.counters.keeps_sample &= place.is_none();
-        let slots = place.map(|place| self.reservoirs.draw(place, &mut self.generator));
-        Draw { place, slots: slots.unwrap_or_default() }
+        let draw = |place| self.reservoir.draw(place, &mut self.slots, &mut self.generator);
+        Draw { place, slot: place.and_then(draw) }
     }
 
     /// Watches and samples a window that the `index`-th channel has completed.
@@ -287,7 +289,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if let Some(place) = draw.place {
             learner.collect(window, place, channel.tolerance);
         }
-        for slot in draw.slots.iter().flatten() {
+        if let Some(slot) = &draw.slot {
             let row = self.slots.get_mut(slot.start + channel.offset..slot.end);
             learner.store(window, row.unwrap_or_default());
         }
@@ -298,6 +300,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             self.learners.reset(index, channel.dimension);
         }
         self.forecaster.clear();
+        self.reservoir.short = false;
         self.generator = Generator::new(seed);
         self.counters = Counters { seed, spent, ..Counters::ZERO };
         self.unheard = u16::MAX;

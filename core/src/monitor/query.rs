@@ -5,7 +5,8 @@ use core::ops::DerefMut;
 
 use super::forecaster::Stretch;
 use super::{
-    Channel, Drift, DynLearner, Forecast, Forecaster, Learners, Monitor, Tally, Trend, WithEvidence,
+    AlarmLimits, Channel, Drift, DynLearner, Forecast, Forecaster, Learners, Monitor, Tally, Trend,
+    WithEvidence,
 };
 use crate::forecast::{Certificate, Evidence, Rounding, Scope, Span};
 use crate::model::Layout;
@@ -82,7 +83,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// For comparison with [`Certificate::mean_error_at_most`]: what Theorem 9 of Haddouche and
     /// Guedj (2023) gives for the mean capped error of a *drawn* forecast, at the same δ. It is
     /// not one of the statements that share the device's confidence, and is `None` where the
-    /// theorem does not apply, as below 100 windows.
+    /// theorem does not apply: below 100 windows, or if wild readings made the prior depend on the
+    /// sample.
     pub fn theorem_9(&self, state: usize) -> Option<f32>
     where
         L::Learner: WithEvidence,
@@ -101,6 +103,11 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// band, where α is set by [`Layout::with_band`](crate::model::Layout::with_band).
     pub fn half_width(&self, state: usize) -> Option<f32> {
         self.learner(state)?.half_width(self.forecaster.layout())
+    }
+
+    /// The limits that a state's alarms learned with its latest certificate.
+    pub fn alarm_limits(&self, state: usize) -> Option<AlarmLimits> {
+        self.learner(state)?.alarm_limits()
     }
 
     /// Counts over all watched windows of a state.
@@ -127,6 +134,15 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         self.learner(state)?.evidence()
     }
 
+    /// How many of the first fitted rows the prior depends on, and its bounds therefore leave out.
+    #[doc(hidden)]
+    pub fn pilot(&self, state: usize) -> Option<u32>
+    where
+        L::Learner: WithEvidence,
+    {
+        self.learner(state)?.pilot()
+    }
+
     /// A row of a state's *sealed* sample, until the next begins: its features, then its change. An
     /// open sample stays hidden, since the time of sealing must not depend on it.
     #[doc(hidden)]
@@ -134,7 +150,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         let sealed = self.counters.fitting.is_some() || self.counters.keeps_sample;
         let (place, channel) =
             self.channel(state).filter(|_| sealed && self.restoring.is_none())?;
-        let rows = self.reservoirs.rows(&self.slots, self.windows_in_slots(place), channel.offset);
+        let rows = self.reservoir.rows(&self.slots, self.windows_in_slots(place), channel.offset);
         rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
     }
 

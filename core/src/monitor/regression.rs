@@ -92,6 +92,8 @@ impl<M: Model> Regression<M> {
 }
 
 impl<M: Model> Forecaster for Regression<M> {
+    const IS_REGRESSION: bool = true;
+
     const MAY_BE_SLOW: bool = false;
 
     #[inline]

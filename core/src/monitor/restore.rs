@@ -177,8 +177,9 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if discarded.everything.is_some() {
             return Err(MonitorError::OtherModel);
         }
-        if self.cursor.version == 1 {
+        if F::IS_REGRESSION && self.cursor.version == 1 {
             self.forecaster.migrate();
+            self.migrate_sample();
         }
         for index in 0..self.channels.len() {
             let Some(learner) = self.learners.learner_mut(index) else { continue };

@@ -8,6 +8,7 @@ use core::ops::DerefMut;
 
 use super::header::{Header, Opening};
 use super::{Counters, DynLearner, Forecaster, Learners, Monitor};
+use crate::forecast::Reservoir;
 use crate::stored::{
     Block, Stored, VERSION, Visitor, Walker, extend_checksum, walk_all, walk_generator,
 };
@@ -182,12 +183,14 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if version >= 2 {
             paused.walk(visit);
             keeps_sample.walk(visit);
+            self.reservoir.short.walk(visit);
         }
     }
 
     fn walk_sample(&mut self, visit: Visitor) {
         let longest = (0..self.channels.len()).map(|index| self.windows_in_slots(index)).max();
-        for filled in self.reservoirs.filled(longest.unwrap_or(0)) {
+        let ranges = if visit.version() >= 2 { Reservoir::filled } else { Reservoir::filled_apart };
+        for filled in ranges(&self.reservoir, longest.unwrap_or(0)) {
             walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);
         }
     }

@@ -1,7 +1,7 @@
 //! Least squares on single steps, whose innovations feed the `jump` alarm.
 
 use crate::alarm::{StepLimits, StepStatistics};
-use crate::forecast::{Factor, Row};
+use crate::forecast::{Factor, Fitted, Row};
 use crate::stored::stored;
 
 /// The factor's past is halved in weight this often, before f32 would stall on it.
@@ -37,8 +37,17 @@ impl<const D: usize> StepFit<D> {
         self.statistics.add_innovation(innovation);
     }
 
-    pub fn model(&self, tolerance: f32) -> StepModel<D> {
-        StepModel { parameters: self.factor.solve().0, limits: self.statistics.limits(tolerance) }
+    /// A wild step throws both this fit and its limit. So if `capped`, the limit is at most what is
+    /// wild for a window, and at that limit the deployed parameters forecast the steps.
+    pub fn model(&self, fitted: &Fitted<D>, capped: bool) -> StepModel<D> {
+        let (limits, posterior) =
+            (self.statistics.limits(fitted.posterior.tolerance), &fitted.posterior);
+        let jump = fitted.losses.wild() * posterior.tolerance;
+        if capped && limits.jump > jump {
+            StepModel { parameters: posterior.parameters, limits: StepLimits { jump, ..limits } }
+        } else {
+            StepModel { parameters: self.factor.solve().0, limits }
+        }
     }
 }
 

@@ -7,9 +7,11 @@
 //! gain = Σψ / (ψᵀΣψ + κ √(κ² + r²)),   shift ← shift + gain · r,   Σ ← Σ − gain ψᵀΣ
 //! ```
 //!
-//! It would follow a fault too, so no alarm uses it.
+//! A row whose `r` is wild has its leverage limited first, as in the fit: a glitch in a feature would
+//! otherwise be explained at once, and at any price. The tracker would follow a fault too, so no
+//! alarm uses it.
 
-use crate::forecast::KNEE;
+use crate::forecast::{KNEE, WILD, limit_leverage};
 use crate::gaussian::Gaussian;
 use crate::linalg::{self, dot};
 use crate::math;
@@ -44,16 +46,21 @@ impl<const D: usize> Tracker<D> {
 
     /// Learns from a window whose tracked forecast erred by `innovation` tolerances.
     #[inline]
-    pub fn update(&mut self, white: &[f32; D], innovation: f32) {
+    pub fn update(&mut self, white: &[f32; D], mut innovation: f32) {
+        let mut white = *white;
+        if innovation.abs() > WILD {
+            let leverage = dot(&white, &white);
+            limit_leverage(&mut white, &mut innovation, leverage);
+        }
         for i in 0..D {
             self.covariance[i][i] += WANDER;
         }
         if !self.is_within_limit() {
             self.clip();
         }
-        let cross = linalg::times(&self.covariance, white);
+        let cross = linalg::times(&self.covariance, &white);
         let noise = KNEE * math::sqrt(KNEE * KNEE + innovation * innovation);
-        let variance = dot(white, &cross) + noise;
+        let variance = dot(&white, &cross) + noise;
         // A window too wild for f32 teaches nothing.
         if !(noise..f32::MAX).contains(&variance) {
             return;

@@ -1,5 +1,6 @@
 //! One state under the watch of its certified posterior.
 
+use super::limits::AlarmLimits;
 use super::live::{Drift, Forecast, Tally, Trend};
 use super::steps::StepModel;
 use super::tracker::Tracker;
@@ -87,6 +88,11 @@ impl<const D: usize> Watch<D> {
 
         let degraded = self.cusum.add(miss, layout.block);
         self.episodes.window(degraded, self.cusum.is_rising())
+    }
+
+    pub fn alarm_limits(&self) -> AlarmLimits {
+        let limits = self.steps.limits;
+        AlarmLimits { jump: limits.jump, flat_line: limits.flat, degraded: self.cusum.break_even() }
     }
 
     /// W2 from the certified posterior to the tracked one, and the mean error carried over to it.

@@ -60,6 +60,18 @@ pub trait System<const N: usize> {
         1
     }
 
+    /// For an angle or a counter, the turn after which all the equations repeat. The estimate is
+    /// kept within one turn of 0, so it keeps its digits however far it goes round.
+    fn state_wrap(&self, _state: usize) -> Option<f32> {
+        None
+    }
+
+    /// The turn after which a sensor's readings start over. Its innovations and its forecasts'
+    /// errors are taken the short way round.
+    fn sensor_wrap(&self, _sensor: usize) -> Option<f32> {
+        None
+    }
+
     /// `f`: each state's change per second.
     fn drift<S: Scalar>(&self, at: &Arguments<S, N>) -> [S; N];
 
@@ -149,7 +161,11 @@ pub(crate) fn fault<const N: usize>(system: &impl System<N>) -> Option<&'static 
     let (period, parameters) = (system.period(), system.parameters());
     let starts =
         |Initial { mean, deviation }| mean.abs() < LIMIT && (0.0..LIMIT).contains(&deviation);
+    let wraps = (0..N).map(|state| system.state_wrap(state));
+    let wraps = wraps
+        .chain((0..system.sensors().min(MAX_SENSORS)).map(|sensor| system.sensor_wrap(sensor)));
     let checks = [
+        (wraps.flatten().all(|wrap| wrap.is_normal() && wrap > 0.0), "wrap"),
         (period.is_normal() && period > 0.0, "period"),
         (system.initial().into_iter().all(starts), "initial"),
         (system.inputs().len() <= MAX_INPUTS, "inputs"),

@@ -15,7 +15,11 @@ impl Labels {
     }
 
     pub fn place(&self, row: &Row) -> Place {
-        self.files.place(row.position)
+        self.place_at(row.position)
+    }
+
+    pub fn place_at(&self, position: super::Position) -> Place {
+        self.files.place(position)
     }
 
     pub fn stamp(&self, row: &Row) -> String {

@@ -52,7 +52,7 @@ pub use spec::{DecimalMark, Hold, Spec, TimeUnit, check_format};
 pub use steps::is_near;
 #[cfg(feature = "internals")]
 pub use summary::Cause;
-pub use summary::{Place, Summary, Tally};
+pub use summary::{Place, Position, Summary, Tally};
 
 /// The most columns that one [`Spec`] can ask for, besides the time.
 pub const MAX_WANTED: usize = 12;

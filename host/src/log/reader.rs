@@ -10,7 +10,7 @@ use super::feed::{Feed, Input};
 use super::labels::{self, Labels};
 use super::rows::{Row, Rows};
 use super::series::Mixed;
-use super::summary::{Cause, Place, Position, Summary, Tallies};
+use super::summary::{Cause, Place, Summary, Tallies};
 use super::{DecimalMark, MAX_WANTED, Spec, TimeUnit};
 use crate::failure::{Failure, Result};
 use crate::output::console;
@@ -172,11 +172,7 @@ impl Reader {
     }
 
     pub fn place(&self, row: &Row) -> Place {
-        self.place_at(row.position)
-    }
-
-    pub fn place_at(&self, position: Position) -> Place {
-        self.tallies.place(position)
+        self.tallies.place(row.position)
     }
 
     pub fn labels(&self) -> Labels {

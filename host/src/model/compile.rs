@@ -123,6 +123,7 @@ impl Model {
             part.add_forecast_state(state, &features, &simplify(&drift.offset, &scope)?)?;
             drifts.push(drift);
         }
+        part.add_wraps(&self.states);
         Ok((part, drifts))
     }
 

@@ -100,6 +100,8 @@ pub struct State {
     pub unit: Option<String>,
     /// The device takes a value less this.
     pub origin: f64,
+    /// The turn of an angle or a counter.
+    pub wrap: Option<f64>,
     pub drift: Expr,
     /// Never set for a state that is not measured.
     pub tolerance: Option<f64>,
@@ -118,6 +120,7 @@ pub struct Measured {
     pub name: String,
     pub unit: Option<String>,
     pub origin: f64,
+    pub wrap: Option<f64>,
     pub tolerance: Option<f64>,
     /// The file's table that holds it.
     pub table: &'static str,
@@ -169,6 +172,7 @@ impl Model {
             name: state.name.clone(),
             unit: state.unit.clone(),
             origin: state.origin,
+            wrap: state.wrap,
             tolerance: state.tolerance,
             table: "states",
         };
@@ -176,6 +180,7 @@ impl Model {
             name: sensor.name.clone(),
             unit: sensor.unit.clone(),
             origin: sensor.origin,
+            wrap: sensor.wrap,
             tolerance: sensor.tolerance,
             table: if sensor.state.is_some() { "states" } else { "sensors" },
         };

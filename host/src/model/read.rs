@@ -268,6 +268,7 @@ fn state(entry: Entry, names: &Names, lags: &mut Vec<Lag>) -> Checked<State> {
         column: table.column(entry.key)?,
         unit: table.optional("unit", Entry::label)?,
         origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
+        wrap: table.optional("wrap", Entry::positive)?,
         drift: drift.unwrap_or(Expr::number(0.0, entry.key_span)),
         tolerance: table.optional("tolerance", Entry::positive)?.filter(|_| measured),
         diffusion: table.optional("diffusion", level)?.unwrap_or(0.0),

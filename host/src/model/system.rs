@@ -30,6 +30,7 @@ pub struct Sensor {
     pub unit: Option<String>,
     /// The device takes a reading less this.
     pub origin: f64,
+    pub wrap: Option<f64>,
     pub tolerance: Option<f64>,
     pub reads: Expr,
     /// The standard deviation of a reading.
@@ -100,6 +101,7 @@ impl Reader<'_> {
             name: entry.key.to_owned(),
             column: table.column(entry.key)?,
             origin: table.optional("origin", Entry::single)?.unwrap_or(0.0),
+            wrap: table.optional("wrap", Entry::positive)?,
             tolerance,
             reads,
             noise: self.level(home, noise, unit.clone())?,

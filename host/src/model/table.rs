@@ -48,6 +48,7 @@ pub const STATE: Schema = schema(
         "column",
         "unit",
         "origin",
+        "wrap",
         "drift",
         "tolerance",
         "diffusion",
@@ -57,7 +58,7 @@ pub const STATE: Schema = schema(
     ],
 );
 pub const SENSOR: Schema =
-    schema("[sensors.NAME]", &["column", "unit", "origin", "reads", "noise", "tolerance"]);
+    schema("[sensors.NAME]", &["column", "unit", "origin", "wrap", "reads", "noise", "tolerance"]);
 pub const LEVEL: Schema = schema("a noise level", &["guess", "factor", "times", "value"]);
 pub const LOOKUP: Schema = schema("[tables.NAME]", &["x", "y"]);
 pub const FILTER: Schema = schema("[filter]", &["learn"]);

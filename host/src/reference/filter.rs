@@ -13,6 +13,10 @@ pub trait System {
     fn dynamics(&self, states: &[f64], inputs: &[f64]) -> Vec<[f64; 2]>;
     /// `hⱼ` and `sⱼ` for each sensor.
     fn sensors(&self, states: &[f64], inputs: &[f64]) -> Vec<[f64; 2]>;
+    /// The turn after which a sensor's readings start over.
+    fn wrap(&self, _sensor: usize) -> Option<f64> {
+        None
+    }
 }
 
 /// The Gaussian estimate of a [`System`]'s states.
@@ -87,6 +91,7 @@ impl<Y: System> Filter<Y> {
         let sensors = |x: &DVector<f64>| self.system.sensors(x.as_slice(), inputs);
         let [expected, noise] = sensors(&self.mean)[sensor];
         let h = jacobian(&self.mean, |x| part(&sensors(x), 0)).row(sensor).transpose();
+        let reading = super::nearest(reading, expected, self.system.wrap(sensor));
         let (innovation, pull) = (reading - expected, &self.covariance * &h);
         let variance = h.dot(&pull) + noise * noise;
 

@@ -8,6 +8,8 @@ use super::tail;
 
 /// An error counts as at most this many tolerances.
 pub const CAP: f64 = 2.0;
+/// Times the dimension, the most that a row's `|ψ|²` counts for where the leverage is capped.
+pub const MAX_LEVERAGE: f64 = 9.0;
 /// The prior is `w ~ N(0, PRIOR_DEVIATION² I)`.
 const PRIOR_DEVIATION: f64 = 0.1f32 as f64;
 
@@ -109,16 +111,10 @@ impl Posterior {
     }
 
     /// The Wasserstein bound on the deployed forecast's mean capped error, in tolerances.
-    pub fn error_bound(
-        &self,
-        sample: &Losses,
-        gram: &[impl AsRef<[f64]>],
-        windows: u64,
-        delta: f64,
-    ) -> Option<f64> {
-        let lipschitz = self.lipschitz(gram, windows)?.total;
+    pub fn error_bound(&self, sample: &Losses, lipschitz: f64, delta: f64) -> f64 {
         let gap = bounds::linear_w2(sample.windows, delta, lipschitz, CAP, self.shift.norm());
-        (!gap.is_nan()).then(|| (sample.error + gap).min(CAP))
+        // A NaN gives the cap.
+        (sample.error + gap).min(CAP)
     }
 
     /// From the sums `gram = Σ φφᵀ` over so many windows.
@@ -171,6 +167,12 @@ impl Posterior {
 
     fn reach(&self, sizes: &[f64]) -> f64 {
         self.basis.row_iter().zip(sizes).map(|(row, size)| size * row.norm()).sum()
+    }
+}
+
+impl Losses {
+    pub fn misses(&self) -> u64 {
+        (self.miss * self.windows as f64).round() as u64
     }
 }
 

@@ -16,3 +16,8 @@ pub(crate) mod written;
 fn tail(z: f64) -> f64 {
     libm::erfc(z / std::f64::consts::SQRT_2) / 2.0
 }
+
+/// The `value`, moved by the whole turns of any `wrap` that bring it nearest `to` another.
+pub(crate) fn nearest(value: f64, to: f64, wrap: Option<f64>) -> f64 {
+    wrap.map_or(value, |wrap| value - wrap * ((value - to) / wrap).round())
+}

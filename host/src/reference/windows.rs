@@ -5,6 +5,7 @@
 use sdecert_core::forecast::{Cut, DropCause};
 use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
 
+use super::nearest;
 use crate::model::{ForecastModel, Model, Signal, Values};
 use crate::output::quantity::Span;
 
@@ -114,11 +115,11 @@ impl<'m> Windows<'m> {
             }
             for ((gap, keep), lag) in self.gaps.iter_mut().zip(&self.decay.2).zip(&self.model.lags)
             {
-                let of = match lag.of {
-                    Signal::State(state) => state,
-                    Signal::Input(input) => states + input,
+                let (of, wrap) = match lag.of {
+                    Signal::State(state) => (state, self.model.states[state].wrap),
+                    Signal::Input(input) => (states + input, None),
                 };
-                let left = keep * (*gap - (next[of] - self.last[of]));
+                let left = keep * (*gap - (nearest(next[of], self.last[of], wrap) - self.last[of]));
                 // A subnormal would be slow.
                 *gap = if left.is_normal() { left } else { 0.0 };
             }
@@ -166,7 +167,7 @@ impl<'m> Windows<'m> {
         let (drifts, mut at) = (&self.compiled.drifts, Values::default());
         let (_, start_gaps) = self.start.get_or_insert_with(|| {
             for (window, &start) in self.windows.iter_mut().zip(&self.last[..drifts.len()]) {
-                *window = Window { start, ..Window::default() };
+                *window = Window { start, end: start, ..Window::default() };
             }
             (stamp, self.gaps)
         });
@@ -187,8 +188,8 @@ impl<'m> Windows<'m> {
             at.inputs[input] = self.last[drifts.len() + input];
             at.rates[input] = (next[drifts.len() + input] - at.inputs[input]) / seconds;
         }
-        for ((window, drift), &end) in self.windows.iter_mut().zip(drifts).zip(next) {
-            window.end = end;
+        for (state, (window, drift)) in self.windows.iter_mut().zip(drifts).enumerate() {
+            window.end = nearest(next[state], window.end, self.model.states[state].wrap);
             window.known += drift.offset.evaluate(&at) * seconds;
             for (sum, feature) in window.features.iter_mut().zip(&drift.features) {
                 *sum += feature.evaluate(&at) * seconds;

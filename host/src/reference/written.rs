@@ -48,4 +48,8 @@ impl System for Written<'_> {
         let (at, sensors) = (self.at(states, inputs), self.system.sensors.iter());
         sensors.map(|sensor| [sensor.reads.evaluate(&at), sensor.noise.evaluate(&at)]).collect()
     }
+
+    fn wrap(&self, sensor: usize) -> Option<f64> {
+        self.system.sensors[sensor].wrap
+    }
 }

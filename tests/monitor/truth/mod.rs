@@ -134,7 +134,9 @@ impl Run {
         let between = |from, to| text.split_once(from).unwrap().1.split_once(to).unwrap().0;
         let after = |from| first_number(text.split_once(from).unwrap().1);
 
-        let windows = &all[..first_number(between("% of ", " complete")) as usize];
+        let windows =
+            &all[..first_number(between("on at least ", " complete").split_once(" of ").unwrap().1)
+                as usize];
         let (ahead, (shortest, longest)) = (between("Forecasts of x ", " ahead"), span(windows));
         let (from, to) = ahead.split_once(" to ").unwrap_or((ahead, ahead));
         let seconds =

@@ -8,7 +8,7 @@ use sdecert_core::monitor::{Alarm, Event, Events, MonitorError};
 use sdecert_core::system::MAX_PHYSICAL;
 
 use super::kind::{ForRegression, Kind, Of};
-use super::{Claims, Life, Live, Notice, Request, Status, readings};
+use super::{Claims, Life, Live, Notice, Request, Status, WITH_FIT, readings};
 use crate::jobs::{Job, Lease};
 
 /// More than the notices of one reading can take, with the closing [`Notice::Taken`].
@@ -66,7 +66,9 @@ impl<L: Lease, K: Kind> Job<L> for MonitorJob<L, K> {
             Request::Sample { state, audit, first } => {
                 self.sample(state.into(), audit, first as usize, &mut reply)
             }
-            Request::Certificate(state) => self.certificate(state.into(), &mut reply),
+            Request::Certificate(state) => {
+                self.certificate(state.into(), bulk == [WITH_FIT], &mut reply)
+            }
             Request::Save(offset) => self.save(offset as usize, &mut reply),
             Request::Restore(offset) => {
                 let restored = self.monitor.restore_part(offset as usize, bulk);
@@ -224,12 +226,16 @@ impl<L: Lease, K: Kind> MonitorJob<L, K> {
     }
 
     #[inline(never)]
-    fn certificate(&self, state: usize, reply: &mut Reply) -> postcard::Result<()> {
+    fn certificate(&self, state: usize, with_fit: bool, reply: &mut Reply) -> postcard::Result<()> {
         let monitor = &self.monitor;
         let Some((certificate, evidence)) = monitor.certificate(state).zip(monitor.evidence(state))
         else {
             return reply.refuse("there is no certificate yet");
         };
+        if let Some(alarm_limits) = monitor.alarm_limits(state).filter(|_| with_fit) {
+            let pilot = monitor.pilot(state).filter(|_| !K::WIDE);
+            reply.add(&Notice::Fit { pilot, alarm_limits })?;
+        }
         let identified =
             |index| monitor.trend(state, index).is_some_and(|trend| trend.certified_is_identified);
         let claims =

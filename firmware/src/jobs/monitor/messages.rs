@@ -4,10 +4,15 @@ use sdecert_core::forecast::{Certificate, Evidence, Optimiser, Rounding, Span};
 use sdecert_core::learn::Coordinate;
 use sdecert_core::model::MAX_PARAMETERS;
 use sdecert_core::monitor::{
-    Alarm, Alarms, Counted, Discarded, Drift, Event, Forecast, Linearised, Phase, Trend,
+    Alarm, AlarmLimits, Alarms, Counted, Discarded, Drift, Event, Forecast, Linearised, Phase,
+    Trend,
 };
 use sdecert_core::system::{self, MAX_PHYSICAL, MAX_SENSORS};
 use serde::{Deserialize, Serialize};
+
+/// The bulk data that asks for a [`Notice::Fit`] with a certificate. A device of the first release
+/// ignores it, where a new request would end its job.
+pub const WITH_FIT: u8 = 1;
 
 /// What the host asks. Bulk data follows the request as raw bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -29,12 +34,12 @@ pub enum Request {
     Sample {
         /// The state's index in the model.
         state: u8,
-        /// Which reservoir.
+        /// Whether the audited rows, or the fitted ones.
         audit: bool,
         /// The first row wanted.
         first: u32,
     },
-    /// Asks for the [`Claims`] of a state, and their evidence.
+    /// Asks for the [`Claims`] of a state, and their evidence. See also [`WITH_FIT`].
     Certificate(u8),
     /// Asks for saved state from this byte on.
     Save(u32),
@@ -120,6 +125,13 @@ pub enum Notice<'a> {
     Alarms(Alarms),
     /// What the monitor has spent, and what its last restore could not keep.
     Life(Life),
+    /// What else the fit of a certificate gave.
+    Fit {
+        /// How many of the first fitted rows a regression's prior depends on.
+        pilot: Option<u32>,
+        /// What the alarms learned.
+        alarm_limits: AlarmLimits,
+    },
 }
 
 /// What the monitor has spent, and what its last restore could not keep.

@@ -9,4 +9,4 @@ pub mod readings;
 
 pub use job::MonitorJob;
 pub(crate) use kind::ForFilter;
-pub use messages::{Claims, Learned, Life, Live, Notice, Request, Status};
+pub use messages::{Claims, Learned, Life, Live, Notice, Request, Status, WITH_FIT};

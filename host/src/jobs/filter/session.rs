@@ -105,7 +105,10 @@ impl<'m> Session<'m> {
                 let reading = row.value(index).zip(self.equations.system.sensors.get(index));
                 // One on which the filter diverged has no innovation, and is no part of a free run.
                 let reading = reading
-                    .map(|(y, sensor)| y - sensor.origin)
+                    .map(|(y, sensor)| {
+                        let y = y - sensor.origin;
+                        crate::reference::nearest(y, expected.map_or(y, f64::from), sensor.wrap)
+                    })
                     .filter(|_| is_free || innovation.is_some());
                 Sensed { reading, expected: expected.map(f64::from), innovation }
             };

@@ -110,6 +110,13 @@ impl<'a, const N: usize> Bank<'a, N> {
         [e, s]
     }
 
+    /// What the first filter expects a sensor to read.
+    pub fn expected(&mut self, sensor: usize, inputs: &[f64]) -> f64 {
+        let (program, Outputs { value, .. }) = &self.tape.sensors[sensor];
+        self.run(program, self.mean, inputs);
+        self.registers[*value].as_array()[0]
+    }
+
     fn run(&mut self, program: &Program, states: Vector<N>, inputs: &[f64]) {
         self.registers[..N].copy_from_slice(&states);
         let slots = &mut self.registers[self.tape.first_input..self.tape.first_parameter];

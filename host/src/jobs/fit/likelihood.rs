@@ -117,6 +117,14 @@ impl<'a> Likelihood<'a> {
                 let from = last.replace(sample.inputs).unwrap_or(sample.inputs);
                 let restart = self.predict(&mut banks, from, &sample).map_err(failed)?;
                 for (sensor, &reading) in sample.readings.iter().enumerate() {
+                    let reading = match self.equations.system.sensors[sensor].wrap {
+                        None => reading,
+                        wrap => crate::reference::nearest(
+                            reading,
+                            banks[0].expected(sensor, sample.inputs),
+                            wrap,
+                        ),
+                    };
                     let correct = |bank: &mut Bank<N>| {
                         bank.correct(sensor, reading, sample.inputs, self.gate)
                     };

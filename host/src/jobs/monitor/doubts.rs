@@ -7,7 +7,7 @@ use crate::output::quantity::percent;
 
 pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence) -> Vec<String> {
     let (name, windows) = (&state.name, state.windows);
-    let mut doubts = Vec::new();
+    let mut doubts = Vec::from_iter(state.wild.iter().map(|wild| wild.warning(subject)));
     if state.unforecast_windows > 0 && subject.is_sensor() {
         doubts.push(format!(
             "{} of {windows} windows of {name} count as misses because the filter restarted, or f32 could not hold the \
@@ -71,6 +71,7 @@ pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence
             count.resting_hits, count.model.hits
         ));
     }
+    doubts.extend(state.alarm_limits.iter().flat_map(|limits| limits.doubts(subject, windows)));
     doubts
 }
 

@@ -11,6 +11,7 @@ mod fault;
 mod filtering;
 mod inspect;
 mod journal;
+mod limits;
 mod page;
 mod promise;
 mod remote;
@@ -23,6 +24,7 @@ mod state;
 mod subject;
 mod table;
 mod watch;
+mod wild;
 mod words;
 
 pub use alarms::alarm_named;

@@ -100,6 +100,7 @@ impl Section<'_> {
         ]);
         page.paragraph(&format!("{} {}", words.headline(), words.other_claims()));
         page.paragraph(LIMITS);
+        words.limits().iter().for_each(|limits| page.paragraph(limits));
         let shares = self.shares();
         if !shares.is_empty() {
             page.shares(&format!("Forecasts within {}", words.tolerance()), &shares);

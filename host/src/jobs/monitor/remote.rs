@@ -1,9 +1,11 @@
 //! The device's monitor, as seen over the link.
 
 use sdecert_core::forecast::{Evidence, Optimiser, Rounding, Span};
-use sdecert_core::monitor::{Alarm, Alarms, Event, Phase};
+use sdecert_core::monitor::{Alarm, AlarmLimits, Alarms, Event, Phase};
 use sdecert_core::system::MAX_PHYSICAL;
-use sdecert_firmware::jobs::monitor::{Claims, Learned, Life, Live, Notice, Request, Status};
+use sdecert_firmware::jobs::monitor::{
+    Claims, Learned, Life, Live, Notice, Request, Status, WITH_FIT,
+};
 use sdecert_firmware::link::{JobKind, MAX_PAYLOAD};
 
 use crate::device::Connection;
@@ -24,6 +26,9 @@ pub struct Certified {
     pub evidence: Evidence<MAX_PHYSICAL>,
     /// Each parameter's value, and whether it is identified.
     pub parameters: Vec<(f32, bool)>,
+    /// These two are as in [`Notice::Fit`], which a device of the first release does not send.
+    pub pilot: Option<u32>,
+    pub limits: Option<AlarmLimits>,
 }
 
 pub struct Remote {
@@ -145,16 +150,26 @@ impl Remote {
     }
 
     pub fn certificate(&mut self, state: usize) -> Result<Certified> {
-        self.find(Request::Certificate(state as u8), &[], |notice| match notice {
-            Notice::Certificate(claims, evidence) => {
-                let parameters = evidence.parameters.into_iter().zip(claims.identified).collect();
-                Some(Certified { claims, evidence: evidence.resized(), parameters })
+        let (mut pilot, mut limits, mut found) = (None, None, None);
+        self.ask(Request::Certificate(state as u8), &[WITH_FIT], |notice| {
+            match notice {
+                Notice::Fit { pilot: rows, alarm_limits } => {
+                    (pilot, limits) = (rows, Some(alarm_limits))
+                }
+                Notice::Certificate(claims, evidence) => {
+                    let parameters =
+                        evidence.parameters.into_iter().zip(claims.identified).collect();
+                    found = Some((claims, evidence.resized(), parameters));
+                }
+                Notice::WideCertificate(claims, evidence, parameters) => {
+                    found = Some((claims, evidence, parameters.into()));
+                }
+                _ => {}
             }
-            Notice::WideCertificate(claims, evidence, parameters) => {
-                Some(Certified { claims, evidence, parameters: parameters.into() })
-            }
-            _ => None,
-        })
+            Ok(())
+        })?;
+        let (claims, evidence, parameters) = found.ok_or_else(confused)?;
+        Ok(Certified { claims, evidence, parameters, pilot, limits })
     }
 
     pub fn set_sampling(&mut self, on: bool) -> Result<()> {

@@ -61,6 +61,8 @@ pub struct Count {
     pub coarse: u64,
     /// The most that rounding moved the error of any other window.
     pub rounding: f64,
+    /// The size of the largest error.
+    pub worst: f64,
     pub last_reading: f64,
 }
 
@@ -162,7 +164,7 @@ impl Count {
         let at_rest = self.persistence.add(window, window.movement(), tolerance);
         self.windows += 1;
         self.resting_hits += u64::from(hit && at_rest);
-        self.last_reading = window.end;
+        (self.worst, self.last_reading) = (self.worst.max(error.abs()), window.end);
         match rounding {
             Some(rounding) if rounding <= COARSE * tolerance => {
                 self.sure_hits += u64::from(hit);

@@ -3,6 +3,7 @@
 //! The device's f32s are widened, not shortened to their own digits: that could round a claim in
 //! the model's favour.
 
+use nalgebra::DMatrix;
 use sdecert_core::forecast;
 use sdecert_core::system::MAX_PHYSICAL;
 use serde::{Deserialize, Serialize};
@@ -10,10 +11,12 @@ use serde_json::Number;
 
 use super::drops::Drops;
 use super::filtering::{Counted, FilterFindings, Replayed};
+use super::limits::Limits;
 use super::promise::Vouched;
 use super::remote::Certified;
 use super::replay::Count;
 use super::subject::Subject;
+use super::wild::Wild;
 use crate::jobs::list::Few;
 use crate::log;
 use crate::output::Run;
@@ -71,6 +74,11 @@ pub struct StateFindings<A = Vec<Raised>> {
     #[serde(default)]
     pub coarse_windows: u64,
     pub span: Option<Span>,
+    /// Null if the device is of the first release.
+    #[serde(skip_deserializing)]
+    pub alarm_limits: Option<Limits>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub wild: Option<Wild>,
     #[serde(skip)]
     pub count: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -172,6 +180,9 @@ pub struct StateEvidence<R = Vec<Vec<f64>>, E = Extent> {
     pub factor: Few<Few<f64>>,
     pub gram: Few<Few<f64>>,
     pub peaks: Few<f64>,
+    /// How many of the first fitted rows the prior depends on. The key selects `verify`'s rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pilot: Option<usize>,
     /// Absent for a certificate that came from saved state.
     pub sample: Option<Sample<R>>,
     pub extent: E,
@@ -213,7 +224,10 @@ pub struct Sample<R = Vec<Vec<f64>>> {
 }
 
 impl StateFindings {
-    pub fn new(subject: &Subject, Certified { claims, parameters, .. }: &Certified) -> Self {
+    pub fn new(
+        subject: &Subject,
+        Certified { claims, parameters, limits, .. }: &Certified,
+    ) -> Self {
         let names = || subject.parameters.iter().map(|parameter| parameter.name.clone());
         Self {
             name: subject.state.name.clone(),
@@ -239,6 +253,7 @@ impl StateFindings {
             drawn_hit_rate_at_least: claims.drawn_hit_rate_at_least.into(),
             mean_error_at_most: claims.mean_error_at_most.into(),
             theorem_9_drawn_mean_error_at_most: claims.theorem_9.map(f64::from),
+            alarm_limits: limits.map(Limits::from),
             ..Self::default()
         }
     }
@@ -296,7 +311,7 @@ impl<A> StateFindings<A> {
 impl StateEvidence {
     pub fn new(
         subject: &Subject,
-        evidence: &forecast::Evidence<MAX_PHYSICAL>,
+        Certified { evidence, pilot, .. }: &Certified,
         sample: Option<Sample>,
     ) -> Self {
         let vector = |values: &[f32; MAX_PHYSICAL]| {
@@ -312,6 +327,7 @@ impl StateEvidence {
             factor: matrix(&evidence.factor),
             gram: matrix(&evidence.gram),
             peaks: vector(&evidence.peaks),
+            pilot: pilot.map(|rows| rows as usize),
             sample,
             extent: Extent::default(),
         }
@@ -320,7 +336,12 @@ impl StateEvidence {
     /// Whether the other terms explain this one so nearly that the ridge decides its parameter.
     pub fn is_redundant(&self, term: usize, windows: u64) -> bool {
         let reach: f64 = self.basis[term].iter().map(|x| x * x).sum();
+        // Wild readings swell the sums, but not a pilot's basis. The inverse of that has the terms' sizes too.
+        let d = self.basis.len();
+        let inverse = DMatrix::from_fn(d, d, |i, j| self.basis[i][j])
+            .solve_upper_triangular(&DMatrix::identity(d, d));
+        let square = inverse.map_or(f64::INFINITY, |inverse| inverse.column(term).norm_squared());
         // The ridge caps the product at 1000².
-        reach * self.gram[term][term] / windows as f64 > 500.0 * 500.0
+        reach * square.min(self.gram[term][term] / windows as f64) > 500.0 * 500.0
     }
 }

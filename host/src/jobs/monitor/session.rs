@@ -23,6 +23,7 @@ use super::result::{Evidence, Extent, Findings, Sample, StateEvidence, StateFind
 use super::resume::Past;
 use super::room::check_room;
 use super::subject::Subject;
+use super::wild::Tape;
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
 use crate::jobs::Encoder;
@@ -52,6 +53,7 @@ pub struct Session<'m> {
     /// How many windows the host cut for the sample, if it saw them all.
     counted: Option<u64>,
     spool: Option<Spool>,
+    tape: Option<Tape>,
     samples: Vec<Sample>,
 }
 
@@ -86,6 +88,7 @@ impl<'m> Session<'m> {
             drops: Drops::default(),
             counted: None,
             spool: None,
+            tape: None,
             samples: Vec::new(),
         })
     }
@@ -108,6 +111,7 @@ impl<'m> Session<'m> {
         let (to_device, encoded) = mpsc::sync_channel::<Vec<u8>>(4);
         let push =
             || encoded.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())));
+        let mut tape = Tape::new(reader.labels())?;
         let cut = move || {
             let mut windows =
                 Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
@@ -119,6 +123,7 @@ impl<'m> Session<'m> {
                         draw_reading(&mut traces.readings, row, row.value(subject.index));
                     }
                     let bytes = encoder.append(&mut batch, row, |index| row.value(index));
+                    tape.add(row.position, bytes)?;
                     let (reading, interrupted) =
                         readings::decode(bytes, states).ok_or_else(confused)?;
                     if interrupted {
@@ -145,9 +150,9 @@ impl<'m> Session<'m> {
                     break;
                 }
             }
-            Ok(spool)
+            Ok((spool, tape))
         };
-        let spool = thread::scope(|scope| {
+        let (spool, tape) = thread::scope(|scope| {
             // Dropped on every way out, which lets the other threads end.
             let to_cutter = to_cutter;
             let (device, cutter) = (scope.spawn(push), scope.spawn(cut));
@@ -165,7 +170,8 @@ impl<'m> Session<'m> {
             device.join().unwrap_or_else(|panic| resume_unwind(panic))?;
             cutter.join().unwrap_or_else(|panic| resume_unwind(panic))
         })?;
-        (self.counted, self.spool) = (Some(self.drops.complete), Some(spool));
+        (self.counted, self.spool, self.tape) =
+            (Some(self.drops.complete), Some(spool), Some(tape));
         Ok(())
     }
 
@@ -313,7 +319,7 @@ impl<'m> Session<'m> {
         for subject in &self.subjects {
             let certified = self.remote.certificate(subject.index)?;
             let state = StateFindings::new(subject, &certified);
-            let proof = StateEvidence::new(subject, &certified.evidence, samples.next());
+            let proof = StateEvidence::new(subject, &certified, samples.next());
             if self.counted.is_some_and(|windows| windows != state.windows) {
                 return Err(confused());
             }
@@ -327,6 +333,9 @@ impl<'m> Session<'m> {
                 filter = Some(self.count(&mut states, &mut evidence, &posteriors, traces)?)
             }
             None => self.replay(&mut states, &mut evidence, &posteriors, traces)?,
+        }
+        if let Some((tape, (model, _))) = self.tape.take().zip(self.mirror.as_ref()) {
+            tape.replay(model, self.encoder.clock(), &self.subjects, &mut states)?;
         }
         Ok(Findings {
             run: Run::new(&self.model.name, self.seed, self.past.warnings.clone(), rows),

@@ -203,10 +203,15 @@ impl<'a> Words<'a> {
         Some(format!("The tracked model has drifted by {drift} tolerances (a heuristic){bound}."))
     }
 
+    pub fn limits(&self) -> Option<String> {
+        self.state.alarm_limits.map(|limits| limits.sentence(self.subject))
+    }
+
     fn paragraphs(&self) -> Vec<String> {
         let mut paragraphs = vec![self.headline(), self.other_claims()];
         paragraphs.extend(list("Parameters", self.parameters()));
         paragraphs.push(self.comparison());
+        paragraphs.extend(self.limits());
         if let Some(live) = &self.state.live {
             paragraphs.extend([String::new(), self.watch(live)]);
             paragraphs.extend(self.drift(live));

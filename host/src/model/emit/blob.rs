@@ -12,7 +12,11 @@ use crate::model::{Equation, Equations, ForecastSettings, Model, ReconstructSett
 
 /// One part of a blob. The default stands for a part that is left out.
 #[derive(Default)]
-pub struct Part(Vec<u8>);
+pub struct Part {
+    bytes: Vec<u8>,
+    /// Whether version 1 cannot hold it.
+    is_new: bool,
+}
 
 impl Part {
     pub fn forecast(model: &Model, settings: &ForecastSettings) -> Self {
@@ -25,7 +29,7 @@ impl Part {
         let (misses, out_of) = band_misses(model.monitor.coverage);
         self.counts([settings.horizon, settings.reservoir, settings.audit]);
         self.numbers([delta(settings.confidence)]);
-        self.0.extend([misses, out_of].map(u16::to_le_bytes).as_flattened());
+        self.bytes.extend([misses, out_of].map(u16::to_le_bytes).as_flattened());
         self.counts([model.monitor.block, model.monitor.run_length]);
     }
 
@@ -35,9 +39,17 @@ impl Part {
         features: &[Tree],
         offset: &Tree,
     ) -> Checked<()> {
-        self.0.push(features.len() as u8);
+        self.bytes.push(features.len() as u8);
         self.numbers([state.tolerance.map_or(0.0, round_down)]);
         self.code(features, offset)
+    }
+
+    /// Ends a forecast part.
+    pub fn add_wraps(&mut self, states: &[State]) {
+        if states.iter().any(|state| state.wrap.is_some()) {
+            states.iter().for_each(|state| self.numbers([state.wrap.unwrap_or(0.0) as f32]));
+            self.is_new = true;
+        }
     }
 
     pub fn dynamics(model: &Model, windows: Option<&ReconstructSettings>) -> Self {
@@ -54,7 +66,7 @@ impl Part {
 
     pub fn add_dynamics_state(&mut self, state: &State, drift: &Tree) -> Checked<()> {
         let (noise, initial) = (state.noise.unwrap_or(0.0), state.initial.unwrap_or_default());
-        self.0.push(state.measured.into());
+        self.bytes.push(state.measured.into());
         self.numbers([state.tolerance.map_or(0.0, round_down)]);
         let start = state.initial.map_or(0.0, |initial| initial.mean - state.origin);
         self.numbers([state.diffusion, noise, start, initial.sd].map(|x| x as f32));
@@ -66,10 +78,10 @@ impl Part {
     ) -> Checked<Self> {
         let counts =
             [states.len(), sensors.len(), model.inputs.len(), priors.len(), system.tables.len()];
-        let mut part = Self(counts.map(|count| count as u8).into());
-        part.0.push(system.learns.into());
+        let mut part = Self { bytes: counts.map(|count| count as u8).into(), is_new: true };
+        part.bytes.push(system.learns.into());
         part.numbers([model.time.period as f32]);
-        part.0.extend(model.inputs.iter().map(|input| u8::from(input.joined)));
+        part.bytes.extend(model.inputs.iter().map(|input| u8::from(input.joined)));
         for &Prior { guess, range } in priors {
             let (kind, numbers) = match range {
                 Range::Positive { factor } => (prior::POSITIVE, vec![guess, factor]),
@@ -77,18 +89,20 @@ impl Part {
                 Range::Bounded { min, max } => (prior::BOUNDED, vec![guess, min, max]),
                 Range::NoiseLevel { factor } => (prior::NOISE_LEVEL, vec![guess, factor]),
             };
-            part.0.push(kind);
+            part.bytes.push(kind);
             numbers.into_iter().for_each(|number| part.numbers([number as f32]));
         }
         for table in &system.tables {
-            part.0.push(table.points.len() as u8);
+            part.bytes.push(table.points.len() as u8);
             table.points.iter().for_each(|point| part.numbers(point.map(|x| x as f32)));
         }
-        for (initial, state) in initial.iter().zip(states) {
+        for ((initial, equation), state) in initial.iter().zip(states).zip(&model.states) {
             part.numbers([initial.mean as f32, initial.sd as f32]);
-            part.equation(state)?;
+            part.equation(equation, state.wrap)?;
         }
-        sensors.iter().try_for_each(|sensor| part.equation(sensor))?;
+        for (equation, sensor) in sensors.iter().zip(&system.sensors) {
+            part.equation(equation, sensor.wrap)?;
+        }
         let settings = model.forecast.unwrap_or(ForecastSettings::new(1));
         part.settings(model, &ForecastSettings { audit: 0, ..settings });
         for sensor in &system.sensors {
@@ -97,7 +111,8 @@ impl Part {
         Ok(part)
     }
 
-    fn equation(&mut self, Equation { mean, noise }: &Equation) -> Checked<()> {
+    fn equation(&mut self, Equation { mean, noise }: &Equation, wrap: Option<f64>) -> Checked<()> {
+        self.numbers([wrap.unwrap_or(0.0) as f32]);
         self.code(&[], mean)?;
         self.code(&[], noise)
     }
@@ -105,16 +120,17 @@ impl Part {
     fn shape(model: &Model) -> Self {
         let mut part = Self::default();
         part.numbers([model.time.period as f32]);
-        part.0.extend([model.states.len(), model.inputs.len(), model.lags.len()].map(|n| n as u8));
+        part.bytes
+            .extend([model.states.len(), model.inputs.len(), model.lags.len()].map(|n| n as u8));
         for lag in &model.lags {
-            part.0.push(source_code(Source::Signal(lag.of)));
+            part.bytes.push(source_code(Source::Signal(lag.of)));
             part.numbers([lag.seconds as f32]);
         }
         part
     }
 
     fn counts<const N: usize>(&mut self, counts: [u32; N]) {
-        self.0.extend(counts.map(u32::to_le_bytes).as_flattened());
+        self.bytes.extend(counts.map(u32::to_le_bytes).as_flattened());
     }
 
     fn numbers<const N: usize>(&mut self, numbers: [f32; N]) {
@@ -125,8 +141,8 @@ impl Part {
         let code = assemble(features, result)?;
         // A count that overflows its byte makes the blob too large, which `seal` refuses.
         const { assert!(MAX_BYTES < 256 * INSTRUCTION_BYTES) };
-        self.0.push(code.len() as u8);
-        self.0.extend(code.as_flattened());
+        self.bytes.push(code.len() as u8);
+        self.bytes.extend(code.as_flattened());
         Ok(())
     }
 }
@@ -135,11 +151,11 @@ impl Part {
 pub fn seal(forecast: Part, dynamics: Part, system: Part) -> Checked<Vec<u8>> {
     let mut bytes = Vec::from(format::MAGIC);
     // A model that version 1 can hold keeps its blob.
-    bytes.push(if system.0.is_empty() { 1 } else { format::VERSION });
-    for Part(part) in [&forecast, &dynamics] {
-        bytes.extend((part.len() as u16).to_le_bytes());
+    bytes.push(if forecast.is_new || system.is_new { format::VERSION } else { 1 });
+    for part in [&forecast, &dynamics] {
+        bytes.extend((part.bytes.len() as u16).to_le_bytes());
     }
-    bytes.extend(forecast.0.into_iter().chain(dynamics.0).chain(system.0));
+    bytes.extend(forecast.bytes.into_iter().chain(dynamics.bytes).chain(system.bytes));
     bytes.extend(format::checksum(&bytes).to_le_bytes());
 
     if bytes.len() > MAX_BYTES {

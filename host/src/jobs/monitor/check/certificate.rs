@@ -1,6 +1,7 @@
 //! One state's certificate, recomputed from its sample.
 
 use super::Case;
+use super::bounds::Bounds;
 use super::stated::Rows;
 use crate::jobs::failed;
 use crate::model;
@@ -20,6 +21,8 @@ pub struct Proof {
     drawn_miss: f64,
     /// In tolerances, with each coarse window at the cap.
     pub error: f64,
+    /// Of that bound, for each unit that `w` moves.
+    pub growth: f64,
 }
 
 impl Case<'_> {
@@ -30,9 +33,8 @@ impl Case<'_> {
         first(self.scope())?;
         first(self.extent())?;
         let posterior = state.posterior(subject, evidence).ok_or("the posterior is malformed")?;
-        let losses = |rows: &Rows| rows.iter().map(|row| posterior.losses(&row)).collect();
-        let (fit, audit): (Losses, Losses) = (losses(&sample.fit), losses(&sample.audit));
-        let (kl, delta, d) = (posterior.kl(), state.delta, subject.dimension());
+        let fit: Losses = sample.fit.iter().map(|row| posterior.losses(&row)).collect();
+        let (kl, d) = (posterior.kl(), subject.dimension());
         if ![kl, fit.drawn_miss, fit.error].iter().all(|x| x.is_finite()) {
             return Err("the posterior is singular or out of range".into());
         }
@@ -42,18 +44,10 @@ impl Case<'_> {
         }
         first(self.stream(&posterior))?;
 
-        let (miss, drawn_miss, error) = if state.exact {
-            (fit.miss, fit.drawn_miss, Some(fit.error))
-        } else {
-            let drawn = bounds::pac_bayes_kl(fit.windows, delta, fit.drawn_miss, kl);
-            let miss = match audit.windows {
-                0 => 2.0 * drawn,
-                audited => bounds::hold_out(audited, delta, audit.miss),
-            };
-            (miss, drawn, posterior.error_bound(&fit, &evidence.gram, state.windows, delta))
-        };
-        let error = error.map_or(CAP, |error| (error + CAP * self.coarse()).min(CAP));
-        Ok(Proof { posterior, fit, miss, drawn_miss, error })
+        let Bounds { miss, drawn_miss, error, growth } =
+            self.bounds(&posterior, &fit).ok_or("the sums over all windows are malformed")?;
+        let error = (error + CAP * self.coarse()).min(CAP);
+        Ok(Proof { posterior, fit, miss, drawn_miss, error, growth })
     }
 
     /// The stated bounds that are stronger than the proved ones.
@@ -72,6 +66,7 @@ impl Case<'_> {
         };
         let theorem_9 = state.theorem_9_drawn_mean_error_at_most.and_then(|stated| {
             let bound = posterior.theorem_9(fit, &evidence.peaks, state.delta);
+            let bound = bound.filter(|_| self.pilot().is_none_or(|pilot| pilot == 0));
             let bound = bound.unwrap_or(f64::INFINITY) + CAP * self.coarse();
             at_most("theorem_9_drawn_mean_error_at_most", stated, bound * subject.tolerance)
         });
@@ -103,10 +98,7 @@ impl Case<'_> {
         let delta = model::delta(settings.confidence).into();
         let statements = 3 * self.run.states.len();
         let share = bounds::delta_schedule(delta, state.certificate.into()) / statements as f64;
-        let fills = |rows: &Rows, slots: u32| {
-            rows.count() as u64 == state.windows.min(slots.into())
-                && rows.iter().all(|row| row.len() == d + 1)
-        };
+        let is_whole = |rows: &Rows| rows.iter().all(|row| row.len() == d + 1);
         let holds_unforecast = |rows: &Rows| {
             let found = rows.iter().filter(|row| row.last() == Some(&UNFORECAST)).count() as u64;
             let unsampled = state.windows.saturating_sub(rows.count() as u64);
@@ -128,13 +120,14 @@ impl Case<'_> {
             ),
             ((1..=1 << 40).contains(&state.windows), "`windows` is out of range"),
             (
-                fills(&sample.fit, settings.reservoir) && fills(&sample.audit, settings.audit),
+                self.has_sample_sizes() && is_whole(&sample.fit) && is_whole(&sample.audit),
                 "a sample is not of the size that the model and `windows` fix",
             ),
             (
                 state.exact == (sample.fit.count() as u64 == state.windows),
                 "`exact` disagrees with the sample's size",
             ),
+            (self.has_pilot_size(), "`pilot` is not of the size that the sample fixes"),
             (
                 holds_unforecast(&sample.fit) && holds_unforecast(&sample.audit),
                 "`unforecast_windows` disagrees with the sample",

@@ -99,7 +99,7 @@ impl Case<'_> {
 
     /// The certified error, and K₁ for each unit from the certified to the tracked parameters.
     fn transferred_error(&self, live: &Live, proof: &Proof) -> Option<String> {
-        let Self { subject, state, evidence, .. } = self;
+        let Self { subject, state, .. } = self;
         let printed = |name| state.parameters.get(name)?.as_f64();
         let certified = subject.parameters.iter().map(|p| (&p.name, printed(&p.name)));
         let trends = live.trends.iter().map(|trend| (&trend.name, Some(trend.certified)));
@@ -112,8 +112,7 @@ impl Case<'_> {
         }
         let mut tracked: Vec<f64> = live.trends.iter().map(|trend| trend.tracked).collect();
         tracked.resize(subject.dimension(), 0.0);
-        let growth = proof.posterior.lipschitz(&evidence.gram, state.windows)?.directional;
-        let error = proof.error + growth * proof.posterior.distance_at_least(&tracked);
+        let error = proof.error + proof.growth * proof.posterior.distance_at_least(&tracked);
         at_most("tracked_mean_error_at_most", stated, error.min(CAP) * subject.tolerance)
     }
 }

@@ -3,6 +3,7 @@
 //! The `run` as a whole must agree with its model. Then each state's `certificate` is recomputed,
 //! and the host's `counts` are held against it.
 
+mod bounds;
 mod certificate;
 mod counts;
 mod filtering;

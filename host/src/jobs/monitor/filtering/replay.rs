@@ -16,6 +16,7 @@ use crate::jobs::monitor::subject::Subject;
 use crate::log::Row;
 use crate::reference::filter::{Filter, System};
 use crate::reference::forecast::Posterior;
+use crate::reference::nearest;
 use crate::reference::windows::Window;
 use crate::reference::written::Written;
 
@@ -136,7 +137,8 @@ impl<'a> Sensor<'a> {
             && closed.sampled
         {
             let reads = |copy: Filter<_>| self.system.sensors(copy.mean(), &inputs)[index][0];
-            let full = end - forecast.map_or(f64::NAN, reads);
+            let near = |value| nearest(value, end, self.subject.state.wrap);
+            let (start, full) = (near(start), end - near(forecast.map_or(f64::NAN, reads)));
             let made = self.score(&Window { start, end, ..Window::default() }, closed, full);
             if let Some(traces) = traces {
                 let time = record.nanoseconds as f64 / 1e9;
