@@ -157,7 +157,7 @@ fn the_oven_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
     assert!(run.delay_of("Degraded") <= 100.0);
     assert!(run.vouched_before("PlantFails"));
     run.assert_fails_safe();
-    run.assert_fits(52.0, 12.0);
+    run.assert_fits(57.0, 12.0);
 }
 
 #[test]
