@@ -13,6 +13,7 @@ fn rows_with_no_time_are_a_period_apart_and_a_lost_line_leaves_a_gap() {
     assert_eq!(log.column(0), [Some(1.0), None, None, Some(5.0), Some(6.0)]);
     assert_mentions(&log.summary.to_string(), &["2 × a gap", "10 s apart"]);
     assert_eq!(read(&spec, "when x u\n3/14/2024 9:00 1 2\n").column(1), [Some(2.0)]);
+    assert_refused(attempt(&Spec { columns: vec![], ..spec.clone() }, "x\n1\n"), &["no column"]);
     // Nothing says which of these lines belong together.
     assert_refused(attempt(&spec, "x:1\nu:2\nx:3\nu:4\nx:5\nu:6\n"), &["no column \"u\""]);
 }

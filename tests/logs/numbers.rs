@@ -165,6 +165,14 @@ proptest! {
         prop_assert_eq!(log.column(0)[1].map(f64::to_bits), cell.parse().ok().map(f64::to_bits));
     }
 
+    #[test]
+    fn one_stray_byte_spoils_a_long_fraction(at in 0..9usize, stray in "[!#-*/:<-@ -]|[g-z]") {
+        let mut fraction = "123456789".to_owned();
+        fraction.insert_str(at, &stray);
+        let log = read(&spec(&["x"]), format!("t,x\n0,0.5\n1,0.{fraction}\n"));
+        prop_assert_eq!(log.column(0), [Some(0.5), None]);
+    }
+
     /// Rows with quotes take another way through the reader.
     #[test]
     fn quotes_change_no_stamp_and_no_value(

@@ -9,11 +9,19 @@ pub struct Endings {
     least_length: usize,
     least_decimals: usize,
     most_decimals: usize,
+    /// The last cell's length and decimals.
+    last: (usize, usize),
 }
 
 impl Default for Endings {
     fn default() -> Self {
-        Self { rows: 0, least_length: usize::MAX, least_decimals: usize::MAX, most_decimals: 0 }
+        Self {
+            rows: 0,
+            least_length: usize::MAX,
+            least_decimals: usize::MAX,
+            most_decimals: 0,
+            last: (0, 0),
+        }
     }
 }
 
@@ -21,10 +29,14 @@ impl Endings {
     /// Fewer rows than this show no habit.
     const ENOUGH_ROWS: u64 = 8;
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, cell: &[u8]) {
-        if starts_like_a_number(cell) {
+        let (length, places) = self.last;
+        if cell.len() == length && places > 0 && matches!(cell[length - places - 1], b'.' | b',') {
+            self.rows += 1;
+        } else if starts_like_a_number(cell) {
             let decimals = decimals(cell);
+            self.last = (cell.len(), decimals);
             self.rows += 1;
             self.least_length = self.least_length.min(cell.len());
             self.least_decimals = self.least_decimals.min(decimals);

@@ -113,6 +113,9 @@ impl Feed {
     fn open_next(&mut self, tallies: &mut Tallies) -> Result<bool> {
         let file = tallies.files().len() - self.waiting.len();
         let Some((input, ends)) = self.waiting.pop_front() else { return Ok(false) };
+        if self.wanted.columns.len() == self.wanted.texts.len() {
+            return Err(Failure::input("the model reads no column of a log, not even the time"));
+        }
         let name = tallies.files()[file].clone();
         let source: Source = match &self.stop {
             Some(stop) => Box::new(Stoppable::new(|| input.open(), stop.clone())),

@@ -175,7 +175,7 @@ pub fn text<'a>(line: &'a [u8], cells: &[Span], group: &Group) -> &'a [u8] {
     cells.get(*group.end()).map_or(&[], |last| &line[cells[*group.start()].start..last.end])
 }
 
-#[inline]
+#[inline(always)]
 fn overflows(cells: &[Span], named: usize) -> bool {
-    cells.iter().skip(named).any(|cell| !cell.is_empty())
+    cells.len() > named && cells[named..].iter().any(|cell| !cell.is_empty())
 }

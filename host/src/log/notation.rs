@@ -167,13 +167,17 @@ impl Notation {
         if !matches!(self.source, Source::Cell) {
             return self.declared_stamp(record);
         }
-        match self.numerals.number(record, TIME, record.cell(TIME), Decimal::parse)? {
+        let number = match self.numerals.short(record, TIME) {
+            None => self.numerals.number(record, TIME, record.cell(TIME), Decimal::parse)?,
+            short => short,
+        };
+        match number {
             Some(number) => Ok(self.count(number, record)),
             None => self.worded_stamp(record),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, number: Decimal, record: &Record) -> Option<Stamp> {
         let unit = match self.declared_unit.or(record.context.unit) {
             Some(unit) => unit,

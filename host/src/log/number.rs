@@ -97,6 +97,8 @@ pub struct Decimal {
 }
 
 impl Decimal {
+    const EXACT_DIGITS: usize = 15;
+
     /// Parses a number with a decimal point and no groups.
     #[inline(always)]
     pub fn parse(cell: &[u8]) -> Option<Self> {
@@ -123,8 +125,46 @@ impl Decimal {
         starts_like_a_number(cell).then_some(number)
     }
 
+    /// Parses what most cells hold: a few digits, with at most a minus and the column's own `mark`.
+    #[inline(always)]
+    pub fn short(cell: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
+        let (negative, body) = cell.strip_prefix(b"-").map_or((false, cell), |body| (true, body));
+        if body.len().wrapping_sub(1) >= Self::EXACT_DIGITS {
+            return None;
+        }
+        let (mut digits, mut whole) = (0, 0);
+        while let Some(digit @ ..10) = body.get(whole).map(|&byte| digit(byte)) {
+            (digits, whole) = (10 * digits + digit, whole + 1);
+        }
+        let fraction = match body.split_at(whole) {
+            ([], _) => return None,
+            (_, []) => &[][..],
+            (_, [byte, fraction @ ..]) => (*byte == mark?.byte()).then_some(fraction)?,
+        };
+        let (eights, rest) = fraction.as_chunks();
+        for &eight in eights {
+            digits = 100_000_000 * digits + eight_digits(eight)?;
+        }
+        for &byte in rest {
+            digits = 10 * digits + Some(digit(byte)).filter(|&digit| digit < 10)?;
+        }
+        let exponent = -(fraction.len() as i32);
+        Some(Self { negative, digits, exponent })
+    }
+
+    /// Of a [`short`](Self::short) number. Its digits and its power of ten are exact in f64, so
+    /// their quotient is rounded correctly.
+    #[inline(always)]
+    pub fn to_float(self) -> f64 {
+        const POWERS: [f64; 16] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        let size =
+            self.digits.cast_signed() as f64 / POWERS[self.exponent.unsigned_abs() as usize % 16];
+        if self.negative { -size } else { size }
+    }
+
     /// So many `unit`s, to the nearest nanosecond. None beyond 10²⁸ ns, so that sums are safe.
-    #[inline]
+    #[inline(always)]
     pub fn nanoseconds(self, unit: TimeUnit) -> Option<i128> {
         const POWERS: [u128; 29] = {
             let (mut powers, mut at) = ([1; 29], 1);
@@ -134,6 +174,9 @@ impl Decimal {
             }
             powers
         };
+        if let (false, Ok(count), 0) = (self.negative, u32::try_from(self.digits), self.exponent) {
+            return Some(i128::from(count) * unit.nanoseconds());
+        }
         let (factor, shift) = unit.scientific();
         let exponent = self.exponent + shift.cast_signed();
         let digits = u128::from(self.digits) * u128::from(factor);
@@ -146,4 +189,23 @@ impl Decimal {
         let size = (size <= POWERS[28]).then_some(size.cast_signed())?;
         Some(if self.negative { -size } else { size })
     }
+}
+
+/// Above 9 for any other byte.
+#[inline(always)]
+fn digit(byte: u8) -> u64 {
+    u64::from(byte).wrapping_sub(b'0'.into())
+}
+
+/// Joins neighbours within one word: to pairs, to fours, to all eight.
+#[inline(always)]
+fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let ones = u64::from_le_bytes(bytes) ^ (0x30 * EACH);
+    if (ones | ones.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 {
+        return None;
+    }
+    let pairs = (10 * ones + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
+    Some(fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff)
 }

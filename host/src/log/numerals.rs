@@ -61,19 +61,27 @@ impl Numerals {
             self.spellings = Default::default();
         }
         for (slot, value) in (VALUES..self.slots).zip(values) {
-            let bare = match self.spellings[slot] {
-                Spelling::Bare => self.number(record, slot, record.cell(slot), float)?,
-                _ => None,
-            };
-            *value = match bare {
-                Some(number) => number,
-                None => self.spelt_value(record, slot)?.unwrap_or(f64::NAN),
-            };
+            *value =
+                match self.short(record, slot).filter(|_| self.spellings[slot] == Spelling::Bare) {
+                    Some(number) => number.to_float(),
+                    None => self.value(record, slot)?.unwrap_or(f64::NAN),
+                };
         }
         Ok(())
     }
 
-    fn spelt_value(&mut self, record: &Record, slot: usize) -> Result<Option<f64>, Ambiguity> {
+    #[inline(always)]
+    pub fn short(&self, record: &Record, slot: usize) -> Option<Decimal> {
+        Decimal::short(record.cell(slot), self.marks[slot])
+    }
+
+    #[inline(never)]
+    fn value(&mut self, record: &Record, slot: usize) -> Result<Option<f64>, Ambiguity> {
+        if self.spellings[slot] == Spelling::Bare
+            && let Some(number) = self.number(record, slot, record.cell(slot), float)?
+        {
+            return Ok(Some(number));
+        }
         let Some(spelt) = spelling::of(record.cell(slot)) else { return Ok(None) };
         let digits = match (self.spellings[slot], spelt) {
             (Spelling::Open, Spelt::Bare(digits)) => {

@@ -139,7 +139,7 @@ impl Rows {
 
     #[inline]
     fn is_reading(&self, value: f64) -> bool {
-        (value as f32).is_finite() && !self.is_placeholder(value)
+        (value as f32).is_finite() && (self.placeholders.is_empty() || !self.is_placeholder(value))
     }
 
     /// A logger that holds -999.9 in a float may print -999.900024, so a placeholder's f32 counts

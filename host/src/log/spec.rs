@@ -89,9 +89,11 @@ impl TimeUnit {
         SPELLINGS.into_iter().map(|(unit, _)| unit)
     }
 
+    #[inline]
     pub fn nanoseconds(self) -> i128 {
-        let (factor, exponent) = self.scientific();
-        i128::from(factor) * 10i128.pow(exponent)
+        const SECOND: u64 = 1_000_000_000;
+        [1, 1000, 1_000_000, SECOND, 60 * SECOND, 3600 * SECOND, 86_400 * SECOND][self as usize]
+            .into()
     }
 
     /// The nanoseconds in one unit, as a factor and a power of ten.

@@ -369,15 +369,17 @@ impl Table {
     }
 
     /// False for a last line that stops inside a wanted cell.
-    #[inline]
+    #[inline(always)]
     fn is_complete(&mut self, wanted: &Wanted, tallies: &mut Tallies) -> bool {
         let (line, position) = (self.lines.text(), self.context.position);
         let picked = &self.picked[..VALUES + wanted.values];
-        let Some(last) = picked.iter().find(|cell| cell.end == line.len()) else { return true };
+        let Some(last) = picked.iter().rfind(|cell| cell.end == line.len()) else { return true };
         let last = &line[last.clone()];
         if self.lines.has_line_end() {
             self.endings.add(last);
-        } else if self.endings.are_all_longer_than(last)
+            return true;
+        }
+        if self.endings.are_all_longer_than(last)
             || self.is_named() && picked[VALUES..].contains(&ABSENT)
         {
             tallies.count(Cause::CutOff, position, || None);
