@@ -4,8 +4,11 @@ use sdecert_core::blob::{Blob, format};
 use sdecert_core::forecast::Clock;
 use sdecert_core::learn::AdaptiveFilter;
 use sdecert_core::model::{MAX_PARAMETERS, Model as _, Point, Reading};
+use sdecert_core::monitor::{AnyLearner, Monitor, slot_floats};
+use sdecert_core::system::FilterModel;
 
 use super::{Values, file, parse};
+use crate::log::Reader;
 
 /// Compiles `text` as a drift for every job. It may use x, y, u, a, b, c and t.
 pub fn expression(text: &str) {
@@ -18,9 +21,15 @@ pub fn expression(text: &str) {
     model_file(file.as_bytes());
 }
 
-/// Reads `bytes` as a model file and compiles it for every job.
+/// Reads `bytes` as a model file and compiles it for every job. What follows a line end and a zero
+/// byte is read as its log.
 pub fn model_file(bytes: &[u8]) {
-    let Ok(model) = parse("fuzz.toml", &file::decode(bytes)) else { return };
+    let end = memchr::memmem::find(bytes, b"\n\0").map_or(bytes.len(), |at| at + 1);
+    let Ok(model) = parse("fuzz.toml", &file::decode(&bytes[..end])) else { return };
+    let log = bytes.get(end + 1..).unwrap_or_default();
+    if let Ok(reader) = Reader::from_bytes(&model.log_spec(), "log", log.into()) {
+        reader.for_each(drop);
+    }
     model.warnings().for_each(|warning| drop(warning.render(&model.file, &model.source)));
     for state in &model.states {
         state.drift.evaluate(&Values::default());
@@ -62,11 +71,25 @@ pub fn blob(bytes: &[u8]) {
 }
 
 fn learn<const N: usize>(blob: Blob<&[u8]>) {
-    let Ok(system) = blob.equations::<N>() else { return };
-    let Ok(mut learner) = AdaptiveFilter::new(system, Clock::hertz(1000)) else { return };
-    for step in 0..4 {
+    let readings = (0..4).map(|step| {
         let values = |reading: Reading, i| reading.with_sensor(i, step as f32).with_input(i, 0.5);
-        learner.push(&(0..8).fold(Reading::at(500 * step), values));
+        (0..8).fold(Reading::at(500 * step), values)
+    });
+    let (Ok(watched), Ok(system)) = (blob.clone().equations::<N>(), blob.equations::<N>()) else {
+        return;
+    };
+    // A monitor refuses slots that are too few, so a blob cannot ask for all the memory.
+    let slots = vec![0.0; slot_floats(FilterModel::layout(&watched)).min(1 << 16)];
+    let learners = [const { AnyLearner::new() }; 4];
+    if let Ok(mut monitor) = Monitor::filtering(watched, learners, slots, Clock::hertz(1000), 1) {
+        for reading in readings.clone() {
+            monitor.push(&reading);
+        }
+        monitor.saved_len();
+    }
+    let Ok(mut learner) = AdaptiveFilter::new(system, Clock::hertz(1000)) else { return };
+    for reading in readings {
+        learner.push(&reading);
         let filter = learner.filter();
         assert!(filter.mean().iter().chain(&filter.deviations()).all(|x| x.is_finite()));
     }
