@@ -1,5 +1,7 @@
 //! C programs get the very bits that Rust gets.
 
+use std::fs;
+
 use sdecert_core::reconstruct::{Plan, Window};
 use sdecert_tests::{exits, json, root, sdecert};
 
@@ -26,24 +28,38 @@ fn the_example_gets_the_rust_firmwares_certificate_to_the_bit() {
     }
 }
 
-/// Runs a program that checks itself, with both kinds of model on both targets.
-fn assert_ends_with(last_words: &str, program: &str) {
-    for model in [PLANT, HIDDEN] {
-        let bench = Bench::new(&[model]);
+#[test]
+fn every_mistake_of_the_caller_gets_its_status() {
+    for bench in [PLANT, HIDDEN].map(|model| Bench::new(&[model])) {
         for target in TARGETS {
-            assert_eq!(bench.run(target, program), last_words, "{model}, {target:?}");
+            assert_eq!(bench.run(target, "tests/c_library/programs/mistakes.c"), "all refused\n");
         }
     }
 }
 
 #[test]
-fn every_mistake_of_the_caller_gets_its_status() {
-    assert_ends_with("all refused\n", "tests/c_library/programs/mistakes.c");
-}
-
-#[test]
 fn a_product_survives_what_befalls_it_in_the_field() {
-    assert_ends_with("all survived\n", "tests/c_library/programs/field.c");
+    for model in [PLANT, HIDDEN] {
+        let bench = Bench::new(&[model, "models/oven.toml"]);
+        let text = fs::read_to_string(root().join(model)).unwrap();
+        for (name, text) in [
+            ("covering", format!("{text}[monitor]\ncoverage = 0.8")),
+            ("looser", text.replace("tolerance = 0.1", "tolerance = 0.2")),
+        ] {
+            let file = bench.file(name).with_extension("toml");
+            fs::write(&file, text.replace("\"plant\"", &format!("{name:?}"))).unwrap();
+            bench.export(&file);
+        }
+        for target in TARGETS {
+            let printed = bench.run(target, "tests/c_library/programs/field.c");
+            assert_eq!(printed, "all survived\n", "{model}, {target:?}");
+        }
+        let (state, result) = (bench.file("sealed.state"), bench.file("result.json"));
+        let inspected = json(0, &mut sdecert!("inspect", root().join(model), state));
+        assert_eq!(inspected["certificates_spent"], 2);
+        fs::write(&result, inspected.to_string()).unwrap();
+        exits(0, &mut sdecert!("verify", result));
+    }
 }
 
 #[test]

@@ -98,13 +98,13 @@ fn only_the_sizes_that_a_program_names_end_up_in_its_flash() {
 }
 
 #[test]
-fn memory_and_stack_stay_within_their_budgets() {
+fn memory_stack_and_instructions_stay_within_their_budgets() {
     let bench =
         Bench::new(&["models/battery.toml", "models/filter/motor.toml", "models/lorenz.toml"]);
-    let printed = bench.run(Target::Chip, "tests/c_library/programs/ram.c");
+    let printed = bench.run(Target::Chip, "tests/c_library/programs/costs.c");
     println!("{printed}");
     let figures: Vec<usize> = printed.split_whitespace().filter_map(|x| x.parse().ok()).collect();
-    let budgets = [34_000, 5000, 24_000, 7000, 76_000, 7000];
+    let budgets = [34_000, 5000, 20_000, 100, 24_000, 7000, 100_000, 100, 76_000, 7000];
     assert_eq!(figures.len(), budgets.len());
     assert!(figures.iter().zip(budgets).all(|(&bytes, budget)| bytes <= budget), "{printed}");
 }

@@ -42,12 +42,14 @@ pub struct Bench(TempDir);
 impl Bench {
     /// With the headers that `sdecert export` makes of `models`, which are paths in the checkout.
     pub fn new(models: &[&str]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for model in models.iter().map(|model| root().join(model)) {
-            let header = folder.path().join(model.file_name().unwrap()).with_extension("h");
-            exits(0, &mut sdecert!("export", model, "--format", "c", "--out", header));
-        }
-        Self(folder)
+        let bench = Self(tempfile::tempdir().unwrap());
+        models.iter().for_each(|model| bench.export(&root().join(model)));
+        bench
+    }
+
+    pub fn export(&self, model: &Path) {
+        let header = self.0.path().join(model.file_name().unwrap()).with_extension("h");
+        exits(0, &mut sdecert!("export", model, "--format", "c", "--out", header));
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -75,7 +77,13 @@ impl Bench {
         run.arg("120").current_dir(self.0.path());
         if let Target::Chip = target {
             run.args(["qemu-system-arm", "-M", "netduinoplus2", "-display", "none"]);
-            run.args(["-semihosting-config", "enable=on,target=native", "-kernel"]);
+            run.args([
+                "-icount",
+                "shift=0",
+                "-semihosting-config",
+                "enable=on,target=native",
+                "-kernel",
+            ]);
         }
         exits(0, run.arg(self.link(target, source, &[]))).0
     }

@@ -105,7 +105,8 @@ enum sdecert_status
      */
     SDECERT_STATUS_CONFIDENCE_SPENT = 11,
     /**
-     * The state was saved by a model with other equations or settings.
+     * The state was saved by a model with other equations or settings: see
+     * sdecert_monitor_discarded.
      */
     SDECERT_STATUS_OTHER_MODEL = 12,
     /**
@@ -188,7 +189,8 @@ enum sdecert_dropped
     SDECERT_DROPPED_NONE = 0,
     SDECERT_DROPPED_MISSING_VALUE = 1,
     /**
-     * A step took 1.5 periods or more.
+     * A step took 1.5 periods or more, or the lags had yet to recover: see
+     * sdecert_monitor_was_recovering.
      */
     SDECERT_DROPPED_GAP = 2,
     SDECERT_DROPPED_REPEATED_TIME = 3,
@@ -235,6 +237,34 @@ enum sdecert_phase
 typedef enum sdecert_phase sdecert_phase;
 #else
 typedef uint8_t sdecert_phase;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * A change to a model after which its certificates no longer hold.
+ */
+enum sdecert_change
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    SDECERT_CHANGE_NONE = 0,
+    /**
+     * The equations, the period, the horizon or the sample's size. Saved state of version 1 tells
+     * no change from another.
+     */
+    SDECERT_CHANGE_MODEL = 1,
+    SDECERT_CHANGE_TOLERANCE = 2,
+    /**
+     * A higher confidence.
+     */
+    SDECERT_CHANGE_CONFIDENCE = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum sdecert_change sdecert_change;
+#else
+typedef uint8_t sdecert_change;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -422,6 +452,36 @@ typedef struct sdecert_monitor_config {
 } sdecert_monitor_config;
 
 /**
+ * How a state's promises and band have turned out. With a = 1 - coverage, whatever the readings,
+ *
+ *     band_misses <= a windows + 6
+ *     vouched_misses <= a vouched + a abstained_hits / 10 + 6
+ *
+ * Both hold too for the difference between two ledgers of one account. A new coverage opens a new
+ * account, and so does saved state of version 1.
+ */
+typedef struct sdecert_ledger {
+    /**
+     * The watched windows, and those of them that ended outside the band.
+     */
+    uint64_t windows;
+    uint64_t band_misses;
+    /**
+     * Those vouched for, and those of them whose tracked forecast missed the tolerance.
+     */
+    uint64_t vouched;
+    uint64_t vouched_misses;
+    /**
+     * Those not vouched for, whose tracked forecast was within the tolerance.
+     */
+    uint64_t abstained_hits;
+    /**
+     * Of the window of sdecert_monitor_forecast.
+     */
+    bool last_was_vouched;
+} sdecert_ledger;
+
+/**
  * What the sensors said at one instant. Mark a missing value by NAN.
  */
 typedef struct sdecert_reading {
@@ -474,36 +534,6 @@ typedef struct sdecert_events {
     bool not_certified;
     struct sdecert_state_events states[SDECERT_MAX_STATES];
 } sdecert_events;
-
-/**
- * How a state's promises and band have turned out. With a = 1 - coverage, whatever the readings,
- *
- *     band_misses <= a windows + 6
- *     vouched_misses <= a vouched + a abstained_hits / 10 + 6
- *
- * Both hold too for the difference between two ledgers of one account. A new coverage opens a new
- * account, and so does saved state of version 1.
- */
-typedef struct sdecert_ledger {
-    /**
-     * The watched windows, and those of them that ended outside the band.
-     */
-    uint64_t windows;
-    uint64_t band_misses;
-    /**
-     * Those vouched for, and those of them whose tracked forecast missed the tolerance.
-     */
-    uint64_t vouched;
-    uint64_t vouched_misses;
-    /**
-     * Those not vouched for, whose tracked forecast was within the tolerance.
-     */
-    uint64_t abstained_hits;
-    /**
-     * Of the window of sdecert_monitor_forecast.
-     */
-    bool last_was_vouched;
-} sdecert_ledger;
 
 typedef struct sdecert_progress {
     sdecert_phase phase;
@@ -692,6 +722,28 @@ typedef struct sdecert_trend {
 } sdecert_trend;
 
 /**
+ * What a restore could not keep. The count of certificates is always kept.
+ */
+typedef struct sdecert_discarded {
+    /**
+     * The certificates and all else that was learned, because of this change.
+     */
+    sdecert_change everything;
+    /**
+     * The sample, open or sealed, which the state was saved without.
+     */
+    bool sample;
+    /**
+     * The ledger's account: `coverage` is new, or the state is of version 1.
+     */
+    bool live_interval;
+    /**
+     * The evidence that `degraded` had gathered: `block` or `run_length` is new.
+     */
+    bool degraded_score;
+} sdecert_discarded;
+
+/**
  * Two slots of flash, one after the other, which keep a monitor's state through a loss of power
  * at any instant. Each callback returns 0 once it has succeeded, and must not use the monitor.
  */
@@ -876,47 +928,6 @@ sdecert_status sdecert_monitor_init(const struct sdecert_monitor_config *config,
                                     struct sdecert_monitor **monitor);
 
 /**
- * Takes the next reading, and does one slice of any fit that is under way. `events` may be null.
- */
-sdecert_status sdecert_monitor_push(struct sdecert_monitor *monitor,
-                                    const struct sdecert_reading *reading,
-                                    struct sdecert_events *events);
-
-/**
- * Declares that an unknown time passes before the next reading, as after a reset.
- */
-sdecert_status sdecert_monitor_interrupt(struct sdecert_monitor *monitor);
-
-/**
- * Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
- * certificates, the watch and any fit go on. For a filter model this spends a certificate's
- * number, unless no window of the stretch has opened yet.
- */
-sdecert_status sdecert_monitor_pause_sampling(struct sdecert_monitor *monitor);
-
-/**
- * Starts an empty sample, if sampling was paused.
- */
-sdecert_status sdecert_monitor_resume_sampling(struct sdecert_monitor *monitor);
-
-/**
- * Closes the sample and begins its certificates, which spends the next share of the confidence.
- * Save the state before they are shown, or a reset would let that share be spent twice.
- */
-sdecert_status sdecert_monitor_seal(struct sdecert_monitor *monitor);
-
-/**
- * Does one slice of a fit without a reading, as when idle. `events` may be null.
- */
-sdecert_status sdecert_monitor_work(struct sdecert_monitor *monitor, struct sdecert_events *events);
-
-/**
- * Does all the remaining slices of a fit. `events` may be null.
- */
-sdecert_status sdecert_monitor_finish(struct sdecert_monitor *monitor,
-                                      struct sdecert_events *events);
-
-/**
  * Whether the monitor promises that a state's tracked forecast for the open window will be within
  * the tolerance. It abstains without a certificate, after large errors, from
  * SDECERT_ALARM_NO_DATA until a window ends, and for a null monitor or a wrong index.
@@ -957,6 +968,68 @@ sdecert_status sdecert_monitor_acknowledge(struct sdecert_monitor *monitor,
  * keep pushing readings of NAN.
  */
 sdecert_status sdecert_monitor_time_out(struct sdecert_monitor *monitor);
+
+/**
+ * Takes the next reading, and does one slice of any fit that is under way. `events` may be null.
+ */
+sdecert_status sdecert_monitor_push(struct sdecert_monitor *monitor,
+                                    const struct sdecert_reading *reading,
+                                    struct sdecert_events *events);
+
+/**
+ * As sdecert_monitor_push, but leaves any fit to sdecert_monitor_work, so that its worst case is
+ * short. If an interrupt calls it, mask that during every other call on the monitor.
+ */
+sdecert_status sdecert_monitor_push_without_fitting(struct sdecert_monitor *monitor,
+                                                    const struct sdecert_reading *reading,
+                                                    struct sdecert_events *events);
+
+/**
+ * Whether the last window that was dropped began before the lags had recovered from a gap or a
+ * reset, which takes up to 4 time constants. No step of such a window is judged.
+ */
+sdecert_status sdecert_monitor_was_recovering(const struct sdecert_monitor *monitor,
+                                              bool *recovering);
+
+/**
+ * Declares that the inputs keep their last values until the next reading, as over a sleep through
+ * which the clock runs on. Their lags then need no time to recover.
+ */
+sdecert_status sdecert_monitor_hold_inputs(struct sdecert_monitor *monitor);
+
+/**
+ * Declares that an unknown time passes before the next reading, as after a reset.
+ */
+sdecert_status sdecert_monitor_interrupt(struct sdecert_monitor *monitor);
+
+/**
+ * Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
+ * certificates, the watch and any fit go on. For a filter model this spends a certificate's
+ * number, unless no window of the stretch has opened yet.
+ */
+sdecert_status sdecert_monitor_pause_sampling(struct sdecert_monitor *monitor);
+
+/**
+ * Starts an empty sample, if sampling was paused.
+ */
+sdecert_status sdecert_monitor_resume_sampling(struct sdecert_monitor *monitor);
+
+/**
+ * Closes the sample and begins its certificates, which spends the next share of the confidence.
+ * Save the state before they are shown, or a reset would let that share be spent twice.
+ */
+sdecert_status sdecert_monitor_seal(struct sdecert_monitor *monitor);
+
+/**
+ * Does one slice of a fit without a reading, as when idle. `events` may be null.
+ */
+sdecert_status sdecert_monitor_work(struct sdecert_monitor *monitor, struct sdecert_events *events);
+
+/**
+ * Does all the remaining slices of a fit. `events` may be null.
+ */
+sdecert_status sdecert_monitor_finish(struct sdecert_monitor *monitor,
+                                      struct sdecert_events *events);
 
 /**
  * Where the monitor stands.
@@ -1032,13 +1105,23 @@ sdecert_status sdecert_monitor_trend(const struct sdecert_monitor *monitor,
                                      struct sdecert_trend *trend);
 
 /**
+ * Whether later saves leave the sample out, and so take a few kB whatever the reservoir.
+ *
+ * Restoring such a state keeps the certificates and the watch. It starts an empty sample, and gives
+ * up a fit that was under way. A filter model's open stretch is lost too, which spends a
+ * certificate's number: save again after the restore.
+ */
+sdecert_status sdecert_monitor_omit_sample(struct sdecert_monitor *monitor, bool omit);
+
+/**
  * The bytes of the saved state, a multiple of 4. It grows as the sample fills.
  */
 sdecert_status sdecert_monitor_saved_size(struct sdecert_monitor *monitor, size_t *size);
 
 /**
  * Copies the saved state, from byte `offset` on, to `part`, and says how many bytes were written:
- * 0 at the end. Push no reading between the parts of one save.
+ * 0 at the end. Parts that follow each other take linear time, whatever their size. Push no reading
+ * between the parts of one save.
  */
 sdecert_status sdecert_monitor_save_part(struct sdecert_monitor *monitor,
                                          size_t offset,
@@ -1048,8 +1131,8 @@ sdecert_status sdecert_monitor_save_part(struct sdecert_monitor *monitor,
 
 /**
  * Replaces all that the monitor has learned by a saved state, which padding may follow. If that
- * is damaged or of another model, the monitor stays as it was. After a reset, call
- * sdecert_monitor_interrupt next.
+ * is damaged, the monitor stays as it was. Of another model's it takes only the count of
+ * certificates and the joint delta. After a reset, call sdecert_monitor_interrupt next.
  */
 sdecert_status sdecert_monitor_restore(struct sdecert_monitor *monitor,
                                        const uint8_t *saved,
@@ -1057,14 +1140,33 @@ sdecert_status sdecert_monitor_restore(struct sdecert_monitor *monitor,
 
 /**
  * As sdecert_monitor_restore, in consecutive parts from `offset` 0 on, until `done`. Each is a
- * multiple of 4 bytes, and the first at least 24. Damage shows only with the last part, and then
- * the monitor starts commissioning afresh.
+ * multiple of 4 bytes, and the first at least 24. Another model shows only with the last part. So
+ * may damage, and then the monitor starts commissioning afresh.
  */
 sdecert_status sdecert_monitor_restore_part(struct sdecert_monitor *monitor,
                                             size_t offset,
                                             const uint8_t *part,
                                             size_t part_size,
                                             bool *done);
+
+/**
+ * What the last restore, or sdecert_store_load, could not keep.
+ */
+sdecert_status sdecert_monitor_discarded(const struct sdecert_monitor *monitor,
+                                         struct sdecert_discarded *discarded);
+
+/**
+ * The chance that any statement of any of the device's certificates is false: 1 less the lowest
+ * confidence that was ever set. Another model's state of version 1 does not tell its confidence.
+ */
+sdecert_status sdecert_monitor_joint_delta(const struct sdecert_monitor *monitor, float *delta);
+
+/**
+ * Makes a restored state this device's own, as when a fleet is shipped with one desk's state. The
+ * certificates and the watch stay. The open sample is given up, as by
+ * sdecert_monitor_pause_sampling, and the readings are interrupted. Finish any fit first.
+ */
+sdecert_status sdecert_monitor_reseed(struct sdecert_monitor *monitor, uint64_t seed);
 
 /**
  * Counts at least so many certificates as begun. Use it when saved state was lost or may be out

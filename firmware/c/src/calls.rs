@@ -7,8 +7,8 @@ use sdecert_core::blob;
 use sdecert_core::forecast::{Certificate, Rounding, Span};
 use sdecert_core::model::{Layout, Reading};
 use sdecert_core::monitor::{
-    self, Alarm, Alarms, Drift, Events, Filtering, Forecast, Ledger, MonitorError, Phase, Restored,
-    Tally, Trend,
+    self, Alarm, Alarms, Discarded, Drift, Events, Filtering, Forecast, Ledger, MonitorError,
+    Phase, Restored, Tally, Trend,
 };
 use sdecert_firmware::storage::Found;
 
@@ -23,7 +23,11 @@ pub type OfFilter = monitor::Monitor<(), Placed, &'static mut [f32], Filtering<W
 /// Learns a model's parameters from a stream of readings, certifies its forecasts, and keeps watch.
 /// For a filter model, whatever is said of a state means a sensor, except in
 /// sdecert_monitor_estimate.
-pub struct Monitor(Kind);
+pub struct Monitor {
+    kind: Kind,
+    /// Of the last dropped window. The released causes have no code for it.
+    pub(crate) was_recovering: bool,
+}
 
 enum Kind {
     Regression(&'static mut OfRegression),
@@ -32,16 +36,16 @@ enum Kind {
 
 impl Monitor {
     pub fn of_regression(monitor: &'static mut OfRegression) -> Self {
-        Self(Kind::Regression(monitor))
+        Self { kind: Kind::Regression(monitor), was_recovering: false }
     }
 
     pub fn of_filter(monitor: &'static mut OfFilter) -> Self {
-        Self(Kind::Filter(monitor, &TABLE))
+        Self { kind: Kind::Filter(monitor, &TABLE), was_recovering: false }
     }
 
     /// `None` also while it is half restored.
     pub fn filter(&self) -> Option<&OfFilter> {
-        match &self.0 {
+        match &self.kind {
             Kind::Filter(monitor, _) if monitor.phase() != Phase::Restoring => Some(monitor),
             _ => None,
         }
@@ -60,7 +64,7 @@ macro_rules! calls {
         impl Monitor {
             $(#[inline(always)]
             pub fn $name(self: &$($mut)? Self $(, $argument: $type)*) $(-> $result)? {
-                match &$($mut)? self.0 {
+                match &$($mut)? self.kind {
                     Kind::Regression(monitor) => monitor.$name($($argument),*),
                     Kind::Filter(monitor, table) => (table.$name)(monitor $(, $argument)*),
                 }
@@ -71,7 +75,9 @@ macro_rules! calls {
 
 calls! {
     push(&mut, reading: &Reading) -> Events;
+    push_without_fitting(&mut, reading: &Reading) -> Events;
     interrupt(&mut);
+    hold_inputs(&mut);
     pause_sampling(&mut);
     resume_sampling(&mut);
     seal(&mut) -> Result<(), MonitorError>;
@@ -99,10 +105,14 @@ calls! {
     acknowledge(&mut, state: usize, alarm: Alarm);
     time_out(&mut) -> Events;
 
+    omit_sample(&mut, omit: bool);
     saved_len(&mut) -> usize;
     save_part(&mut, offset: usize, part: &mut [u8]) -> usize;
     restore(&mut, saved: &[u8]) -> Result<(), MonitorError>;
     restore_part(&mut, offset: usize, part: &[u8]) -> Result<Restored, MonitorError>;
+    discarded(&) -> Discarded;
+    joint_delta(&) -> f32;
+    reseed(&mut, seed: u64) -> Result<(), MonitorError>;
     spend_certificates(&mut, at_least: u32);
     save_to(&mut, slots: &mut Slots) -> Result<(), Status>;
     load_from(&mut, slots: &mut Slots) -> Result<Found, Status>;

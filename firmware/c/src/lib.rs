@@ -12,6 +12,7 @@ mod learners;
 mod memory;
 mod monitor;
 mod outlook;
+mod readings;
 mod results;
 mod saved;
 mod status;

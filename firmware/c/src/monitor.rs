@@ -1,19 +1,19 @@
-//! Making a monitor, feeding it readings, and having it certify.
+//! Making a monitor.
 
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use sdecert_core::blob;
-use sdecert_core::forecast::{Clock, DropCause};
-use sdecert_core::model::{self, Layout, Model};
-use sdecert_core::monitor::{self, Alarm, Event, slot_floats};
+use sdecert_core::forecast::Clock;
+use sdecert_core::model::{Layout, Model};
+use sdecert_core::monitor::slot_floats;
 
-use crate::boundary::{answer, given, guard, slice};
+use crate::boundary::{answer, given, slice};
 use crate::calls::{Monitor, OfRegression};
 use crate::learners::{self, LearnerCode, Placed};
 use crate::memory::{Memory, bytes_of_floats, size_for};
 use crate::status::{Result, Status};
-use crate::{SDECERT_MAX_INPUTS, SDECERT_MAX_STATES, float_mode};
+use crate::{SDECERT_MAX_STATES, float_mode};
 
 pub type Blob = blob::Blob<&'static [u8]>;
 
@@ -29,77 +29,6 @@ pub struct MonitorConfig {
     pub ticks_per_second: u32,
     /// From a real source of entropy: the certificates rest on it.
     pub seed: u64,
-}
-
-/// What the sensors said at one instant. Mark a missing value by NAN.
-#[repr(C)]
-pub struct Reading {
-    /// The counter may wrap.
-    pub ticks: u32,
-    /// For a filter model, by NAME_SENSOR_..., not by NAME_STATE_...
-    pub states: [f32; SDECERT_MAX_STATES],
-    pub inputs: [f32; SDECERT_MAX_INPUTS],
-}
-
-/// Why the open window was given up. No certificate covers it.
-#[repr(u8)]
-#[derive(Default)]
-pub enum Dropped {
-    /// It was not.
-    #[default]
-    None = 0,
-    MissingValue = 1,
-    /// A step took 1.5 periods or more.
-    Gap = 2,
-    RepeatedTime = 3,
-    /// The clock stepped back, or the stream was interrupted.
-    ClockReset = 4,
-}
-
-/// What happened to one state. An alarm is raised once for an episode. Only
-/// sdecert_monitor_active_alarms tells of SDECERT_ALARM_NO_DATA.
-#[repr(C)]
-#[derive(Default)]
-pub struct StateEvents {
-    /// A watched window ended: see sdecert_monitor_forecast.
-    pub forecast: bool,
-    /// The model misses far more often than its certificate allows.
-    pub degraded: bool,
-    /// One step's error was more than twice the largest of the certified stretch. A heuristic.
-    pub jump: bool,
-    /// The reading has stood still far longer than in the certified stretch. A heuristic.
-    pub flat_line: bool,
-}
-
-/// What one call brought about.
-#[repr(C)]
-#[derive(Default)]
-pub struct Events {
-    pub dropped: Dropped,
-    /// New certificates are ready: see sdecert_monitor_certificate.
-    pub certified: bool,
-    /// The fit left the range of a float. Any earlier certificate stays in force.
-    pub not_certified: bool,
-    pub states: [StateEvents; SDECERT_MAX_STATES],
-}
-
-impl Events {
-    fn with(mut self, event: Event) -> Self {
-        match event {
-            Event::Dropped(DropCause::MissingValue) => self.dropped = Dropped::MissingValue,
-            Event::Dropped(DropCause::Gap) => self.dropped = Dropped::Gap,
-            Event::Dropped(DropCause::RepeatedTime) => self.dropped = Dropped::RepeatedTime,
-            Event::Dropped(_) => self.dropped = Dropped::ClockReset,
-            Event::Certified => self.certified = true,
-            Event::NotCertified => self.not_certified = true,
-            Event::Forecast { state } => self.states[state].forecast = true,
-            Event::Alarm { state, alarm: Alarm::Degraded } => self.states[state].degraded = true,
-            Event::Alarm { state, alarm: Alarm::Jump } => self.states[state].jump = true,
-            Event::Alarm { state, alarm: Alarm::FlatLine } => self.states[state].flat_line = true,
-            _ => {}
-        }
-        self
-    }
 }
 
 /// `own` are the pieces that only its kind has.
@@ -188,87 +117,4 @@ pub unsafe extern "C" fn sdecert_monitor_init(
         let mut memory = unsafe { Memory::new(memory, memory_size, needed) }?;
         Ok(memory.room()?.write((recipe.open)(blob, config, &mut memory)?))
     })
-}
-
-fn advance(
-    monitor: Option<&mut Monitor>,
-    out: Option<&mut MaybeUninit<Events>>,
-    work: impl FnOnce(&mut Monitor) -> monitor::Events,
-) -> Status {
-    guard(|| {
-        let events = work(given(monitor)?);
-        if let Some(out) = out {
-            out.write(events.fold(Events::default(), Events::with));
-        }
-        Ok(())
-    })
-}
-
-/// Takes the next reading, and does one slice of any fit that is under way. `events` may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_push(
-    monitor: Option<&mut Monitor>,
-    reading: Option<&Reading>,
-    events: Option<&mut MaybeUninit<Events>>,
-) -> Status {
-    let Some(Reading { ticks, states, inputs }) = reading else { return Status::Argument };
-    advance(monitor, events, |monitor| {
-        let layout = monitor.layout();
-        let mut reading = model::Reading::at(*ticks);
-        for (index, &value) in states.iter().enumerate().take(layout.states().len()) {
-            reading = reading.with_state(index, value);
-        }
-        for (index, &value) in inputs.iter().enumerate().take(layout.inputs()) {
-            reading = reading.with_input(index, value);
-        }
-        monitor.push(&reading)
-    })
-}
-
-/// Declares that an unknown time passes before the next reading, as after a reset.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_interrupt(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| given(monitor).map(Monitor::interrupt))
-}
-
-/// Stops sampling, and gives up the open sample: a certificate covers consecutive windows. The
-/// certificates, the watch and any fit go on. For a filter model this spends a certificate's
-/// number, unless no window of the stretch has opened yet.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_pause_sampling(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| given(monitor).map(Monitor::pause_sampling))
-}
-
-/// Starts an empty sample, if sampling was paused.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_resume_sampling(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| given(monitor).map(Monitor::resume_sampling))
-}
-
-/// Closes the sample and begins its certificates, which spends the next share of the confidence.
-/// Save the state before they are shown, or a reset would let that share be spent twice.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_seal(monitor: Option<&mut Monitor>) -> Status {
-    guard(|| {
-        float_mode::check()?;
-        Ok(given(monitor)?.seal()?)
-    })
-}
-
-/// Does one slice of a fit without a reading, as when idle. `events` may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_work(
-    monitor: Option<&mut Monitor>,
-    events: Option<&mut MaybeUninit<Events>>,
-) -> Status {
-    advance(monitor, events, Monitor::work)
-}
-
-/// Does all the remaining slices of a fit. `events` may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn sdecert_monitor_finish(
-    monitor: Option<&mut Monitor>,
-    events: Option<&mut MaybeUninit<Events>>,
-) -> Status {
-    advance(monitor, events, Monitor::finish)
 }

@@ -37,7 +37,8 @@ pub enum Status {
     Order = 10,
     /// No share of the confidence is left for another certificate.
     ConfidenceSpent = 11,
-    /// The state was saved by a model with other equations or settings.
+    /// The state was saved by a model with other equations or settings: see
+    /// sdecert_monitor_discarded.
     OtherModel = 12,
     /// The fit left the range of a float, or met an undefined drift.
     Diverged = 13,

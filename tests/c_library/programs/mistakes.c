@@ -109,7 +109,7 @@ static void bad_monitor_calls(void) {
     GIVES(ORDER, sdecert_monitor_saved_size(monitor, &size));
     OK(sdecert_monitor_restore(monitor, saved, sizeof saved));
     saved[12] ^= 1; /* the model's fingerprint */
-    GIVES(OTHER_MODEL, sdecert_monitor_restore(monitor, saved, size));
+    GIVES(DAMAGED, sdecert_monitor_restore(monitor, saved, size));
 
     OK(sdecert_monitor_seal(monitor));
     GIVES(ORDER, sdecert_monitor_seal(monitor));

@@ -1,10 +1,43 @@
-/* Prints the memory and the stack that two monitors and a window take on a chip. */
+/* Prints the memory and the stack that two monitors and a window take on a chip,
+ * and the instructions of what must be quick. */
 #include "battery.h"
 #include "lorenz.h"
 #include "motor.h"
 #include "require.h"
 
 static uint8_t memory[80000];
+
+/* TIM2, which counts instructions under QEMU's `-icount shift=0`. */
+static volatile uint32_t *const timer = (volatile uint32_t *)0x40000000;
+enum { CONTROL = 0, COUNTER = 9, RELOAD = 11 };
+
+/* The instructions since the last call. */
+static unsigned lap(void) {
+    static uint32_t last;
+    const uint32_t before = last;
+    last = timer[COUNTER];
+    return last - before;
+}
+
+/* Saves and restores in parts of 256 bytes, and gives the instructions a byte of the dearer. */
+static unsigned move(sdecert_monitor *monitor) {
+    uint8_t *const saved = memory + sizeof memory / 2;
+    size_t size = 0, written;
+    lap();
+    do {
+        OK(sdecert_monitor_save_part(monitor, size, saved + size, 256, &written));
+        size += written;
+    } while (written > 0);
+    const unsigned saving = lap();
+    bool done = false;
+    for (size_t offset = 0; !done; offset += 256) {
+        OK(sdecert_monitor_restore_part(monitor, offset, saved + offset, 256, &done));
+    }
+    const unsigned restoring = lap();
+    return (saving > restoring ? saving : restoring) / size + 1;
+}
+
+static unsigned longest_push, a_byte;
 
 static size_t watch(const sdecert_monitor_config config, float level) {
     sdecert_monitor *monitor;
@@ -14,13 +47,18 @@ static size_t watch(const sdecert_monitor_config config, float level) {
     for (uint32_t second = 0; second < 8000; second++) {
         const float current = second * second % 17;
         const sdecert_reading reading = {second, {level + 0.006f * current}, {current}};
-        OK(sdecert_monitor_push(monitor, &reading, NULL));
+        lap();
+        OK(sdecert_monitor_push_without_fitting(monitor, &reading, NULL));
+        const unsigned taken = lap();
+        longest_push = taken > longest_push ? taken : longest_push;
+        OK(sdecert_monitor_work(monitor, NULL));
         if (second == 6000) {
             OK(sdecert_monitor_seal(monitor));
         }
     }
     sdecert_drift drift;
     OK(sdecert_monitor_drift(monitor, 0, &drift));
+    a_byte = move(monitor);
     return size;
 }
 
@@ -62,9 +100,15 @@ static void measure(const char *name, size_t (*volatile job)(void)) {
         depth--;
     }
     printf("%s: memory %u stack %d\n", name, size, 4 * depth);
+    if (longest_push > 0) {
+        printf("longest push %u and a byte of state %u instructions\n", longest_push, a_byte);
+    }
+    longest_push = 0;
 }
 
 int main(void) {
+    timer[RELOAD] = UINT32_MAX;
+    timer[CONTROL] = 1;
     measure("battery", battery);
     measure("motor", motor);
     measure("lorenz", reconstruct);
