@@ -88,3 +88,22 @@ fn a_filter_model_comes_with_its_sizes() {
     assert_mentions(&header, &names);
     assert_mentions(&header, &["MOTOR_LEARNERS {&sdecert_learner_3, &sdecert_filter_2}"]);
 }
+
+#[test]
+fn firmware_is_told_the_origins_to_subtract() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("m.toml");
+    let text = r#"name = "m"
+        time = { column = "t", period = 1 }
+        inputs.u = { origin = -2.5 }
+        states.f = { drift = "k*u", tolerance = 1, origin = 10000001 }
+        parameters.k = {}
+        forecast.horizon = 1"#;
+    fs::write(&model, text).unwrap();
+    let c = "#include <stdio.h>\n#include \"model.h\"\n\
+             int main(void) { printf(\"%.1f\", M_ORIGIN_STATE_F-M_ORIGIN_INPUT_U); }";
+    assert_eq!(printed(folder.path(), &model, "c", c), b"10000003.5");
+    let rust = "include!(\"model.rs\");\n\
+                fn main() { print!(\"{}\", M_ORIGIN_STATE_F - M_ORIGIN_INPUT_U) }";
+    assert_eq!(printed(folder.path(), &model, "rust", rust), b"10000003.5");
+}

@@ -15,6 +15,8 @@ pub struct Listing<'a> {
     prefix: String,
     /// Where each state, input and parameter stands among its kind.
     indices: Vec<(String, usize)>,
+    /// What firmware subtracts from a reading, and adds to an estimate, unless that is 0.
+    origins: Vec<(String, f64)>,
     /// The size of the learner of each certified state, or the one size of all certified sensors.
     learners: Vec<usize>,
     /// The size of the filter, if the blob has one.
@@ -29,19 +31,20 @@ impl<'a> Listing<'a> {
             blob,
             prefix: prefix(&model.name),
             indices: Vec::new(),
+            origins: Vec::new(),
             learners: Vec::new(),
             filter: model.system.as_ref().map(|_| model.states.len()),
             smoother: model.reconstruct.map(|_| model.states.len()),
         };
         for (index, state) in model.states.iter().enumerate() {
-            listing.add_index(&format!("STATE_{}", state.name), index);
+            listing.add_signal(&format!("STATE_{}", state.name), index, state.origin);
         }
         for (index, input) in model.inputs.iter().enumerate() {
-            listing.add_index(&format!("INPUT_{}", input.name), index);
+            listing.add_signal(&format!("INPUT_{}", input.name), index, input.origin);
         }
         let mut sensors = model.system.iter().flat_map(|system| &system.sensors);
         for (index, sensor) in sensors.clone().enumerate() {
-            listing.add_index(&format!("SENSOR_{}", sensor.name), index);
+            listing.add_signal(&format!("SENSOR_{}", sensor.name), index, sensor.origin);
         }
         for (index, (parameter, _)) in model.learned().enumerate() {
             listing.add_index(&format!("PARAMETER_{}", parameter.name), index);
@@ -63,13 +66,22 @@ impl<'a> Listing<'a> {
         Ok(listing)
     }
 
-    fn add_index(&mut self, name: &str, index: usize) {
+    fn add_signal(&mut self, name: &str, index: usize, origin: f64) {
+        let name = self.add_index(name, index).replacen(&self.prefix, "ORIGIN", 1);
+        if origin != 0.0 {
+            self.origins.push((format!("{}_{name}", self.prefix), origin));
+        }
+    }
+
+    /// Returns the identifier that it gets.
+    fn add_index(&mut self, name: &str, index: usize) -> String {
         let mut name = format!("{}_{}", self.prefix, identifier(name));
         // `T` and `t` are two names in a model.
         while self.indices.iter().any(|(taken, _)| *taken == name) {
             name.push('_');
         }
-        self.indices.push((name, index));
+        self.indices.push((name.clone(), index));
+        name
     }
 
     pub fn in_c(&self) -> String {
@@ -81,6 +93,9 @@ impl<'a> Listing<'a> {
         ];
         lines.extend(self.indices.iter().map(|(name, index)| format!("    {name} = {index},")));
         lines.push("};\n".to_owned());
+        lines.extend(
+            self.origins.iter().map(|(name, origin)| format!("#define {name} ({origin:?})\n")),
+        );
         if !self.learners.is_empty() {
             let learners = self.learners.iter().map(|size| format!("&sdecert_learner_{size}"));
             let filter = self.filter.map(|size| format!("&sdecert_filter_{size}"));
@@ -104,6 +119,10 @@ impl<'a> Listing<'a> {
                     .into(),
             );
             lines.push(format!("#[allow(dead_code)]\npub const {name}: usize = {index};"));
+        }
+        for (name, origin) in &self.origins {
+            lines.push("\n/// The device holds this signal less this.".to_owned());
+            lines.push(format!("#[allow(dead_code)]\npub const {name}: f64 = {origin:?};"));
         }
         if let Some(states) = self.filter {
             let constant = |about, name, size| {
