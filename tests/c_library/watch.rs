@@ -31,6 +31,8 @@ impl Transcript {
         self.say(&[c.parameters()]);
         let (span, rounding) = (monitor.span().unwrap(), monitor.rounding(state).unwrap());
         self.say(&[&[span.shortest, span.longest, rounding.size, rounding.coarse_windows as f32]]);
+        let limits = monitor.alarm_limits(state).unwrap();
+        self.say(&[&[limits.jump, limits.flat_line as f32, limits.degraded]]);
     }
 
     fn watch<M>(&mut self, monitor: &Watcher<M, impl Learners, impl Forecaster>, state: usize) {

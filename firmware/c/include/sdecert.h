@@ -482,6 +482,26 @@ typedef struct sdecert_ledger {
 } sdecert_ledger;
 
 /**
+ * The limits that one state's alarms go by until its next certificate. A fault that stays within
+ * them raises no alarm, so look at them after commissioning.
+ */
+typedef struct sdecert_alarm_limits {
+    /**
+     * A step whose error exceeds this, in the state's unit, is a jump. For a filter model that
+     * error is how far the reading lay outside the filter's gate.
+     */
+    float jump;
+    /**
+     * More identical readings in a row than this are a flat line.
+     */
+    uint32_t flat_line;
+    /**
+     * Evidence for `degraded` gathers only in blocks that miss more than this share of their windows.
+     */
+    float degraded;
+} sdecert_alarm_limits;
+
+/**
  * What the sensors said at one instant. Mark a missing value by NAN.
  */
 typedef struct sdecert_reading {
@@ -510,7 +530,7 @@ typedef struct sdecert_state_events {
      */
     bool degraded;
     /**
-     * One step's error was more than twice the largest of the certified stretch. A heuristic.
+     * One step's error exceeded its limit: see sdecert_monitor_alarm_limits. A heuristic.
      */
     bool jump;
     /**
@@ -945,6 +965,13 @@ bool sdecert_monitor_vouches(const struct sdecert_monitor *monitor, size_t state
 sdecert_status sdecert_monitor_ledger(const struct sdecert_monitor *monitor,
                                       size_t state,
                                       struct sdecert_ledger *ledger);
+
+/**
+ * The limits that a state's alarms learned with its latest certificate.
+ */
+sdecert_status sdecert_monitor_alarm_limits(const struct sdecert_monitor *monitor,
+                                            size_t state,
+                                            struct sdecert_alarm_limits *limits);
 
 /**
  * The SDECERT_ALARM_ bits of a state whose episodes last. They are part of saved state, so ask

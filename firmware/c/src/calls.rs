@@ -7,8 +7,8 @@ use sdecert_core::blob;
 use sdecert_core::forecast::{Certificate, Rounding, Span};
 use sdecert_core::model::{Layout, Reading};
 use sdecert_core::monitor::{
-    self, Alarm, Alarms, Discarded, Drift, Events, Filtering, Forecast, Ledger, MonitorError,
-    Phase, Restored, Tally, Trend,
+    self, Alarm, AlarmLimits, Alarms, Discarded, Drift, Events, Filtering, Forecast, Ledger,
+    MonitorError, Phase, Restored, Tally, Trend,
 };
 use sdecert_firmware::storage::Found;
 
@@ -102,6 +102,7 @@ calls! {
     was_vouched(&, state: usize) -> bool;
     ledger(&, state: usize) -> Option<Ledger>;
     active_alarms(&, state: usize) -> Alarms;
+    alarm_limits(&, state: usize) -> Option<AlarmLimits>;
     acknowledge(&mut, state: usize, alarm: Alarm);
     time_out(&mut) -> Events;
 

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use sdecert_core::monitor::{Alarm, Phase};
+use sdecert_core::monitor::{self, Alarm, Phase};
 
 use crate::boundary::{given, guard};
 use crate::calls::Monitor;
@@ -74,6 +74,32 @@ pub extern "C" fn sdecert_monitor_ledger(
             abstained_hits: ledger.abstained_hits,
             last_was_vouched: monitor.was_vouched(state),
         })
+    })
+}
+
+/// The limits that one state's alarms go by until its next certificate. A fault that stays within
+/// them raises no alarm, so look at them after commissioning.
+#[repr(C)]
+pub struct AlarmLimits {
+    /// A step whose error exceeds this, in the state's unit, is a jump. For a filter model that
+    /// error is how far the reading lay outside the filter's gate.
+    pub jump: f32,
+    /// More identical readings in a row than this are a flat line.
+    pub flat_line: u32,
+    /// Evidence for `degraded` gathers only in blocks that miss more than this share of their windows.
+    pub degraded: f32,
+}
+
+/// The limits that a state's alarms learned with its latest certificate.
+#[unsafe(no_mangle)]
+pub extern "C" fn sdecert_monitor_alarm_limits(
+    monitor: Option<&Monitor>,
+    state: usize,
+    limits: Option<&mut MaybeUninit<AlarmLimits>>,
+) -> Status {
+    ask(monitor, limits, |monitor| {
+        let monitor::AlarmLimits { jump, flat_line, degraded, .. } = monitor.alarm_limits(state)?;
+        Some(AlarmLimits { jump, flat_line, degraded })
     })
 }
 

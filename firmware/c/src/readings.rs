@@ -46,7 +46,7 @@ pub struct StateEvents {
     pub forecast: bool,
     /// The model misses far more often than its certificate allows.
     pub degraded: bool,
-    /// One step's error was more than twice the largest of the certified stretch. A heuristic.
+    /// One step's error exceeded its limit: see sdecert_monitor_alarm_limits. A heuristic.
     pub jump: bool,
     /// The reading has stood still far longer than in the certified stretch. A heuristic.
     pub flat_line: bool,

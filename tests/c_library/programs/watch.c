@@ -39,6 +39,9 @@ static void say_certificate(const sdecert_monitor *monitor, size_t state) {
     OK(sdecert_monitor_span(monitor, &span));
     OK(sdecert_monitor_rounding(monitor, state, &rounding));
     SAY(span.shortest, span.longest, rounding.size, rounding.coarse_windows);
+    sdecert_alarm_limits limits;
+    OK(sdecert_monitor_alarm_limits(monitor, state, &limits));
+    SAY(limits.jump, limits.flat_line, limits.degraded);
 }
 
 static void say_watch(const sdecert_monitor *monitor, size_t state) {
