@@ -21,7 +21,8 @@ pub(super) struct Scope<'a> {
 /// Where one drift's instructions lie in the blob. There are no jumps, so every run is bounded.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Code {
-    stretch: Range<usize>,
+    /// A blob is short, and a monitor holds one of these for each state.
+    stretch: Range<u16>,
     reads_states: bool,
 }
 
@@ -38,7 +39,8 @@ impl Code {
             // Whatever depends on a state passes through a register of some degree other than 0.
             reads_states |= degrees != [Some(0); REGISTERS as usize];
         }
-        Ok((Self { stretch: start..cursor.position(), reads_states }, degrees[usize::from(RESULT)]))
+        let stretch = start as u16..cursor.position() as u16;
+        Ok((Self { stretch, reads_states }, degrees[usize::from(RESULT)]))
     }
 
     /// Whether any result may depend on a state or on a state's lag.
@@ -48,7 +50,7 @@ impl Code {
 
     #[inline]
     pub fn of<'a>(&self, blob: &'a [u8]) -> &'a [u8] {
-        blob.get(self.stretch.clone()).unwrap_or_default()
+        blob.get(self.stretch.start.into()..self.stretch.end.into()).unwrap_or_default()
     }
 }
 
