@@ -6,7 +6,7 @@ use sdecert_core::reconstruct::{Plan, Window};
 use sdecert_tests::{exits, json, root, sdecert};
 
 use crate::plant::{HIDDEN, PLANT, Transcript, blob, optional, rows};
-use crate::toolchain::{Bench, TARGETS};
+use crate::toolchain::{Bench, TARGETS, Target};
 
 #[test]
 fn the_example_gets_the_rust_firmwares_certificate_to_the_bit() {
@@ -39,7 +39,8 @@ fn every_mistake_of_the_caller_gets_its_status() {
 
 #[test]
 fn a_product_survives_what_befalls_it_in_the_field() {
-    for model in [PLANT, HIDDEN] {
+    // So many fits of 12 parameters would take minutes under emulation.
+    for (model, targets) in [(PLANT, &TARGETS[..]), (HIDDEN, &[Target::Host])] {
         let bench = Bench::new(&[model, "models/oven.toml"]);
         let text = fs::read_to_string(root().join(model)).unwrap();
         for (name, text) in [
@@ -50,7 +51,7 @@ fn a_product_survives_what_befalls_it_in_the_field() {
             fs::write(&file, text.replace("\"plant\"", &format!("{name:?}"))).unwrap();
             bench.export(&file);
         }
-        for target in TARGETS {
+        for &target in targets {
             let printed = bench.run(target, "tests/c_library/programs/field.c");
             assert_eq!(printed, "all survived\n", "{model}, {target:?}");
         }

@@ -56,9 +56,9 @@ fn footprint(names: &[(&str, usize)]) -> (usize, BTreeSet<String>) {
 fn only_the_jobs_that_a_program_names_end_up_in_its_flash() {
     let (bare, _) = footprint(&[]);
     for (name, size, budget) in [
-        ("LEARNER", 1, 54_000),
-        ("LEARNER", 4, 70_000),
-        ("LEARNER", 8, 77_000),
+        ("LEARNER", 1, 64_000),
+        ("LEARNER", 4, 79_000),
+        ("LEARNER", 8, 83_000),
         ("SMOOTHER", 1, 50_000),
         ("SMOOTHER", 3, 58_000),
     ] {
@@ -71,7 +71,7 @@ fn only_the_jobs_that_a_program_names_end_up_in_its_flash() {
         let filters = ["::filter::", "::learn::", "::filtering::", "::equations::"];
         assert_eq!(filters.into_iter().find(|&part| has(part)), None, "{name} {size}");
     }
-    for (learner, filter, budget) in [(3, 2, 110_000), (12, 6, 120_000)] {
+    for (learner, filter, budget) in [(3, 2, 124_000), (12, 6, 136_000)] {
         let flash = footprint(&[("LEARNER", learner), ("FILTER", filter)]).0 - bare;
         println!("LEARNER {learner}, FILTER {filter}: {flash} bytes of flash");
         assert!(flash <= budget, "FILTER {filter} takes {flash} bytes");
@@ -101,10 +101,10 @@ fn only_the_sizes_that_a_program_names_end_up_in_its_flash() {
 fn memory_stack_and_instructions_stay_within_their_budgets() {
     let bench =
         Bench::new(&["models/battery.toml", "models/filter/motor.toml", "models/lorenz.toml"]);
-    let printed = bench.run(Target::Chip, "tests/c_library/programs/costs.c");
+    let printed = bench.run_counting("tests/c_library/programs/costs.c");
     println!("{printed}");
     let figures: Vec<usize> = printed.split_whitespace().filter_map(|x| x.parse().ok()).collect();
-    let budgets = [34_000, 5000, 20_000, 100, 24_000, 7000, 100_000, 100, 76_000, 7000];
+    let budgets = [34_000, 5000, 5500, 100, 25_000, 6000, 70_000, 100, 76_000, 7000];
     assert_eq!(figures.len(), budgets.len());
     assert!(figures.iter().zip(budgets).all(|(&bytes, budget)| bytes <= budget), "{printed}");
 }

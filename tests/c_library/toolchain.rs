@@ -73,17 +73,20 @@ impl Bench {
 
     /// Links and runs `source`, and returns what it prints.
     pub fn run(&self, target: Target, source: &str) -> String {
+        self.emulate(target, source, &[])
+    }
+
+    /// The same on a chip whose TIM2 counts instructions, which is slower.
+    pub fn run_counting(&self, source: &str) -> String {
+        self.emulate(Target::Chip, source, &["-icount", "shift=0"])
+    }
+
+    fn emulate(&self, target: Target, source: &str, options: &[&str]) -> String {
         let mut run = Command::new("timeout");
         run.arg("120").current_dir(self.0.path());
         if let Target::Chip = target {
             run.args(["qemu-system-arm", "-M", "netduinoplus2", "-display", "none"]);
-            run.args([
-                "-icount",
-                "shift=0",
-                "-semihosting-config",
-                "enable=on,target=native",
-                "-kernel",
-            ]);
+            run.args(options).args(["-semihosting-config", "enable=on,target=native", "-kernel"]);
         }
         exits(0, run.arg(self.link(target, source, &[]))).0
     }
