@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sdecert_core::model::Reading;
+use sdecert_core::model::{Model, Reading};
 use sdecert_tests::{exits, json, root, sdecert};
 use serde_json::{Value, json};
 
@@ -230,4 +230,40 @@ fn a_sleeping_ovens_log_has_windows_only_if_its_input_holds() {
         "{}",
         result["warnings"]
     );
+}
+
+#[test]
+fn a_filter_model_is_told_that_an_abandoned_stretch_spends_a_number() {
+    let ways: [[&[&str]; 2]; 3] =
+        [[&["--without-sample"], &[]], [&[], &["--seed=7"]], [&[], &["--fresh-sample"]]];
+    for [saving, resuming] in ways {
+        let scratch = Scratch::new();
+        go_on(0, &scratch, ("certify", PROBE), &[]);
+        go_on(0, &scratch, ("monitor", PROBE), saving);
+        let result = go_on(0, &scratch, ("certify", PROBE), resuming);
+        assert_eq!(result["states"][0]["certificate"], 3);
+        assert!(result["warnings"].to_string().contains("number of certificate 2"), "{resuming:?}");
+    }
+}
+
+#[test]
+fn a_fit_that_the_first_release_began_is_left_to_the_device() {
+    // The fixture's layout. Its model was hand-written, so it is given this one's fingerprint.
+    let file = r#"time = { column = "t", period = 1 }
+        inputs = { u = {}, v = {} }
+        states.y = { drift = "a*lag(u, 3) + b*v", tolerance = 1 }
+        parameters = { a = {}, b = {} }
+        forecast = { horizon = 1, reservoir = 20, audit = 10 }"#;
+    let mut state = fs::read(root().join("tests/fixtures/state/descending-1.bin")).unwrap();
+    state[12..16].copy_from_slice(&exported(file).model().fingerprint().to_le_bytes());
+    let (body, checksum) = state.split_last_chunk_mut().unwrap();
+    *checksum = sdecert_core::blob::format::checksum(body).to_le_bytes();
+
+    let scratch = Scratch::new();
+    scratch.file("model.toml", file);
+    scratch.file("state", state);
+    let result = inspect(&scratch);
+    assert!(result["states"][0]["certificate"] == 1 && result["certificates_spent"] == 2);
+    assert!(result["warnings"].to_string().contains("left to the device"));
+    assert!(verify(2, &scratch, &result).contains("keeps no sample"));
 }

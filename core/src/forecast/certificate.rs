@@ -26,8 +26,8 @@ stored!(Scope { number, first_window, windows, delta });
 
 /// Three statements about one state's forecasts over a run of *past* windows.
 ///
-/// All statements of all certificates of a device hold at once, except with the probability set by
-/// [`Layout::with_delta`](crate::model::Layout::with_delta). That probability is over the device's
+/// All statements of all certificates of a device hold at once, except with the probability
+/// [`Monitor::joint_delta`](crate::monitor::Monitor::joint_delta), the largest δ ever set. That probability is over the device's
 /// random sample: nothing is assumed of the plant or its noise. They say nothing of dropped or
 /// future windows, nor of the true parameters. They are about the readings as given, in f32: see
 /// [`Monitor::rounding`](crate::monitor::Monitor::rounding), and for the windows' lengths

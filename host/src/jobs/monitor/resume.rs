@@ -40,7 +40,11 @@ impl Session<'_> {
             self.remote.reseed(seed)?;
             self.seed = seed;
         }
-        Ok(match self.remote.life()?.status.phase {
+        let life = self.remote.life()?;
+        if phase != Phase::Certifying {
+            self.note_abandoned(saved.certificates().unwrap_or(life.spent), life.spent);
+        }
+        Ok(match life.status.phase {
             Phase::Watching => Resumed::Watching,
             _ => Resumed::Commissioning,
         })
@@ -49,9 +53,19 @@ impl Session<'_> {
     /// Samples from here on, even if the state was paused; if `afresh`, without what it had sampled.
     pub fn sample(&mut self, afresh: bool) -> Result<()> {
         if afresh {
+            let before = self.remote.life()?.spent;
             self.remote.set_sampling(false)?;
+            let after = self.remote.life()?.spent;
+            self.note_abandoned(before, after);
         }
         self.remote.set_sampling(true)
+    }
+
+    /// Given the count of certificates before and after a sample was given up.
+    fn note_abandoned(&mut self, before: u32, after: u32) {
+        self.past.warnings.extend((after > before).then(|| {
+            format!("the open stretch is abandoned, which spends the number of certificate {after}")
+        }));
     }
 
     /// The device's phase, or why it has kept only the count of certificates.
