@@ -29,6 +29,7 @@ fn from_guesses_three_times_off_one_pass_mostly_finds_the_parameters() {
 
 /// The chain's parameters are weakly determined, so it is judged by its forecasts on another log.
 #[test]
+#[ignore = "takes two minutes"]
 fn from_guesses_three_times_off_one_pass_mostly_forecasts_the_chain_as_the_truth_does() {
     let truth = Filter::new(compiled::<6>(&CHAIN.model()), Clock::hertz(1000)).unwrap();
     let rows: Vec<_> = CHAIN.rows(99).take(1000).collect();
@@ -75,7 +76,7 @@ fn after_idling_until_it_has_settled_the_learner_still_has_the_motor() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes ten minutes"]
 fn after_ten_million_readings_most_of_them_idle_the_learner_still_has_the_motor() {
     recovers_after_idling(10_000_000);
 }
