@@ -77,6 +77,7 @@ fn notes_modes_and_runs_of_one_plant_are_one_series() {
             (f64::from(row % 20), ["warm", "hold", "idle", "cool"][row as usize / 10], 1.0)
         }),
         table("sensor1", |row| (f64::from(row), ["512", "513"][row as usize % 2], 1.0)),
+        table("mode", |row| (f64::from(row % 20), turn(row / 28), 1.0)),
         table("run", |row| (f64::from(row % 20), turn(row / 20), 1.0)),
         table("source", |row| (f64::from(row / 2), turn(row), [1.0, f64::NAN][row as usize % 2])),
     ] {

@@ -125,6 +125,8 @@ struct Series {
     first_labels: Vec<String>,
     /// The latest time of the others.
     horizon: Option<i128>,
+    /// That of the last row, which after a reboot is not the latest.
+    last_time: i128,
     rows: u64,
     /// No later than a row of their own series; or else, than one of another.
     stalls: u64,
@@ -152,6 +154,7 @@ impl Series {
             }
             _ => self.change(label, now, period),
         };
+        self.last_time = time;
         if own.is_some_and(|own| time <= own.time) {
             self.stalls += 1;
         } else if self.horizon.is_some_and(|horizon| time <= horizon) {
@@ -169,6 +172,7 @@ impl Series {
         let (other, before) = self.current.replace((label.to_vec(), Latest { time, ..now }))?;
         self.others.insert(other, before);
         self.horizon = self.horizon.max(Some(before.time));
+        let before = Latest { time: self.last_time, ..before };
         let fits =
             |from: Latest| is_near(clock::seconds(now.time - from.time), clock::seconds(period));
         self.smooth_changes += u64::from(fits(before));
