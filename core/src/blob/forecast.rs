@@ -30,7 +30,7 @@ impl<B: AsRef<[u8]>> Forecast<B> {
     /// A fingerprint for a hand-written copy, which a new confidence or `[monitor]` leaves alone.
     #[doc(hidden)]
     pub fn lasting_fingerprint(&self) -> u32 {
-        self.part.fingerprint ^ self.part.layout.settings_in_fingerprint
+        self.part.fingerprint ^ self.part.layout.settings_in_fingerprint.0
     }
 }
 
@@ -41,7 +41,7 @@ impl Part {
         let shape = Shape::read(&mut cursor)?;
         let mut layout = settings(&mut cursor, shape.period)?;
         layout.shape = Shape { states: 0, ..shape };
-        layout.settings_in_fingerprint = fingerprint ^ format::checksum(cursor.rest());
+        layout.settings_in_fingerprint.0 = fingerprint ^ format::checksum(cursor.rest());
 
         let mut drifts: [Code; MAX_STATES] = Default::default();
         for drift in drifts.iter_mut().take(shape.states) {

@@ -79,8 +79,18 @@ pub struct Layout {
     pub(crate) reads_states: bool,
     /// Whether its states stand for the sensors of a filter model.
     pub(crate) has_sensors: bool,
-    /// A blob's fingerprint covers its settings too. These are the bits that they flip.
-    pub(crate) settings_in_fingerprint: u32,
+    pub(crate) settings_in_fingerprint: Flipped,
+}
+
+/// A blob's fingerprint covers its settings too, and these are the bits that they flip. They are no
+/// setting themselves, so a blob's layout equals the same one built by hand.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Flipped(pub u32);
+
+impl PartialEq for Flipped {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Layout {
@@ -99,7 +109,7 @@ impl Layout {
             run_length: 10_000,
             reads_states: true,
             has_sensors: false,
-            settings_in_fingerprint: 0,
+            settings_in_fingerprint: Flipped(0),
         }
     }
 

@@ -111,7 +111,7 @@ impl Header {
         }
         Self {
             opening: Opening { magic: MAGIC, version, fingerprint, shape, ..Opening::ZERO },
-            equations: fingerprint ^ layout.settings_in_fingerprint,
+            equations: fingerprint ^ layout.settings_in_fingerprint.0,
             delta: layout.delta,
             tolerances,
             band: [layout.band_misses.0.into(), layout.band_misses.1.into()],
