@@ -21,7 +21,8 @@ fn spec(choice: u16) -> Spec {
     let has = |bit: u8| choice >> bit & 1 == 1;
     let columns = |keys: &str| keys.split_whitespace().map(Column::from_key).collect::<Vec<_>>();
     let format = [None, Some("day-first"), Some("year-first"), Some("%y-%m-%d %H:%M%z")][pick(0)];
-    let [time, fields, values, label] = [["t", "t m d h", "x y", "n"], ["1", "1 5", "2 3", "4"]][usize::from(has(10))];
+    let [time, fields, values, label] =
+        [["t", "t m d h", "x y", "n"], ["1", "1 5", "2 3", "4"]][usize::from(has(10))];
     Spec {
         time: columns([time, "", fields, "received"][pick(8)]),
         period: [1.0, 60.0, 1e-9, 1e9][pick(6)],
