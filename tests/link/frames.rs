@@ -21,7 +21,7 @@ pub fn crc32c(bytes: &[u8]) -> u32 {
     })
 }
 
-/// Frames `body` as docs/link.md says, by postcard's own COBS.
+/// Frames `body` as docs/reference/link.md says, by postcard's own COBS.
 pub fn by_the_book(body: &[u8]) -> Vec<u8> {
     use postcard::ser_flavors::{AllocVec, Cobs, Flavor};
 

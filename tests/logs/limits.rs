@@ -6,7 +6,7 @@ use sdecert::internals::log::Reader;
 
 use crate::{Log, assert_refused, attempt, read, spec};
 
-// As docs/logs.md gives them.
+// As docs/reference/logs.md gives them.
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 4096;
 const MAX_TITLE_LINES: u64 = 1000;

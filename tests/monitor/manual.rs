@@ -28,12 +28,12 @@ fn commands(page: &str) -> Vec<String> {
 
 #[test]
 fn every_command_in_the_manual_runs() {
-    let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = ["guide", "reference", "theory"]
+        .into_iter()
+        .flat_map(|part| fs::read_dir(root().join("docs").join(part)).unwrap())
+        .map(|entry| entry.unwrap().path());
     let mut ran = 0;
-    for path in pages
-        .chain([root().join("README.md")])
-        .filter(|path| path.extension() == Some("md".as_ref()))
-    {
+    for path in pages.chain([root().join("README.md")]) {
         let (page, scratch) = (fs::read_to_string(&path).unwrap(), Scratch::new());
         for folder in ["models", "tests"] {
             std::os::unix::fs::symlink(root().join(folder), scratch.path(folder)).unwrap();

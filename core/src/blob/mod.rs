@@ -2,7 +2,7 @@
 //!
 //! A blob has a [`Forecast`] part for certifying and watching, a [`Dynamics`] part for simulating
 //! and reconstructing, or both. A model with hidden states has [`Equations`] in place of the first.
-//! `docs/blob.md` gives the format.
+//! `docs/reference/blob.md` gives the format.
 
 mod code;
 mod cursor;

@@ -166,7 +166,7 @@ impl Cut {
 #[cfg(test)]
 mod tests {
 
-    /// The one numerical step in the proof of Lemma 21 that `docs/bounds.md` gives.
+    /// The one numerical step in the proof of Lemma 21 that `docs/theory/bounds.md` gives.
     #[test]
     fn the_gaussian_tail_is_small_enough_from_100_samples_in_every_dimension_allowed() {
         for d in (1..=1000).map(f64::from) {

@@ -1,5 +1,5 @@
 /*
- * sdecert: certify, watch and reconstruct a sensor's readings. See docs/c-library.md.
+ * sdecert: certify, watch and reconstruct a sensor's readings. See docs/reference/c-library.md.
  *
  * The library allocates nothing and has no global state. Calls on one monitor or window must not
  * overlap. A pointer may not be null unless that is said. Results are written only on

@@ -1,4 +1,4 @@
-//! The forecast certificate, in the formulas of `docs/certify.md`.
+//! The forecast certificate, in the formulas of `docs/reference/certify.md`.
 #![cfg(feature = "cli")]
 
 use nalgebra::{DMatrix, DVector};

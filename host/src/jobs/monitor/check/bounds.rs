@@ -1,6 +1,6 @@
 //! The three bounds of a certificate, by the rule that its evidence selects.
 //!
-//! With the key `pilot` it is that of `docs/certify.md`: one sample, and two priors. Without it
+//! With the key `pilot` it is that of `docs/reference/certify.md`: one sample, and two priors. Without it
 //! there is one prior, and any audit was drawn apart from the fit. That is the rule of a filter
 //! model and of the first release.
 
