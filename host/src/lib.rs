@@ -3,9 +3,12 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli`, `device-log` (default) | the command, and its flag `--device-log` |
+//! | `compiler` | the model compiler without the command, for a build script |
 //! | `proptest` | `strategies`, which draw Gaussians for your own property tests |
 
 #![cfg_attr(feature = "internals", allow(missing_docs))]
+// The command is the only user of much that a model file says.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod reference;
 #[cfg(feature = "proptest")]
@@ -15,13 +18,18 @@ pub mod strategies;
 mod commands;
 #[cfg(feature = "cli")]
 mod device;
-#[cfg(feature = "cli")]
+#[cfg(feature = "compiler")]
 mod failure;
 #[cfg(feature = "cli")]
 mod jobs;
 #[cfg(feature = "cli")]
 mod log;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "compiler", not(feature = "cli")))]
+mod log {
+    mod keys;
+    pub use keys::{Column, DecimalMark, MAX_COLUMNS, TimeUnit};
+}
+#[cfg(feature = "compiler")]
 mod model;
 #[cfg(feature = "cli")]
 mod output;

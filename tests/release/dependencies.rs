@@ -34,6 +34,12 @@ fn the_reference_and_the_strategies_take_at_most_50_crates() {
     assert!(has(&crates, "proptest") && crates.len() <= 50, "{}: {crates:?}", crates.len());
 }
 
+#[test]
+fn the_compiler_which_a_firmwares_build_waits_for_takes_at_most_40_crates() {
+    let crates = crates(&["--no-default-features", "--features=compiler"]);
+    assert!(has(&crates, "toml") && crates.len() <= 40, "{}: {crates:?}", crates.len());
+}
+
 /// Every bound leans on libm's errors, and the host and the chip agree only if they share its code.
 #[test]
 fn every_workspace_locks_the_libm_whose_errors_were_checked() {

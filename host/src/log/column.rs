@@ -1,8 +1,7 @@
 //! The columns that are asked of a log.
 
-use std::fmt;
-
-use super::{MAX_COLUMNS, Spec, quoted};
+use super::Spec;
+pub use super::keys::Column;
 
 /// The column of the stamps that a serial monitor puts before each line.
 pub const RECEIVED: &str = "received";
@@ -12,54 +11,6 @@ pub const RECEIVED: &str = "received";
 pub const TIME: usize = 0;
 pub const PARTNER: usize = 1;
 pub const VALUES: usize = 2;
-
-/// How a model file names a column.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Column {
-    Named(String),
-    /// Counted from 1.
-    Place(usize),
-}
-
-impl Column {
-    /// For where only text can stand, as in a TOML key or a flag: digits are a place.
-    pub fn from_key(key: &str) -> Self {
-        match key.parse() {
-            Ok(place @ 1..=MAX_COLUMNS) => Self::Place(place),
-            _ => key.into(),
-        }
-    }
-
-    /// As a TOML key.
-    pub fn key(&self) -> String {
-        match self {
-            Self::Named(name) => crate::text::toml_key(name),
-            Self::Place(place) => place.to_string(),
-        }
-    }
-
-    pub fn name(&self) -> Option<&str> {
-        match self {
-            Self::Named(name) => Some(name),
-            Self::Place(_) => None,
-        }
-    }
-}
-
-impl From<&str> for Column {
-    fn from(name: &str) -> Self {
-        Self::Named(name.trim().to_owned())
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Named(name) => f.write_str(&quoted(name)),
-            Self::Place(place) => write!(f, "column {place}"),
-        }
-    }
-}
 
 /// The columns of a [`Spec`], in the order of their slots.
 pub struct Wanted {

@@ -17,6 +17,7 @@ mod form;
 mod grouping;
 mod header;
 mod hold;
+mod keys;
 mod labels;
 mod layout;
 mod lines;
@@ -41,14 +42,14 @@ mod table;
 mod zone;
 
 pub use clock::Step;
-pub use column::Column;
+pub use keys::{Column, DecimalMark, MAX_COLUMNS, TimeUnit, quoted};
 pub use labels::Labels;
 pub use live::Stop;
 pub use outline::{Heading, Outline};
 pub use reader::{Learned, Reader};
 pub use rows::Row;
 pub use series::Mixed;
-pub use spec::{DecimalMark, Hold, Spec, TimeUnit, check_format};
+pub use spec::{Hold, Spec, check_format};
 pub use steps::is_near;
 #[cfg(feature = "internals")]
 pub use summary::Cause;
@@ -58,17 +59,8 @@ pub use summary::{Place, Position, Summary, Tally};
 pub const MAX_WANTED: usize = 12;
 /// The most bytes in one line.
 const MAX_LINE_BYTES: usize = 1 << 20;
-/// The most columns in a log.
-pub const MAX_COLUMNS: usize = 4096;
 /// The most lines above a header.
 const MAX_TITLE_LINES: u64 = 1000;
-
-/// Text from a log, shortened and made safe for a terminal.
-pub fn quoted(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let more = if text.chars().nth(SHOWN).is_some() { "…" } else { "" };
-    format!("{:?}{more}", text.chars().take(SHOWN).collect::<String>())
-}
 
 /// A cell as [`quoted`] text.
 fn quoted_cell(cell: &[u8]) -> String {

@@ -20,6 +20,11 @@ pub fn read(path: &Path) -> Result<String> {
     if bytes.len() > MAX_STORED_BYTES {
         return Err(Failure::Input(too_large().render(&path.display().to_string(), "")));
     }
+    if cfg!(not(feature = "cli")) && str::from_utf8(&bytes).is_err() {
+        let help = "save it as UTF-8; only the command reads other encodings";
+        let error = Diagnostic::in_file("this model file is not UTF-8", help);
+        return Err(Failure::Input(error.render(&path.display().to_string(), "")));
+    }
     Ok(decode(&bytes))
 }
 
@@ -32,5 +37,9 @@ pub fn too_large() -> Diagnostic {
 
 /// The text, with every line end as a line feed.
 pub fn decode(bytes: &[u8]) -> String {
-    crate::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
+    #[cfg(feature = "cli")]
+    let text = crate::text::decode(bytes);
+    #[cfg(not(feature = "cli"))]
+    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

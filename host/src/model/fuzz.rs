@@ -30,7 +30,7 @@ pub fn model_file(bytes: &[u8]) {
     if let Ok(reader) = Reader::from_bytes(&model.log_spec(), "log", log.into()) {
         reader.for_each(drop);
     }
-    model.warnings().for_each(|warning| drop(warning.render(&model.file, &model.source)));
+    model.warnings().for_each(drop);
     for state in &model.states {
         state.drift.evaluate(&Values::default());
     }

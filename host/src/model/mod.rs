@@ -18,6 +18,7 @@ mod lookup;
 mod parser;
 mod prior;
 mod read;
+#[cfg(feature = "cli")]
 mod rewrite;
 mod rounding;
 mod settings;
@@ -42,7 +43,6 @@ pub use system::{Sensor, System};
 
 use crate::failure::{Failure, Result};
 use crate::log;
-use crate::output::console;
 
 /// A model file, read and checked. Time in its equations is in seconds.
 #[derive(Debug, Clone)]
@@ -141,12 +141,16 @@ pub struct Lag {
 }
 
 /// Reads a model file, and warns of what is allowed but hardly meant.
+#[cfg(feature = "cli")]
 pub fn load(path: &Path) -> Result<Model> {
-    let model = parse(&path.display().to_string(), &file::read(path)?)?;
-    for warning in model.warnings() {
-        console::warn(warning.render(&model.file, &model.source));
-    }
+    let model = open(path)?;
+    model.warnings().for_each(crate::output::console::warn);
     Ok(model)
+}
+
+/// Reads a model file, and leaves its [`warnings`](Model::warnings) to the caller.
+pub fn open(path: &Path) -> Result<Model> {
+    parse(&path.display().to_string(), &file::read(path)?)
 }
 
 /// Reads the text of a model file. Messages call it `file`.
@@ -196,6 +200,7 @@ impl Model {
     }
 
     /// What to read from a log.
+    #[cfg(feature = "cli")]
     pub fn log_spec(&self) -> log::Spec {
         let LogSettings { missing, decimal, encoding, only } = self.log.clone();
         let readings = vec![log::Hold::Never; self.channels().count() - self.inputs.len()];
@@ -237,7 +242,8 @@ impl Model {
         self.states.iter().map(|state| &state.drift).chain(others)
     }
 
-    fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+    /// What is allowed but hardly meant, each with its place.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
         let unused = self.parameters.iter().enumerate().filter_map(|(index, parameter)| {
             let used = self.expressions().any(|expression| expression.has_parameter(index));
             let message = format!("no drift uses the parameter `{}`", parameter.name);
@@ -253,6 +259,6 @@ impl Model {
             let help = "inputs are known throughout a window, so this one gives the answer away";
             Some(Diagnostic::at(input.span, message, help))
         });
-        unused.chain(leaks)
+        unused.chain(leaks).map(|warning| warning.render(&self.file, &self.source))
     }
 }

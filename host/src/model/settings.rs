@@ -3,7 +3,7 @@
 use super::diagnostic::{Checked, Diagnostic};
 use super::rounding::{MAX_CONFIDENCE, MAX_COVERAGE};
 use super::table::{self, Entry, Table};
-use crate::{log, text};
+use crate::log;
 
 /// The most steps, slots or wakes that the device counts.
 const MOST: u32 = 1 << 20;
@@ -23,7 +23,8 @@ pub struct LogSettings {
     /// Values that mean "no reading".
     pub missing: Vec<f64>,
     pub decimal: Option<log::DecimalMark>,
-    pub encoding: Option<text::Encoding>,
+    #[cfg(feature = "cli")]
+    pub encoding: Option<crate::text::Encoding>,
     /// The table `where`.
     pub only: Vec<(log::Column, String)>,
 }
@@ -69,7 +70,6 @@ impl Time {
             let help = "give the time between readings in seconds, whatever the column's unit";
             return Err(period.refuse("from 1e-9 to 1e9", help));
         }
-        let checked_format = |text: &str| log::check_format(text).map(|()| text.to_owned());
         Ok(Self {
             columns: columns.unwrap_or_default(),
             period: period.number()?,
@@ -92,10 +92,19 @@ impl LogSettings {
         Ok(Self {
             missing: missing.into_iter().map(Entry::number).collect::<Checked<_>>()?,
             decimal: table.optional("decimal", |mark| log_setting(mark, str::parse))?,
-            encoding: table.optional("encoding", |label| log_setting(label, text::encoding))?,
+            #[cfg(feature = "cli")]
+            encoding: table
+                .optional("encoding", |label| log_setting(label, crate::text::encoding))?,
             only: only.entries().iter().map(condition).collect::<Checked<_>>()?,
         })
     }
+}
+
+/// Only the command reads logs, and knows the formats of their dates.
+fn checked_format(text: &str) -> Result<String, String> {
+    #[cfg(feature = "cli")]
+    log::check_format(text)?;
+    Ok(text.to_owned())
 }
 
 /// Text that the log reader judges.
