@@ -1,5 +1,7 @@
 //! W2 and KL: accuracy, the guaranteed upper bounds, and the laws of a metric.
 
+use std::array::from_fn;
+
 use proptest::prelude::*;
 use sdecert::reference::gaussian::Gaussian as Reference;
 use sdecert::strategies::{self, Shape};
@@ -54,6 +56,28 @@ fn w2_keeps_its_accuracy_at_every_scale() {
     check::<6>();
 }
 
+/// Beside a narrow column, a small change of covariance is a large change of the triangular factor.
+/// Nearly all of that is then a rotation, and the rest is what rounding could swamp.
+#[test]
+fn w2_is_right_on_close_pairs_whose_factors_differ_mostly_by_a_rotation() {
+    fn check<const D: usize>() {
+        use prop::array::uniform;
+        let changes = (uniform::<_, D>(uniform::<_, D>(-1f32..1.0)), -7f32..-0.5);
+        let inputs = (any_gaussian::<D>(), uniform::<_, D>(-4f32..4.0), changes, -60..44);
+        for_all(1000, inputs, |(base, powers, (changes, power), exponent)| {
+            let mut first = *base.factor();
+            (0..D).for_each(|i| first[i][i] *= 10f32.powf(powers[i].min(0.0)));
+            let step = 10f32.powf(power) * Reference::from(&base).spread() as f32;
+            let second = from_fn(|i| from_fn(|j| first[i][j] + step * changes[i][j].powi(9)));
+            let [p, q] = [first, second].map(|l| Gaussian::from_factor([0.0; D], l).unwrap());
+            check_w2((scaled(&p, exponent), scaled(&q, exponent)));
+        });
+    }
+    check::<3>();
+    check::<4>();
+    check::<6>();
+}
+
 #[test]
 fn w2_is_right_on_sparse_factors_with_repeated_singular_values() {
     fn check<const D: usize>() {
@@ -75,7 +99,7 @@ fn w2_holds_where_products_of_singular_values_underflow() {
     fn check<const D: usize>() {
         for_all(3000, prop::array::uniform::<_, D>(-16f32..-3.0), |powers| {
             let entry = |i: usize, j: usize| f32::from(i == j) * 10f32.powf(powers[i]);
-            let factor = std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)));
+            let factor = from_fn(|i| from_fn(|j| entry(i, j)));
             let narrow = Gaussian::<D>::from_factor([0.0; D], factor).unwrap();
             let exact = (0..D).map(|i| (1.0 - f64::from(entry(i, i))).powi(2)).sum::<f64>().sqrt();
             assert_close(narrow.w2(&Gaussian::standard()).unwrap(), exact, 1e-6 * exact);

@@ -1,5 +1,7 @@
 //! Whatever the numbers, nothing panics and nothing that is not finite comes back.
 
+use std::array::from_fn;
+
 use proptest::array::uniform;
 use proptest::prelude::*;
 use sdecert::reference::gaussian::Gaussian as Reference;
@@ -39,6 +41,26 @@ fn distances_stay_accurate_and_safe_on_entries_of_every_size() {
         });
     }
     check::<2>();
+    check::<3>();
+    check::<6>();
+}
+
+#[test]
+fn close_pairs_stay_accurate_where_their_squares_overflow_or_vanish() {
+    fn check<const D: usize>() {
+        let entries = || uniform::<_, D>(uniform::<_, D>(-1f32..1.0));
+        let power = prop_oneof![-76f32..-45.0, 56f32..61.5];
+        let inputs = (entries(), entries(), power, prop_oneof![Just(0.0), wild()]);
+        for_all(1000, inputs, |(factor, changes, power, shift)| {
+            let [p, q] = [0.0, 0.01].map(|share| {
+                let entry = |i: usize, j: usize| factor[i][j] + share * changes[i][j];
+                let factor = from_fn(|i| from_fn(|j| entry(i, j) * power.exp2()));
+                Gaussian::<D>::from_factor([1e4 * share * shift; D], factor).unwrap()
+            });
+            let (exact_p, exact_q) = (Reference::from(&p), Reference::from(&q));
+            assert_close(p.w2(&q).unwrap(), exact_p.w2(&exact_q), 1e-6 * scale(&exact_p, &exact_q));
+        });
+    }
     check::<3>();
     check::<6>();
 }

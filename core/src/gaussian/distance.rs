@@ -2,7 +2,8 @@
 //!
 //! `W2² = |μ₁ − μ₂|² + min ‖L₁ − L₂U‖²` over orthogonal `U`. This is a sum of squares, so unlike
 //! the usual difference of traces it does not cancel when the Gaussians are close. That difference is
-//! cheaper, and serves as a short cut where they are not.
+//! cheaper, and serves as a short cut where they are not. Where they are, `U` is a small rotation,
+//! which gives another.
 
 use super::{Gaussian, GeometryError};
 use crate::linalg::{self, Matrix, norm, norm_upper, unrolled};
@@ -73,7 +74,7 @@ fn quick_square<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Opt
     let shape = match D {
         1 => (a[0][0] - b[0][0]) * (a[0][0] - b[0][0]),
         2 => planar_square(a, b)?,
-        _ => return square_by_traces(shift, a, b),
+        _ => return spatial_square(shift, a, b),
     };
     Some(shift + shape).filter(|square| SAFE_SQUARES.contains(square))
 }
@@ -91,9 +92,9 @@ fn planar_square<const D: usize>(a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
     SAFE_SQUARES.contains(&square).then(|| linalg::dot(&rest, &rest))
 }
 
-/// `shift + ‖A‖² + ‖B‖² − 2 ‖AᵀB‖∗`, unless the subtraction costs more than four bits.
+/// By the traces for a distant pair, and by a small rotation for a close one.
 #[inline(always)]
-fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
+fn spatial_square<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
     let (mut size, mut unrotated) = (-0.0, shift);
     unrolled!(for i in 0..D {
         let (mut row_size, mut row_unrotated) = (-0.0, -0.0);
@@ -104,11 +105,25 @@ fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) ->
         size += row_size;
         unrotated += row_unrotated;
     });
-    // The distance without rotation is an upper bound, so a close pair is spared the attempt.
-    let least = size * (1.0 / 16.0);
-    if !SAFE_SQUARES.contains(&size) || !(least..SAFE_SQUARES.end).contains(&unrotated) {
+    if !(SAFE_SQUARES.contains(&size) && unrotated < SAFE_SQUARES.end) {
         return None;
     }
+    // The traces serve unless their subtraction costs more than four bits. The distance without
+    // rotation is an upper bound, so a close pair is spared the attempt.
+    let least = size * (1.0 / 16.0);
+    if unrotated >= least {
+        let square = shift + square_by_traces(size, a, b)?;
+        if square >= least {
+            return Some(square);
+        }
+    }
+    // Its stack grows as D³.
+    if const { D <= 8 } { linalg::rotated_square(a, b, size, unrotated) } else { None }
+}
+
+/// `size − 2 ‖AᵀB‖∗`, where `size` is `‖A‖² + ‖B‖²`.
+#[inline(always)]
+fn square_by_traces<const D: usize>(size: f32, a: &Matrix<D>, b: &Matrix<D>) -> Option<f32> {
     let scale = linalg::scale_for(size, -1);
     let mut cross = [[0.0; D]; D];
     unrolled!(for i in 0..D {
@@ -120,8 +135,7 @@ fn square_by_traces<const D: usize>(shift: f32, a: &Matrix<D>, b: &Matrix<D>) ->
             cross[i][j] = sum * scale;
         })
     });
-    let square = shift + (size - 2.0 * linalg::nuclear_norm(cross)? / scale);
-    (square >= least).then_some(square)
+    Some(size - 2.0 * linalg::nuclear_norm(cross)? / scale)
 }
 
 /// `‖A − B‖`.
@@ -164,8 +178,40 @@ fn residual_upper<const D: usize>(a: &Matrix<D>, b: &Matrix<D>, c: &Matrix<D>) -
 
 #[cfg(test)]
 mod tests {
+    use core::array::from_fn;
+
     use super::*;
+    use crate::random::Generator;
     use crate::testing::{assert_close, centred};
+
+    /// The percentage of pairs that take the careful route. The second of each lies `share` of the
+    /// way to another Gaussian like the first, whose variances span up to `decades` powers of ten.
+    fn fallbacks<const D: usize>(decades: f32, share: f32) -> usize {
+        let mut generator = Generator::new(D as u64);
+        let mut draw = || {
+            let turn = from_fn(|_| from_fn(|_| generator.normal()));
+            let axes = linalg::alignment::<D>(&turn, &linalg::identity()).unwrap();
+            let deviations: [f32; D] =
+                from_fn(|_| 0.1f32.powf(0.5 * decades * generator.uniform()));
+            Gaussian::from_factor([0.0; D], axes.map(|row| from_fn(|j| row[j] * deviations[j])))
+        };
+        let falls_back = |_: &usize| {
+            let (p, other) = (draw().unwrap(), draw().unwrap());
+            let q = p.geodesic_to(&other).unwrap().at(share).unwrap();
+            quick_square(0.0, p.factor(), q.factor()).is_none()
+        };
+        (0..500).filter(falls_back).count().div_ceil(5)
+    }
+
+    #[test]
+    fn close_pairs_seldom_fall_back() {
+        for (decades, share, most) in [(2.0, 0.01, 0), (2.0, 0.1, 5), (6.0, 0.01, 40)] {
+            let found = [fallbacks::<3>, fallbacks::<4>, fallbacks::<6>, fallbacks::<8>]
+                .map(|percentage| percentage(decades, share));
+            println!("condition up to 1e{decades}, {share} of the way: {found:?}%");
+            assert!(found.iter().all(|&percentage| percentage <= most));
+        }
+    }
 
     #[test]
     fn equal_covariances_are_no_distance_apart() {

@@ -3,15 +3,18 @@
 //! nalgebra's own decompositions do not serve here: they accept NaN, lose the small eigenvalues of
 //! a matrix in mixed units, and change their bits when `std` is linked.
 
+mod cayley;
 mod cholesky;
 mod clip;
 mod householder;
 mod jacobi;
+mod lyapunov;
 mod nuclear;
 mod procrustes;
 mod scale;
 mod unroll;
 
+pub(crate) use cayley::rotated_square;
 pub(crate) use cholesky::{
     invert_lower, is_symmetric, pivoted_root, semidefinite_factor, solve_lower_transposed,
     well_conditioned_factor,

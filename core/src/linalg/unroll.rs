@@ -44,3 +44,15 @@ macro_rules! unrolled {
     };
 }
 pub(crate) use unrolled;
+
+/// `below_diagonal!(for (i, j) in D { .. })` visits every `j < i < D`, row by row, in the same way.
+macro_rules! below_diagonal {
+    (for ($i:ident, $j:ident) in $d:ident $body:block) => {
+        $crate::linalg::unrolled!(for $i in 0..$d {
+            $crate::linalg::unrolled!(for $j in 0..$d {
+                if $j < $i $body
+            })
+        })
+    };
+}
+pub(super) use below_diagonal;

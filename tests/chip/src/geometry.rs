@@ -32,6 +32,11 @@ pub fn pairs<const D: usize>() -> impl Iterator<Item = (Gaussian<D>, Gaussian<D>
     (0..CASES).map(move |_| (gaussian(&mut generator), gaussian(&mut generator)))
 }
 
+/// The second of each pair is moved to this `share` of the way along the geodesic.
+pub fn close_pairs<const D: usize>(share: f32) -> impl Iterator<Item = (Gaussian<D>, Gaussian<D>)> {
+    pairs().map(move |(p, q)| (p, p.geodesic_to(&q).unwrap().at(share).unwrap()))
+}
+
 /// Our mean count for W2.
 pub fn count_w2<const D: usize>(pairs: impl Iterator<Item = (Gaussian<D>, Gaussian<D>)>) -> u32 {
     let mut calls = Tally::default();

@@ -7,7 +7,7 @@
 #[path = "../geometry.rs"]
 mod geometry;
 
-use geometry::{CLIP_ACTIVE, CLIP_IDLE, count_step, count_w2, pairs, steps};
+use geometry::{CLIP_ACTIVE, CLIP_IDLE, close_pairs, count_step, count_w2, pairs, steps};
 use nalgebra::{ComplexField, SMatrix, SVector};
 use sdecert_chip::{Table, Tally, entry};
 use sdecert_core::gaussian::Gaussian;
@@ -119,6 +119,14 @@ fn compare<const D: usize>(table: &mut Table, nalgebra: &Routes<D>, eigen: &Rout
     table.peer(work, "nalgebra, SVD", peers_w2(nalgebra.by_svd));
     table.peer(work, "Eigen, eigenvalues", peers_w2(eigen.by_eigenvalues));
     table.peer(work, "Eigen, SVD", peers_w2(eigen.by_svd));
+    // Their difference of traces cancels here, so only its cost is compared.
+    let (work, mut calls) = (format_args!("W2 of a close pair, d = {D}"), Tally::default());
+    table.row(work, count_w2(close_pairs::<D>(0.01)), u32::MAX);
+    for (p, q) in close_pairs::<D>(0.01) {
+        let (first, second) = (Moments::of(&p), Moments::of(&q));
+        calls.count(|| (eigen.by_eigenvalues)(&first, &second));
+    }
+    table.peer(work, "Eigen, eigenvalues", calls.mean());
     for (clip, headroom) in [("", CLIP_IDLE), (", clip active", CLIP_ACTIVE)] {
         let work = format_args!("Algorithm 1's step{clip}, d = {D}");
         table.row(work, count_step(steps::<D>(headroom)), u32::MAX);
