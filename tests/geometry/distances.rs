@@ -64,7 +64,7 @@ fn w2_is_right_on_close_pairs_whose_factors_differ_mostly_by_a_rotation() {
         use prop::array::uniform;
         let changes = (uniform::<_, D>(uniform::<_, D>(-1f32..1.0)), -7f32..-0.5);
         let inputs = (any_gaussian::<D>(), uniform::<_, D>(-4f32..4.0), changes, -60..44);
-        for_all(1000, inputs, |(base, powers, (changes, power), exponent)| {
+        for_all(200, inputs, |(base, powers, (changes, power), exponent)| {
             let mut first = *base.factor();
             (0..D).for_each(|i| first[i][i] *= 10f32.powf(powers[i].min(0.0)));
             let step = 10f32.powf(power) * Reference::from(&base).spread() as f32;

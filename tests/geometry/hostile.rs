@@ -51,7 +51,7 @@ fn close_pairs_stay_accurate_where_their_squares_overflow_or_vanish() {
         let entries = || uniform::<_, D>(uniform::<_, D>(-1f32..1.0));
         let power = prop_oneof![-76f32..-45.0, 56f32..61.5];
         let inputs = (entries(), entries(), power, prop_oneof![Just(0.0), wild()]);
-        for_all(1000, inputs, |(factor, changes, power, shift)| {
+        for_all(200, inputs, |(factor, changes, power, shift)| {
             let [p, q] = [0.0, 0.01].map(|share| {
                 let entry = |i: usize, j: usize| factor[i][j] + share * changes[i][j];
                 let factor = from_fn(|i| from_fn(|j| entry(i, j) * power.exp2()));

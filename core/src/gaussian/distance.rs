@@ -205,7 +205,7 @@ mod tests {
 
     #[test]
     fn close_pairs_seldom_fall_back() {
-        for (decades, share, most) in [(2.0, 0.01, 0), (2.0, 0.1, 5), (6.0, 0.01, 40)] {
+        for (decades, share, most) in [(2.0, 0.01, 0), (2.0, 0.1, 2), (6.0, 0.01, 30)] {
             let found = [fallbacks::<3>, fallbacks::<4>, fallbacks::<6>, fallbacks::<8>]
                 .map(|percentage| percentage(decades, share));
             println!("condition up to 1e{decades}, {share} of the way: {found:?}%");
