@@ -162,6 +162,24 @@ impl Layout {
         Self { block, run_length, ..self }
     }
 
+    /// Declares that no drift reads a state or a state's lag. Only the compiler may say so: if it
+    /// were false, a window would see its own answer.
+    #[doc(hidden)]
+    pub const fn with_drifts_of_inputs_only(self) -> Self {
+        Self { reads_states: false, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn drifts_read_states(&self) -> bool {
+        self.reads_states
+    }
+
+    /// Sets the bits that the settings flip in the fingerprint of the blob that this stands for.
+    #[doc(hidden)]
+    pub const fn with_settings_in_fingerprint(self, flipped: u32) -> Self {
+        Self { settings_in_fingerprint: Flipped(flipped), ..self }
+    }
+
     /// The states, in order.
     #[inline]
     pub const fn states(&self) -> &[State] {
