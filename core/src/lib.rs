@@ -42,6 +42,8 @@ pub mod system;
 
 pub mod blob;
 pub mod filter;
+#[doc(hidden)]
+pub mod generated;
 
 pub mod learn;
 pub mod monitor;

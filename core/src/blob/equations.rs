@@ -4,12 +4,12 @@ use core::ops::Range;
 
 use heapless::Vec;
 
-use super::BlobError;
 use super::code::apply;
 use super::cursor::Cursor;
 use super::error::require;
 use super::forecast::settings;
 use super::format::{self, INSTRUCTION_BYTES, REGISTERS, RESULT, operation, prior, source};
+use super::{BlobError, gradient};
 use crate::math::{Scalar, interpolate};
 use crate::model::{Layout, State};
 use crate::system::{
@@ -100,6 +100,11 @@ impl<B: AsRef<[u8]>, const N: usize> Equations<B, N> {
         registers[0]
     }
 
+    fn differentiate(&self, equation: Option<Equation>, at: &Arguments<f32, N>) -> (f32, [f32; N]) {
+        let code = equation.map_or(&[][..], |equation| self.bytes(equation.mean));
+        gradient::run(code, at, |table, x| self.lookup(table, x))
+    }
+
     #[inline(never)]
     fn lookup<S: Scalar>(&self, table: u8, at: S) -> S {
         let bytes = self.part.tables.get(usize::from(table)).map_or(&[][..], |&t| self.bytes(t));
@@ -162,6 +167,18 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
 
     fn noise(&self, sensor: usize, at: &Arguments<f32, N>) -> f32 {
         self.run(self.part.sensors.get(sensor).map(|sensor| sensor.noise), at)
+    }
+
+    fn drift_with_jacobian(&self, at: &Arguments<f32, N>) -> ([f32; N], [[f32; N]; N]) {
+        let (mut drift, mut jacobian) = ([0.0; N], [[0.0; N]; N]);
+        for i in 0..N {
+            (drift[i], jacobian[i]) = self.differentiate(self.state(i), at);
+        }
+        (drift, jacobian)
+    }
+
+    fn reads_with_gradient(&self, sensor: usize, at: &Arguments<f32, N>) -> (f32, [f32; N]) {
+        self.differentiate(self.part.sensors.get(sensor).copied(), at)
     }
 }
 

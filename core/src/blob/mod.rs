@@ -12,6 +12,7 @@ mod error;
 mod forecast;
 #[doc(hidden)]
 pub mod format;
+mod gradient;
 mod shape;
 
 use core::ops::Range;

@@ -1,14 +1,12 @@
 //! The states' mean, and its Runge-Kutta step.
 
-use nalgebra::SVector;
-
-use super::factor::Matrix;
+use super::plan::{Planned, each};
 use super::timeline::Substep;
-use crate::math::{self, Dual, Scalar, TwoFloat};
+use crate::linalg::{add_scaled, dot};
+use crate::math::{self, TwoFloat};
 use crate::stored::stored;
 use crate::system::{Arguments, LIMIT, MAX_INPUTS, MAX_PARAMETERS, System};
 
-pub type Vector<const N: usize> = SVector<f32, N>;
 pub type Inputs = [f32; MAX_INPUTS];
 pub type Parameters = [f32; MAX_PARAMETERS];
 
@@ -24,23 +22,51 @@ impl<const N: usize> Mean<N> {
         Self { states: states.map(TwoFloat::new) }
     }
 
+    #[inline]
     pub fn value(&self) -> [f32; N] {
-        self.states.map(TwoFloat::value)
+        self.parts(TwoFloat::value)
     }
 
     /// What [`value`](Self::value) leaves out.
+    #[inline]
     pub fn rest(&self) -> [f32; N] {
-        self.states.map(TwoFloat::rest)
+        self.parts(TwoFloat::rest)
     }
 
-    pub fn is_in_range(&self) -> bool {
-        self.states.iter().all(|state| state.value().abs() < LIMIT)
-    }
-
-    /// Adds `weight · direction`.
-    pub fn add(&mut self, weight: f32, direction: &[f32; N]) {
+    #[inline(always)]
+    fn parts(&self, part: impl Fn(TwoFloat) -> f32) -> [f32; N] {
+        let mut parts = [0.0; N];
         for i in 0..N {
-            self.states[i] += weight * direction[i];
+            parts[i] = part(self.states[i]);
+        }
+        parts
+    }
+
+    /// The sum of the states' squares.
+    #[inline]
+    pub fn square(&self) -> f32 {
+        dot(&self.value(), &self.value())
+    }
+
+    #[inline]
+    pub fn is_in_range(&self) -> bool {
+        self.square() < LIMIT * LIMIT
+    }
+
+    /// Adds `weight · direction` by Kahan's sum, which errs no more than that product does.
+    #[inline]
+    pub fn add(&mut self, weight: f32, direction: &[f32; N]) {
+        for (TwoFloat { high, low }, direction) in self.states.iter_mut().zip(direction) {
+            let term = *low + weight * direction;
+            let sum = *high + term;
+            (*high, *low) = (sum, term - (sum - *high));
+        }
+    }
+
+    /// Takes off whole turns, and keeps every digit of what is left.
+    pub fn subtract(&mut self, turns: &[f32; N]) {
+        for i in 0..N {
+            self.states[i] += -turns[i];
         }
     }
 
@@ -53,7 +79,7 @@ impl<const N: usize> Mean<N> {
                 turns.get_or_insert([0.0; N])[state] = math::whole_turns(value, wrap);
             }
         }
-        turns.inspect(|turns| self.add(-1.0, turns))
+        turns.inspect(|turns| self.subtract(turns))
     }
 
     /// A reading, on the turn nearest to what its sensor would read here.
@@ -75,44 +101,53 @@ impl<const N: usize> Mean<N> {
 
     /// One classical Runge-Kutta step.
     pub fn advance(&mut self, system: &impl System<N>, parameters: &Parameters, step: &Substep) {
-        self.advance_with(system, parameters, step, |at| system.drift(at).into());
+        self.advance_with(system, parameters, step, |at| (system.drift(at), ()));
     }
 
-    /// The same, with the drift at the second stage taken from `second`.
-    #[inline]
-    pub fn advance_with(
+    /// The same, with the drift at the second stage taken from `second`, whose other result it returns.
+    #[inline(always)]
+    pub fn advance_with<T>(
         &mut self,
         system: &impl System<N>,
         parameters: &Parameters,
         &Substep { seconds, inputs: [ref start, ref middle, ref end] }: &Substep,
-        second: impl FnOnce(&Arguments<f32, N>) -> Vector<N>,
-    ) {
-        let x = Vector::from(self.value());
-        let at =
-            |states: Vector<N>, inputs| Arguments { states: states.into(), inputs, parameters };
-        let k1 = Vector::from(system.drift(&at(x, start)));
-        let k2 = second(&at(x + k1 * (0.5 * seconds), middle));
-        let k3 = Vector::from(system.drift(&at(x + k2 * (0.5 * seconds), middle)));
-        let k4 = Vector::from(system.drift(&at(x + k3 * seconds, end)));
-        self.add(seconds * (1.0 / 6.0), &(k1 + (k2 + k3) * 2.0 + k4).into());
+        second: impl FnOnce(&Arguments<f32, N>) -> ([f32; N], T),
+    ) -> T {
+        let x = self.value();
+        let at = |seconds, slope: &[f32; N], inputs| {
+            let mut states = x;
+            add_scaled(&mut states, seconds, slope);
+            Arguments { states, inputs, parameters }
+        };
+        let mut k1 = system.drift(&Arguments { states: x, inputs: start, parameters });
+        let (k2, other) = second(&at(0.5 * seconds, &k1, middle));
+        let k3 = system.drift(&at(0.5 * seconds, &k2, middle));
+        let k4 = system.drift(&at(seconds, &k3, end));
+        for i in 0..N {
+            k1[i] = k1[i] + (k2[i] + k3[i]) * 2.0 + k4[i];
+        }
+        self.add(seconds * (1.0 / 6.0), &k1);
+        other
     }
 
     /// What a sensor would read here, in two floats, and the gradient `H` of that.
-    pub fn reads(
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    pub fn reads<Y: System<N>>(
         &self,
-        system: &impl System<N>,
+        system: &Y,
         sensor: usize,
         inputs: &Inputs,
         parameters: &Parameters,
     ) -> Expected<N> {
-        let states = Dual::variables(self.value());
-        let reads = system.reads(sensor, &Arguments { states, inputs, parameters });
-        let gradient = reads.gradient();
-        Expected {
-            value: reads.value(),
-            rest: crate::linalg::dot(&gradient, &self.rest()),
-            gradient,
-        }
+        let at = Arguments { states: self.value(), inputs, parameters };
+        // A sum that starts at +0 never ends at −0, whichever zeros it leaves out.
+        let ((value, gradient), mut rest) = (system.reads_with_gradient(sensor, &at), 0.0);
+        each!(Y, i in N {
+            if Y::has(Y::gradient(sensor), i) {
+                rest += gradient[i] * self.states[i].rest();
+            }
+        });
+        Expected { value, rest, gradient }
     }
 }
 
@@ -125,17 +160,8 @@ pub struct Expected<const N: usize> {
 
 impl<const N: usize> Expected<N> {
     /// The reading less what was expected.
+    #[inline]
     pub fn error(&self, reading: f32) -> f32 {
         reading - self.value - self.rest
     }
-}
-
-/// The drift and its Jacobian `A`.
-#[inline(never)]
-pub fn linearise<const N: usize>(
-    system: &impl System<N>,
-    &Arguments { states, inputs, parameters }: &Arguments<f32, N>,
-) -> (Vector<N>, Matrix<N>) {
-    let drift = system.drift(&Arguments { states: Dual::variables(states), inputs, parameters });
-    (drift.map(Dual::value).into(), Matrix::from(drift.map(Dual::gradient)).transpose())
 }

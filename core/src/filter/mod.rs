@@ -1,4 +1,4 @@
-//! Estimates a [`System`]'s hidden states: a square-root extended Kalman filter.
+//! Estimates a [`System`]'s hidden states: an extended Kalman filter on a factored covariance.
 //!
 //! Readings may come at any times and from any of the sensors. A lone outlier is all but ignored,
 //! and a real jump is followed within a few readings.
@@ -47,25 +47,28 @@
 mod estimate;
 mod factor;
 mod mean;
+mod plan;
 mod timeline;
 mod update;
 
 pub(crate) use estimate::{Comparison, Estimate, GATE};
-pub(crate) use factor::{Matrix, condition};
 pub(crate) use mean::{Mean, Parameters};
 pub(crate) use timeline::Substep;
 pub use update::{Innovation, Restart, Update};
 
 use crate::forecast::{Clock, SetupError};
-use crate::linalg;
+use crate::linalg::{self, Matrix};
 use crate::math;
 use crate::model::Reading;
 use crate::stored::{Stored, Visitor};
-use crate::system::{self, Arguments, MAX_PARAMETERS, System};
+use crate::system::{self, Arguments, LIMIT, MAX_PARAMETERS, MAX_SENSORS, System};
+use plan::{Planned, each};
 use timeline::{Elapsed, Leg, Timeline};
 
 /// The most Runge-Kutta steps between two readings.
 const MAX_SUBSTEPS: u8 = 64;
+/// The variance that fixed parameters add: the zero whose addition the compiler drops.
+pub(crate) const NO_DOUBT: f32 = -0.0;
 
 /// The estimate of a system's `N` states, given the readings so far and fixed parameters.
 ///
@@ -141,11 +144,14 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     /// passed over.
     pub fn push(&mut self, reading: &Reading) -> Update {
         let mut update = self.predict(reading, |_, _| {});
-        for (sensor, value) in update.readings(reading, self.system.sensors()) {
-            let comparison = self.compare(sensor, self.unwrapped(sensor, value));
-            self.estimate.correct(sensor, &comparison, 0.0);
-            self.conclude(sensor, &comparison, 0.0, &mut update);
-        }
+        each!(Y, sensor in MAX_SENSORS {
+            let is_taken = sensor < self.system.sensors() && !update.is_waiting();
+            if let Some(value) = reading.sensor(sensor).filter(|_| is_taken) {
+                let comparison = self.compare(sensor, self.unwrapped(sensor, value));
+                self.estimate.correct::<Y>(sensor, &comparison, NO_DOUBT);
+                self.conclude(sensor, &comparison, NO_DOUBT, &mut update);
+            }
+        });
         self.estimate.mean.unwind(&self.system);
         update
     }
@@ -168,7 +174,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
 
     /// The lower triangular `L`, by rows, whose `L Lᵀ` is the covariance of the states.
     pub fn factor(&self) -> [[f32; N]; N] {
-        self.estimate.factor.transpose().into()
+        self.estimate.factor.root()
     }
 
     /// What a sensor would read at the mean, unless its equation is undefined there.
@@ -195,6 +201,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     }
 
     /// Moves on to the time of `reading`. `follow` is shown each substep that is taken.
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub(crate) fn predict(
         &mut self,
         reading: &Reading,
@@ -209,21 +216,20 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
             Elapsed::Unknown => Some(Restart::Gap),
             Elapsed::Negative => Some(Restart::ClockReset),
             Elapsed::Ticks(ticks) => {
-                let (to, between, clock) = (&timeline.inputs, system.inputs(), self.clock);
-                let leg = Leg { from: &from, to, between, clock, ticks };
+                let (to, seconds) = (&timeline.inputs, self.clock.seconds(ticks));
+                let leg = Leg { from: &from, to, between: system.inputs(), seconds };
                 let at = Arguments { states: estimate.mean.value(), inputs: &from, parameters };
-                match substeps(&mean::linearise(system, &at).1, leg.seconds()) {
+                match substeps::<Y, N>(&system.drift_with_jacobian(&at).1, seconds) {
                     Ok(count) => {
                         update.substeps = count;
-                        for step in (0..count).map(|index| leg.substep(index, count)) {
+                        for index in 0..count {
+                            let step = leg.substep(index, count);
                             estimate.predict(system, parameters, &step);
                             follow(system, &step);
                         }
-                        (!estimate.is_in_range()).then_some(Restart::Diverged)
+                        (!estimate.is_in_range::<Y>()).then_some(Restart::Diverged)
                     }
-                    Err(Restart::Stiff) if leg.seconds() > 1.5 * system.period() => {
-                        Some(Restart::Gap)
-                    }
+                    Err(Restart::Stiff) if seconds > 1.5 * system.period() => Some(Restart::Gap),
                     Err(restart) => Some(restart),
                 }
             }
@@ -238,6 +244,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
         estimate.mean.unwrapped(system, (sensor, value), &timeline.inputs, parameters)
     }
 
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub(crate) fn compare(&self, sensor: usize, value: f32) -> Comparison<N> {
         self.estimate.compare(
             &self.system,
@@ -248,6 +255,7 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     }
 
     /// Reports a reading that was taken in, or restarts if it has left no usable estimate.
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub(crate) fn conclude(
         &mut self,
         sensor: usize,
@@ -255,9 +263,11 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
         doubt: f32,
         update: &mut Update,
     ) -> bool {
-        let usable = innovation.is_finite() && variance.is_finite() && self.estimate.is_in_range();
+        // A reading only shrinks the covariance. Zero times what is not finite is NaN.
+        let (variance, square) = (variance + doubt, self.estimate.mean.square());
+        let usable = square + 0.0 * innovation + 0.0 * variance < LIMIT * LIMIT;
         if usable {
-            update.add(sensor, innovation, math::sqrt((variance + doubt).min(f32::MAX)));
+            update.add(sensor, innovation, math::sqrt(variance));
         } else {
             self.restart(Restart::Diverged);
             update.restart = Some(Restart::Diverged);
@@ -277,15 +287,29 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
 }
 
 /// `⌈2ρ · seconds⌉`, where the rate `ρ = maxᵢ Σⱼ √|AᵢⱼAⱼᵢ|` does not depend on the states' units.
-fn substeps<const N: usize>(a: &Matrix<N>, seconds: f32) -> Result<u8, Restart> {
-    let mut work = 0.0f32;
-    for i in 0..N {
-        let rate: f32 = (0..N).map(|j| math::sqrt((a[(i, j)] * a[(j, i)]).abs())).sum();
-        if rate.is_nan() {
-            return Err(Restart::Diverged);
+#[cfg_attr(optimised_for_speed, inline(always))]
+fn substeps<Y: System<N>, const N: usize>(a: &Matrix<N>, seconds: f32) -> Result<u8, Restart> {
+    let (live, mut rates, mut sum) = (&Y::PLAN.jacobian, [-0.0; N], -0.0);
+    each!(Y, i in N {
+        if Y::has(live[i], i) {
+            rates[i] += a[i][i].abs();
         }
-        work = work.max(2.0 * rate * seconds);
+        each!(Y, j in N {
+            if j > i && (Y::has(live[i], j) || Y::has(live[j], i)) {
+                let rate = math::sqrt((a[i][j] * a[j][i]).abs());
+                (rates[i], rates[j]) = (rates[i] + rate, rates[j] + rate);
+            }
+        });
+        sum += rates[i];
+    });
+    if sum * seconds <= 0.5 {
+        return Ok(1);
+    } else if sum.is_nan() {
+        return Err(Restart::Diverged);
     }
+    // Sizes are in the order of their bits.
+    let fastest = rates.iter().fold(0, |fastest, rate| rate.abs().to_bits().max(fastest));
+    let work = 2.0 * f32::from_bits(fastest) * seconds;
     // Up to four times the usual step, Runge-Kutta is still stable.
     if work > 4.0 * f32::from(MAX_SUBSTEPS) {
         return Err(Restart::Stiff);

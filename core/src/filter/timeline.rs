@@ -1,10 +1,9 @@
 //! The time and the inputs between two readings.
 
 use super::mean::Inputs;
-use crate::forecast::Clock;
 use crate::model::Reading;
 use crate::stored::{Stored, stored};
-use crate::system::Between;
+use crate::system::{Between, MAX_INPUTS};
 
 /// What is remembered of the last reading.
 #[derive(Debug, Clone, Copy)]
@@ -49,6 +48,7 @@ impl Timeline {
     }
 
     /// Moves on to `reading`. An input that it lacks keeps its last value.
+    #[inline]
     pub fn arrive(&mut self, reading: &Reading, inputs: usize) -> Elapsed {
         for (index, held) in self.inputs.iter_mut().enumerate().take(inputs) {
             if let Some(value) = reading.input(index) {
@@ -73,26 +73,21 @@ pub struct Leg<'a> {
     pub from: &'a Inputs,
     pub to: &'a Inputs,
     pub between: &'a [Between],
-    pub clock: Clock,
-    pub ticks: u32,
+    pub seconds: f32,
 }
 
 impl Leg<'_> {
-    pub fn seconds(&self) -> f32 {
-        self.clock.seconds(self.ticks)
-    }
-
     /// The `index`-th of `count` equal steps.
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn substep(&self, index: u8, count: u8) -> Substep {
-        let inputs = [0.0, 0.5, 1.0].map(|part| {
-            let (share, mut inputs) = ((f32::from(index) + part) / f32::from(count), *self.from);
-            for ((input, to), between) in inputs.iter_mut().zip(self.to).zip(self.between) {
-                if *between == Between::Linear {
-                    *input += share * (to - *input);
-                }
+        let (index, count, mut inputs) = (f32::from(index), f32::from(count), [*self.from; 3]);
+        for (i, between) in self.between.iter().enumerate().take(MAX_INPUTS) {
+            if *between == Between::Linear {
+                let rise = (self.to[i] - self.from[i]) / count;
+                inputs[0][i] += index * rise;
+                (inputs[1][i], inputs[2][i]) = (inputs[0][i] + 0.5 * rise, inputs[0][i] + rise);
             }
-            inputs
-        });
-        Substep { seconds: self.seconds() / f32::from(count), inputs }
+        }
+        Substep { seconds: self.seconds / count, inputs }
     }
 }

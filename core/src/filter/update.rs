@@ -15,7 +15,7 @@ pub enum Restart {
     Gap,
     /// An ordinary step was longer than 128 of the drift's fastest time constants.
     Stiff,
-    /// An equation was undefined, or a mean or a deviation passed 10¹⁵.
+    /// An equation was undefined, or the means and deviations together passed 10¹⁵.
     Diverged,
 }
 
@@ -44,6 +44,7 @@ pub struct Update {
 
 impl Update {
     /// Whether the reading was passed over, since an input has never had a value.
+    #[inline]
     pub fn is_waiting(&self) -> bool {
         self.waiting
     }
@@ -63,6 +64,7 @@ impl Update {
         *self.innovations.get(sensor)?
     }
 
+    #[inline]
     pub(crate) const fn new(waiting: bool, restart: Option<Restart>) -> Self {
         Self { waiting, restart, substeps: 0, innovations: [None; MAX_SENSORS] }
     }
@@ -77,6 +79,7 @@ impl Update {
         (0..sensors).filter_map(|sensor| Some((sensor, reading.sensor(sensor)?)))
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, sensor: usize, value: f32, deviation: f32) {
         self.innovations[sensor % MAX_SENSORS] = Some(Innovation { value, deviation });
     }

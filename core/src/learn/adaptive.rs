@@ -147,9 +147,12 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         let learns = filter.system.learns() && counts.all > 0 && share < WILD;
         let doubt = if learns { share * centre.variance } else { 0.0 };
 
-        let gain = filter.estimate.correct(sensor, &centre, doubt);
+        let gain = filter.estimate.correct::<Y>(sensor, &centre, doubt);
         twins.correct(filter, sensed, (&gain, doubt), &slopes, *counts);
-        if learns && innovation * innovation < WILD * (1.0 + share) && twins.are_in_range(*counts) {
+        if learns
+            && innovation * innovation < WILD * (1.0 + share)
+            && twins.are_in_range::<Y>(*counts)
+        {
             let evidence =
                 Evidence { innovation, spread, log_variance_slopes: slopes.log_variance };
             twins.shift(&mut filter.estimate.mean, &posterior.learn(&evidence, *counts), *counts);
@@ -161,7 +164,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
 
     /// The centre and its twins restart together.
     fn follow_restart(&mut self, mut restarted: bool, update: &mut Update) {
-        if !restarted && !self.twins.are_in_range(self.counts) {
+        if !restarted && !self.twins.are_in_range::<Y>(self.counts) {
             self.filter.restart(Restart::Diverged);
             (update.restart, restarted) = (Some(Restart::Diverged), true);
         }

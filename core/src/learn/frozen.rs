@@ -3,7 +3,7 @@
 //! The learner follows a fault, mostly by raising its noise levels until the hidden states absorb
 //! it. Even its linearised rows then look healthy.
 
-use crate::filter::{Estimate, Filter, Mean, Parameters, Substep, Update};
+use crate::filter::{Estimate, Filter, Mean, NO_DOUBT, Parameters, Substep, Update};
 use crate::math::nearest;
 use crate::model::Reading;
 use crate::stored::stored;
@@ -26,15 +26,16 @@ impl<const N: usize> Frozen<N> {
         Self { parameters, estimate: learner.estimate, forecast }
     }
 
+    #[inline(never)]
     pub fn predict(&mut self, system: &impl System<N>, step: &Substep) {
         self.estimate.predict(system, &self.parameters, step);
         self.forecast.advance(system, &self.parameters, step);
     }
 
     /// Takes in the reading that the learner just has. It restarts from the learner's states.
-    pub fn correct(
+    pub fn correct<Y: System<N>>(
         &mut self,
-        learner: &Filter<impl System<N>, N>,
+        learner: &Filter<Y, N>,
         reading: &Reading,
         update: &Update,
     ) {
@@ -45,10 +46,10 @@ impl<const N: usize> Frozen<N> {
             let sensed = (sensed.0, value);
             let compared =
                 self.estimate.compare(system, sensed, &timeline.inputs, &self.parameters);
-            self.estimate.correct(sensed.0, &compared, 0.0);
+            self.estimate.correct::<Y>(sensed.0, &compared, NO_DOUBT);
         }
         self.estimate.mean.unwind(system);
-        if update.restart().is_some() || !self.estimate.is_in_range() {
+        if update.restart().is_some() || !self.estimate.is_in_range::<Y>() {
             self.estimate = *estimate;
         }
     }

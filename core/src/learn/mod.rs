@@ -1,6 +1,7 @@
 //! Learns a [`System`](crate::system::System)'s parameters on the device, in one pass.
 
 mod adaptive;
+mod carlson;
 mod frozen;
 mod posterior;
 mod twins;

@@ -3,8 +3,9 @@
 //! The first step alone would be the joint Kalman filter, which grows sure of itself while the
 //! guesses are still wrong, and then crawls. Annealing prevents that.
 
-use crate::filter::{GATE, Matrix, Parameters, condition};
-use crate::linalg::{self, dot};
+use super::carlson::condition;
+use crate::filter::{GATE, Parameters};
+use crate::linalg::{self, Matrix, dot};
 use crate::math::{self, TwoFloat};
 use crate::stored::stored;
 use crate::system::MAX_PARAMETERS;
@@ -23,7 +24,7 @@ const YOUNG: u32 = 200;
 #[derive(Debug, Clone)]
 pub struct Posterior {
     mean: [TwoFloat; MAX_PARAMETERS],
-    /// `C`, lower triangular.
+    /// `C`, lower triangular, by columns.
     factor: Matrix<MAX_PARAMETERS>,
     age: u32,
     /// The coordinate that is annealed next.
@@ -54,8 +55,15 @@ impl Posterior {
     /// Goes back to the prior.
     pub fn clear(&mut self) {
         self.mean.fill(TwoFloat::ZERO);
-        self.factor.fill_with_identity();
+        self.forget();
         (self.age, self.turn, self.awake) = (0, 0, 0);
+    }
+
+    fn forget(&mut self) {
+        for (j, column) in self.factor.iter_mut().enumerate() {
+            column.fill(0.0);
+            column[j] = 1.0;
+        }
     }
 
     pub fn mean(&self) -> Parameters {
@@ -72,7 +80,7 @@ impl Posterior {
         let (count, mut spread) = (count.min(MAX_PARAMETERS), [0.0; MAX_PARAMETERS]);
         for j in 0..count {
             for i in j..count {
-                spread[j] += self.factor[(i, j)] * slopes[i];
+                spread[j] += self.factor[j][i] * slopes[i];
             }
         }
         spread
@@ -84,7 +92,7 @@ impl Posterior {
         let mut step = self.condition_on(evidence, counts.all.min(MAX_PARAMETERS));
         self.anneal(&mut step, counts);
         if !linalg::all_finite(&step) {
-            self.factor.fill_with_identity();
+            self.forget();
             return [0.0; MAX_PARAMETERS];
         }
         let scale = TRUST / largest(&step).max(TRUST);
@@ -104,7 +112,7 @@ impl Posterior {
         let discount = (square / (GATE * GATE)).max(1.0);
         let mut pull = 0.0f32;
         for i in 0..count {
-            pull = pull.max((0..=i).map(|j| self.factor[(i, j)] * spread[j]).sum::<f32>().abs());
+            pull = pull.max((0..=i).map(|j| self.factor[j][i] * spread[j]).sum::<f32>().abs());
         }
         // The second bound shortens the step to the trust region, and weakens the update with it.
         let noise = (1.0 + CAUTION * doubt + (1.0 + doubt) * (discount - 1.0))
@@ -127,7 +135,7 @@ impl Posterior {
         let first = if self.age >= SETTLED { physical } else { 0 };
         let fade = 2.0 / (200.0 + self.age as f32);
         for i in first..count {
-            (0..=i).for_each(|j| self.factor[(i, j)] *= 1.0 + 0.5 * fade);
+            (0..=i).for_each(|j| self.factor[j][i] *= 1.0 + 0.5 * fade);
         }
         if (first..physical).contains(&turn) {
             let youth = 100.0 / (100.0 + self.age as f32);
@@ -149,19 +157,19 @@ impl Posterior {
         let mut column = [0.0; MAX_PARAMETERS];
         column[index % MAX_PARAMETERS] = math::sqrt(variance);
         for k in index..count.min(MAX_PARAMETERS) {
-            let (pivot, entry) = (self.factor[(k, k)], column[k]);
+            let (pivot, entry) = (self.factor[k][k], column[k]);
             let norm = math::sqrt(pivot * pivot + entry * entry);
             let (cos, sin) = if norm > 0.0 { (pivot / norm, entry / norm) } else { (1.0, 0.0) };
             for i in k..count.min(MAX_PARAMETERS) {
-                let old = self.factor[(i, k)];
-                self.factor[(i, k)] = cos * old + sin * column[i];
+                let old = self.factor[k][i];
+                self.factor[k][i] = cos * old + sin * column[i];
                 column[i] = cos * column[i] - sin * old;
             }
         }
     }
 
     fn row(&self, index: usize) -> Parameters {
-        self.factor.data.0.each_ref().map(|column| column[index % MAX_PARAMETERS])
+        self.factor.each_ref().map(|column| column[index % MAX_PARAMETERS])
     }
 }
 

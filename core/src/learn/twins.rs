@@ -46,9 +46,9 @@ impl<const N: usize> Twins<N> {
         self.estimates.fill(*centre);
     }
 
-    pub fn are_in_range(&self, Counts { physical, all }: Counts) -> bool {
+    pub fn are_in_range<Y: System<N>>(&self, Counts { physical, all }: Counts) -> bool {
         self.means.iter().take(physical).all(Mean::is_in_range)
-            && self.estimates.iter().zip(physical..all).all(|(twin, _)| twin.is_in_range())
+            && self.estimates.iter().zip(physical..all).all(|(twin, _)| twin.is_in_range::<Y>())
     }
 
     pub fn predict(
@@ -93,9 +93,9 @@ impl<const N: usize> Twins<N> {
     }
 
     /// Takes a reading in, as the centre has with `gain`.
-    pub fn correct(
+    pub fn correct<Y: System<N>>(
         &mut self,
-        Filter { system, parameters, timeline, .. }: &Filter<impl System<N>, N>,
+        Filter { system, parameters, timeline, .. }: &Filter<Y, N>,
         reading: (usize, f32),
         (gain, doubt): (&[f32; N], f32),
         slopes: &Slopes,
@@ -110,7 +110,7 @@ impl<const N: usize> Twins<N> {
             // Worked out again, since keeping ten of them would take more stack than this takes time.
             let own = own(parameters, &self.nudged, index);
             let comparison = estimate.compare(system, reading, &timeline.inputs, &own);
-            estimate.correct(reading.0, &comparison, doubt);
+            estimate.correct::<Y>(reading.0, &comparison, doubt);
         }
     }
 
@@ -134,7 +134,7 @@ impl<const N: usize> Twins<N> {
 
     /// Takes off the whole turns that the centre has lost.
     pub fn unwind(&mut self, turns: &[f32; N], Counts { physical, all }: Counts) {
-        self.all_means(physical, all).for_each(|mean| mean.add(-1.0, turns));
+        self.all_means(physical, all).for_each(|mean| mean.subtract(turns));
     }
 
     fn all_means(&mut self, physical: usize, all: usize) -> impl Iterator<Item = &mut Mean<N>> {

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use crate::math;
+use crate::math::{self, slope};
 
 mod sealed {
     pub trait Sealed {}
@@ -50,7 +50,7 @@ pub trait Scalar:
     /// The square root, whose slope at 0 is taken as 0.
     fn sqrt(self) -> Self {
         let root = math::sqrt(self.value());
-        self.chain(root, || if root > 0.0 { 0.5 / root } else { 0.0 })
+        self.chain(root, || slope::of_sqrt(root))
     }
 
     /// `eˣ`.
@@ -82,7 +82,7 @@ pub trait Scalar:
 
     /// The size.
     fn abs(self) -> Self {
-        self.chain(f32::abs(self.value()), || if self.value() < 0.0 { -1.0 } else { 1.0 })
+        self.chain(f32::abs(self.value()), || slope::of_abs(self.value()))
     }
 
     /// −1, 0 or 1.
@@ -96,12 +96,12 @@ pub trait Scalar:
 
     /// The smaller of two; `other` if they are equal.
     fn min(self, other: Self) -> Self {
-        if self.value() < other.value() || self.value().is_nan() { self } else { other }
+        slope::of_min(self.value(), other.value(), self, other)
     }
 
     /// The larger of two; `other` if they are equal.
     fn max(self, other: Self) -> Self {
-        if self.value() > other.value() || self.value().is_nan() { self } else { other }
+        slope::of_max(self.value(), other.value(), self, other)
     }
 
     /// Interpolates linearly between `points`, each `[x, y]` with x rising, and continues the end
@@ -171,6 +171,19 @@ impl<const N: usize> Dual<N> {
     }
 }
 
+impl Dual<1> {
+    #[inline]
+    pub(crate) fn variable(value: f32) -> Self {
+        Self { value, gradient: [1.0] }
+    }
+
+    /// The number and its slope.
+    #[inline]
+    pub(crate) fn parts(self) -> (f32, f32) {
+        (self.value, self.gradient[0])
+    }
+}
+
 impl<const N: usize> Scalar for Dual<N> {
     #[inline]
     fn value(self) -> f32 {
@@ -186,8 +199,7 @@ impl<const N: usize> Scalar for Dual<N> {
     fn pow(self, exponent: Self) -> Self {
         let (x, y) = (self.value, exponent.value);
         let value = Scalar::pow(x, y);
-        let by_base = if x == 0.0 { f32::from(y == 1.0) } else { y * value / x };
-        let by_exponent = if x == 0.0 { 0.0 } else { value * math::ln(x) };
+        let (by_base, by_exponent) = (slope::by_base(x, y, value), slope::by_exponent(x, value));
         // A negative base has no logarithm, and needs none while its exponent is constant.
         self.join(exponent, value, |dx, dy| {
             by_base * dx + if dy == 0.0 { 0.0 } else { by_exponent * dy }

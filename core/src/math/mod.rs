@@ -15,6 +15,7 @@ mod interval;
 #[cfg(feature = "micromath")]
 mod rough;
 mod scalar;
+pub(crate) mod slope;
 mod trig;
 mod two_float;
 mod wrap;

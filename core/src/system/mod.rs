@@ -8,12 +8,14 @@
 //! [`Filter`](crate::filter::Filter) then estimates its states. Time is in seconds.
 
 mod parameter;
+pub(crate) mod sparsity;
 
 pub use parameter::Parameter;
 
-use crate::math::Scalar;
+use crate::math::{Dual, Scalar};
 use crate::model::Layout;
 pub use crate::model::MAX_INPUTS;
+use sparsity::Sparsity;
 
 /// The most states that a system may have.
 pub const MAX_STATES: usize = 6;
@@ -22,7 +24,7 @@ pub const MAX_SENSORS: usize = 4;
 /// The most parameters that a system may have, besides its noise levels.
 pub const MAX_PHYSICAL: usize = 12;
 /// The most noise levels: one for each state's diffusion and each sensor's noise.
-pub const MAX_NOISE_LEVELS: usize = MAX_STATES + MAX_SENSORS;
+pub(crate) const MAX_NOISE_LEVELS: usize = MAX_STATES + MAX_SENSORS;
 /// The most parameters that a system may have, with its noise levels.
 pub const MAX_PARAMETERS: usize = 16;
 /// A mean or a deviation of this size has diverged. Sums of its squares still fit an f32.
@@ -83,6 +85,24 @@ pub trait System<const N: usize> {
 
     /// `s`: the standard deviation of one reading of a sensor. It should be above 0.
     fn noise(&self, sensor: usize, at: &Arguments<f32, N>) -> f32;
+
+    /// Generated code sets it, and the filter is then written out for this system alone.
+    #[doc(hidden)]
+    const SPARSITY: Option<Sparsity<N>> = None;
+
+    /// The drift, and its Jacobian by rows.
+    #[doc(hidden)]
+    fn drift_with_jacobian(&self, at: &Arguments<f32, N>) -> ([f32; N], [[f32; N]; N]) {
+        let drift = self.drift(&at.variables());
+        (drift.map(Dual::value), drift.map(Dual::gradient))
+    }
+
+    /// What a sensor reads, and the gradient of that.
+    #[doc(hidden)]
+    fn reads_with_gradient(&self, sensor: usize, at: &Arguments<f32, N>) -> (f32, [f32; N]) {
+        let reads = self.reads(sensor, &at.variables());
+        (reads.value(), reads.gradient())
+    }
 }
 
 /// A system whose forecasts a [`Monitor`](crate::monitor::Monitor::filtering) can certify and watch.
@@ -147,6 +167,13 @@ impl<S: Scalar, const N: usize> Arguments<'_, S, N> {
     #[inline]
     pub fn parameters<const K: usize>(&self) -> [S; K] {
         lifted(self.parameters)
+    }
+}
+
+impl<'a, const N: usize> Arguments<'a, f32, N> {
+    fn variables(&self) -> Arguments<'a, Dual<N>, N> {
+        let Self { states, inputs, parameters } = *self;
+        Arguments { states: Dual::variables(states), inputs, parameters }
     }
 }
 
