@@ -3,13 +3,15 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli`, `device-log` (default) | the command, and its flag `--device-log` |
-//! | `compiler` | the model compiler without the command, for a build script |
+//! | `compiler` | `compiler`, which turns a model file into Rust from a build script |
 //! | `proptest` | `strategies`, which draw Gaussians for your own property tests |
 
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 // The command is the only user of much that a model file says.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "compiler")]
+pub mod compiler;
 pub mod reference;
 #[cfg(feature = "proptest")]
 pub mod strategies;

@@ -4,6 +4,7 @@ mod blob;
 mod drifts;
 mod export;
 mod files;
+mod generated;
 mod mistakes;
 mod settings;
 

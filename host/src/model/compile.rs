@@ -7,7 +7,7 @@ use super::emit::blob::{Part, seal};
 use super::expr::{Expr, Kind, Signal};
 use super::linear::{self, LinearDrift};
 use super::simplify::{Scope, simplify};
-use super::tree::Node;
+use super::tree::{Node, Tree};
 use super::{Equations, ForecastSettings, Model, ReconstructSettings, State};
 use crate::failure::{Failure, Result};
 
@@ -109,7 +109,7 @@ impl Model {
         }
 
         let mut part = Part::forecast(self, settings);
-        let (mut drifts, scope) = (Vec::new(), Scope { model: self, parameters: Vec::new() });
+        let mut drifts = Vec::new();
         for state in &self.states {
             let drift = linear::split(&state.drift, self).map_err(|error| self.or_filter(error))?;
             let count = drift.parameters.len();
@@ -118,13 +118,19 @@ impl Model {
                     format!("this drift has {count} parameters; the most is {MAX_PARAMETERS}");
                 return Err(Diagnostic::at(state.drift.span, message, "move some to [constants]"));
             }
-            let features = drift.features.iter().map(|feature| simplify(feature, &scope));
-            let features = features.collect::<Checked<Vec<_>>>()?;
-            part.add_forecast_state(state, &features, &simplify(&drift.offset, &scope)?)?;
+            let (features, offset) = self.simplified(&drift)?;
+            part.add_forecast_state(state, &features, &offset)?;
             drifts.push(drift);
         }
         part.add_wraps(&self.states);
         Ok((part, drifts))
+    }
+
+    /// The features and the offset of a regression's drift.
+    pub(super) fn simplified(&self, drift: &LinearDrift) -> Checked<(Vec<Tree>, Tree)> {
+        let scope = Scope { model: self, parameters: Vec::new() };
+        let features = drift.features.iter().map(|feature| simplify(feature, &scope));
+        Ok((features.collect::<Checked<_>>()?, simplify(&drift.offset, &scope)?))
     }
 
     fn reconstruction_part(&self) -> Checked<Part> {

@@ -5,7 +5,7 @@ use super::emit::blob::{Part, seal};
 use super::expr::{Expr, Operator};
 use super::simplify::{Scope, simplify};
 use super::tree::{Node, Source, Tree};
-use super::{Initial, Model, Prior, System};
+use super::{ForecastSettings, Initial, Model, Prior, System};
 use crate::failure::Result;
 
 /// A system in the device's terms: each state, input and sensor less its origin.
@@ -31,6 +31,11 @@ impl Model {
     /// `job` names what needs them, for a file that has no `[filter]`.
     pub fn equations(&self, job: &str) -> Result<Equations<'_>> {
         self.explained(|| Equations::new(self, job))
+    }
+
+    /// A filter model has no audit, and needs no `[forecast]`.
+    pub(super) fn filter_settings(&self) -> ForecastSettings {
+        ForecastSettings { audit: 0, ..self.forecast.unwrap_or(ForecastSettings::new(1)) }
     }
 }
 

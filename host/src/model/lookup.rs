@@ -9,6 +9,7 @@ use super::table::{self, Entry};
 pub struct Lookup {
     /// Its place among the file's tables.
     pub index: usize,
+    pub name: String,
     /// At least two, each `[x, y]`, with x rising.
     pub points: Vec<[f64; 2]>,
 }
@@ -38,7 +39,7 @@ impl Lookup {
             }
         }
         let points = xs.iter().zip(&ys).map(|(x, y)| Ok([x.single()?, y.single()?]));
-        Ok(Self { index, points: points.collect::<Checked<_>>()? })
+        Ok(Self { index, name: entry.key.to_owned(), points: points.collect::<Checked<_>>()? })
     }
 
     /// Interpolates linearly, and continues the end slopes.

@@ -1,4 +1,4 @@
-//! `sdecert export`: a model as a blob, a C array or a Rust constant.
+//! `sdecert export`: a model as a blob, a C array, a Rust constant or Rust code.
 
 mod listing;
 
@@ -30,16 +30,18 @@ enum Format {
     C,
     /// A Rust module with the bytes and the index of each name
     Rust,
+    /// A Rust module with the equations as code, which is faster and needs no blob
+    RustModel,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     output::keep_apart([&args.model], &args.out)?;
     let model = model::load(&args.model)?;
-    let blob = model.compile_all()?;
     let bytes = match args.format {
-        Format::Blob => blob,
-        Format::C => Listing::new(&model, &blob)?.in_c().into_bytes(),
-        Format::Rust => Listing::new(&model, &blob)?.in_rust().into_bytes(),
+        Format::Blob => model.compile_all()?,
+        Format::C => Listing::new(&model, &model.compile_all()?)?.in_c().into_bytes(),
+        Format::Rust => Listing::new(&model, &model.compile_all()?)?.in_rust().into_bytes(),
+        Format::RustModel => model.to_rust()?.into_bytes(),
     };
     match args.out {
         Some(path) => output::write(&path, bytes)?,

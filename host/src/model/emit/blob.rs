@@ -103,8 +103,7 @@ impl Part {
         for (equation, sensor) in sensors.iter().zip(&system.sensors) {
             part.equation(equation, sensor.wrap)?;
         }
-        let settings = model.forecast.unwrap_or(ForecastSettings::new(1));
-        part.settings(model, &ForecastSettings { audit: 0, ..settings });
+        part.settings(model, &model.filter_settings());
         for sensor in &system.sensors {
             part.numbers([model.forecast.and(sensor.tolerance).map_or(0.0, round_down)]);
         }

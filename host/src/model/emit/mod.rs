@@ -2,3 +2,5 @@
 
 pub mod blob;
 mod code;
+pub mod constants;
+pub mod rust;
