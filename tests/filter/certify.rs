@@ -24,10 +24,12 @@ fn the_motor_is_learned_on_half_of_its_log_and_certified_on_the_rest() {
     let (folder, model, log) =
         files(&(MOTOR.guessed_wrong(1) + "reservoir = 128\n"), &MOTOR.log(1, 8000));
     let report = folder.path().join("report.html");
-    let (text, warnings) =
-        exits(0, &mut sdecert!("certify", &model, &log, "--seed", "1", "--report", &report));
+    let (text, warnings) = exits(
+        0,
+        &mut sdecert!("certify", &model, &log, "--seed", "1", "--report", &report, "--verbose"),
+    );
     let said =
-        ["an exact count", "linearised about the running estimate", "the full model", "winding = "];
+        ["an exact count", "linearised about the running estimate", "the full model", "winding"];
     assert_mentions(&text, &said);
     assert_mentions(&std::fs::read_to_string(report).unwrap(), &said);
     assert!(!warnings.contains("sdecert fit"), "{warnings}");
@@ -65,7 +67,10 @@ fn the_motor_is_learned_on_half_of_its_log_and_certified_on_the_rest() {
         assert_mentions(&verified(&forged).join(" "), &[objection]);
     }
     let (_folder, _, path) = files("", &result.to_string());
-    assert_mentions(&exits(0, &mut sdecert!("verify", path)).0, &["counts", "on trust"]);
+    assert_mentions(
+        &exits(0, &mut sdecert!("verify", path, "--verbose")).0,
+        &["counts", "on trust"],
+    );
 }
 
 #[test]

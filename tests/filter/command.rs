@@ -15,7 +15,7 @@ fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 #[test]
 fn the_hidden_winding_is_estimated_as_well_as_its_deviation_says() {
     let (_folder, model, log) = files(&MOTOR.model(), &MOTOR.log(1, 4000));
-    let (csv, summary) = exits(0, &mut sdecert!("filter", &model, &log));
+    let (csv, summary) = exits(0, &mut sdecert!("filter", &model, &log, "--verbose"));
     let (means, deviations) = (column(&csv, "winding"), column(&csv, "winding_sd"));
     let errors: Vec<_> =
         MOTOR.rows(1).zip(&means).map(|(row, mean)| row.states[0] - mean).collect();
@@ -165,7 +165,7 @@ fn each_page_draws_the_readings_the_hidden_states_and_the_innovations() {
     let page = folder.path().join("page.html");
     for (mut command, own) in [
         (sdecert!("fit", &model, &log), "95% interval"),
-        (sdecert!("filter", &model, &log), "Parameters, held fixed"),
+        (sdecert!("filter", &model, &log), "held fixed at"),
         (sdecert!("simulate", &model, "--inputs", &log), "housing less the free run"),
     ] {
         exits(0, command.arg("--report").arg(&page));

@@ -63,7 +63,7 @@ fn the_text_gives_units_and_says_what_is_doubtful() {
         .replace("/R_outer", "/(R_outer*twist)")
         .replace("[parameters]", "[parameters]\ntwist = { guess = 1 }");
     let (_folder, model, log) = files(&model, &MOTOR.log(1, 1000));
-    let (text, _) = exits(0, &mut sdecert!("fit", model, log));
+    let (text, _) = exits(0, &mut sdecert!("fit", model, log, "--verbose"));
     let innovations = "The innovations of housing look white, and are of the right size";
     assert_mentions(
         &text,

@@ -190,7 +190,7 @@ fn a_log_that_speeds_up_is_still_forecast_a_whole_horizon_ahead() {
     assert_eq!(state["windows"], 1000 / 5 + 900 / 45);
     let (text, warnings) = case.text(0, "certify");
     assert!(
-        text.contains("x 4.5 s to 5 s ahead") && !warnings.contains("lost"),
+        text.contains("forecasts 4.5 s to 5 s ahead") && !warnings.contains("lost"),
         "{text}{warnings}"
     );
     assert!(case.text(0, "suggest").0.contains("4.5 s to 5 s"));
@@ -202,7 +202,7 @@ fn a_record_written_twice_does_not_shorten_a_window() {
     let case = Case::new(&model("a*u", 0.05, 4), walk(twice, 0.0, 0.02, 0.01));
     let state = case.certified();
     assert_eq!((&state["windows"], &state["span"]["shortest"]), (&json!(100), &json!(4.0)));
-    assert!(case.text(0, "certify").0.contains("x 4 s ahead"));
+    assert!(case.text(0, "certify").0.contains("forecasts 4 s ahead"));
 }
 
 #[test]
@@ -229,7 +229,7 @@ fn firmware_is_told_the_spans_of_each_certificate_even_after_a_restore() {
 fn the_claim_holds_with_the_parameters_as_printed() {
     let case = Case::new(&model("a*u", 0.002, 5), walk(seconds(3000), 0.0, 1.003_456, 0.0003));
     let (text, state) = (case.text(0, "certify").0, case.certified());
-    let printed = text.split_once("a = ").unwrap().1.split_once(". ").unwrap().0;
+    let printed = text.split_once("fitted a ").unwrap().1.split_once(' ').unwrap().0;
     let errors = case.errors(5, |u, _| printed.parse::<f64>().unwrap() * u);
     let claimed = number(&state["hit_rate_at_least"]);
     assert!(claimed > 0.95 && claimed <= share(&errors, 0.002 + number(&state["rounding"])));
@@ -267,7 +267,9 @@ fn a_capped_error_is_called_so_and_the_uncapped_one_is_beside_it() {
     assert_near(&state["replay"]["persistence_rms_error"], rms(&case.errors(1, |_, _| 0.0)), 1e-9);
     let (text, warnings) = case.text(0, "certify");
     assert!(
-        text.contains("uncapped RMS error of 2.89") && !text.contains("mean error of"),
+        text.contains("RMS error 2.89")
+            && text.contains("mean capped error ≤")
+            && !text.contains("mean error of"),
         "{text}"
     );
     assert!(

@@ -222,7 +222,19 @@ fn the_demo_certifies_its_plant_and_catches_the_fault() {
         let state = &result["states"][0];
         assert_eq!(result["kind"], "demo");
         assert!(number(&state["hit_rate_at_least"]) > 0.9 && state["replay"]["skill"] == true);
-        assert_near(&state["parameters"]["heat"], 0.008, 0.0004);
-        assert_near(&state["alarms"][0]["row"], 23_200.0, 200.0);
+        assert_near(&state["parameters"]["heat"], 0.2, 0.01);
+        assert_near(&state["alarms"][0]["row"], 1850.0, 50.0);
     }
+}
+
+#[test]
+fn the_demo_goes_the_usual_way_with_the_readmes_model() {
+    let text = exits(0, &mut sdecert!("demo", "--seed", "1")).0;
+    let steps = text.lines().filter_map(|line| line.strip_prefix("== ")?.split(' ').nth(1));
+    assert!(steps.eq(["init", "fit", "certify", "monitor", "export"]), "{text}");
+    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    let [own, readmes] = ["host/src/commands/demo", "models"].map(|folder| {
+        std::fs::read(sdecert_tests::root().join(folder).join("heater.toml")).unwrap()
+    });
+    assert_eq!(own, readmes);
 }

@@ -17,6 +17,7 @@ mod messages;
 mod outlook;
 mod outputs;
 mod plant;
+mod printed;
 mod refusals;
 mod saved;
 mod scratch;

@@ -130,7 +130,7 @@ fn a_glitch_does_not_throw_the_tracker() {
 fn the_limits_are_printed_and_one_too_wide_for_use_is_said_to_be() {
     let scratch = Scratch::new();
     let (model, log) = scratch.heater(2000);
-    let text = exits(0, &mut sdecert!("certify", model, log, "--seed=1")).0;
+    let text = exits(0, &mut sdecert!("certify", model, log, "--seed=1", "--verbose")).0;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(text.contains("flat_line after 20 identical readings"), "{text}");
 

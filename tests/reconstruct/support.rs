@@ -205,6 +205,7 @@ pub fn columns(text: &str) -> Vec<Vec<f64>> {
 
 #[track_caller]
 pub fn assert_says(text: &str, phrases: &[&str]) {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in phrases {
         assert!(text.contains(phrase), "no {phrase:?} in:\n{text}");
     }

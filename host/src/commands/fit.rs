@@ -48,12 +48,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     let mut record = Record::new(&equations, output.has_page());
     let findings = fit::fit(&equations, &experiments, args.seed, &mut record)?;
-    let estimates = findings.parameters.0.iter().map(|(_, estimate)| estimate.for_file());
+    let estimates = findings.for_file();
     fitted.map_or(Ok(()), |file| file.finish(model.with_estimates(estimates)?.as_bytes()))?;
     output.show(
         &findings,
         &findings.warnings,
-        || fit::text(&findings),
+        |answer| fit::answer(&findings, answer),
         || fit::page(&findings, &record),
     )?;
     Ok(Outcome::Done)

@@ -78,7 +78,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     for alarm in acknowledge {
         watch.session.alarms(Some(alarm))?;
     }
-    let findings = watch.run(injector, stop.map(|stop| Endless { stop, patience }))?;
+    let issued = watch.issued()?;
+    let findings = watch.run(issued, injector, stop.map(|stop| Endless { stop, patience }))?;
     files.save(|| watch.session.save(common.without_sample))?;
     watch.show(&findings)?;
     let horizon = model.forecast.map_or(0, |settings| settings.horizon);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::options::JobOptions;
 use crate::failure::{Outcome, Result};
-use crate::jobs::reconstruct::{Cutter, Family, Instants, Pictures, Session, Setup, Table, text};
+use crate::jobs::reconstruct::{Cutter, Family, Instants, Pictures, Session, Setup, Table, answer};
 use crate::log::Reader;
 use crate::model;
 
@@ -65,6 +65,6 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     table.map(Table::commit).transpose()?;
     let page = || pictures.page(&setup, &findings, cutter.reader.calendar());
-    output.show(&findings, &findings.run.warnings, || text(&setup, &findings), page)?;
+    output.show(&findings, &findings.run.warnings, |it| answer(&setup, &findings, it), page)?;
     Ok(Outcome::Done)
 }

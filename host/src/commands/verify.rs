@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::failure::{Failure, Outcome, Result};
 use crate::jobs::{monitor, reconstruct};
-use crate::output::{self, console};
+use crate::output::{self, Answer, console};
 use crate::text;
 
 /// A model file is the longest text in a result, and is far shorter even with every byte escaped.
@@ -32,6 +32,9 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// List all that cannot be checked
+    #[arg(long)]
+    verbose: bool,
 }
 
 /// What results have in common. The first release wrote no `kind`.
@@ -64,19 +67,28 @@ pub fn run(args: Args) -> Result<Outcome> {
     })?;
     if args.json {
         output::say_json("verify", &verdict)?;
-    } else if verdict.verified {
-        console::say(format!(
-            "Verified: recomputed in f64, every certified figure follows from the evidence.\n\
-             A result is not signed, and this cannot check:\n  {}",
-            CANNOT_CHECK.join("\n  ")
-        ))?;
     } else {
-        console::say(format!(
-            "Refused: the evidence does not bear this result out.\n  {}",
-            verdict.objections.join("\n  ")
-        ))?;
+        console::say(Answer::text(args.verbose, |answer| verdict.answer(answer)))?;
     }
     Ok(if verdict.verified { Outcome::Done } else { Outcome::Flagged })
+}
+
+impl Verdict<'_> {
+    fn answer(&self, answer: &mut Answer) {
+        if self.verified {
+            answer.say([
+                "Verified: recomputed in f64, every certified figure follows from the evidence.",
+                "This cannot check the counts, nor that the evidence is of your log and model.",
+            ]);
+            answer.explain([format!(
+                "A result is not signed, and this cannot check {}.",
+                CANNOT_CHECK.join("; ")
+            )]);
+        } else {
+            answer.say(["Refused: the evidence does not bear this result out."]);
+            answer.list(&self.objections);
+        }
+    }
 }
 
 fn judge(result: &str) -> Result<Verdict<'_>> {

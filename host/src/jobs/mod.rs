@@ -6,10 +6,12 @@ mod encoder;
 pub mod filter;
 pub mod fit;
 mod list;
+mod mirror;
 pub mod monitor;
 pub mod reconstruct;
 
 pub use encoder::Encoder;
+pub use mirror::Mirror;
 
 use crate::failure::Failure;
 use crate::log;

@@ -4,9 +4,10 @@
 //! so a command still writes its files and ends with its own status.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::layout;
 use crate::failure::{Failure, Result};
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
@@ -58,6 +59,16 @@ pub fn remark(text: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{text}");
 }
 
+/// Prints news that cannot wait for the answer.
+pub fn tell(text: impl Display) -> Result<()> {
+    say(fitted(text, io::stdout()))
+}
+
 pub fn warn(text: impl Display) {
-    remark(format_args!("warning: {text}"));
+    remark(fitted(format_args!("warning: {text}"), io::stderr()));
+}
+
+/// Wrapped for a person, and one line for a program or a file.
+fn fitted(text: impl Display, stream: impl IsTerminal) -> String {
+    if stream.is_terminal() { layout::hang(&text.to_string()) } else { text.to_string() }
 }

@@ -1,5 +1,6 @@
 //! All that a command prints or writes. It knows nothing of models, logs or devices.
 
+mod answer;
 pub mod console;
 mod csv;
 mod file;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::failure::Result;
+pub use answer::Answer;
 pub use csv::{Csv, Dialect};
 pub use file::{File, is_descriptor, unwritable, write};
 pub use paths::{is_stream, keep_apart, spare};
@@ -27,6 +29,9 @@ pub struct Options {
     /// Print one JSON object; with a certificate, it holds the evidence that `verify` checks
     #[arg(long)]
     pub json: bool,
+    /// Put every figure into words, with its conditions
+    #[arg(long)]
+    pub verbose: bool,
     /// Write a self-contained page with pictures
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
@@ -36,7 +41,7 @@ impl Options {
     /// Opens the page before the work, so that a bad path costs none. `kind` is the command's name.
     pub fn prepare(&self, kind: &'static str) -> Result<Output> {
         let page = self.report.as_deref().map(File::create).transpose()?;
-        Ok(Output { kind, json: self.json, page, aside: false })
+        Ok(Output { kind, json: self.json, verbose: self.verbose, page, aside: false })
     }
 }
 
@@ -44,6 +49,7 @@ impl Options {
 pub struct Output {
     kind: &'static str,
     pub json: bool,
+    verbose: bool,
     page: Option<File>,
     aside: bool,
 }
@@ -58,15 +64,15 @@ impl Output {
         Self { aside: true, ..self }
     }
 
-    /// Prints the result and writes its page. The failure of one does not lose the other.
+    /// Prints the result, then the warnings, and writes the page. One's failure loses no other.
     pub fn show(
         self,
         result: &impl Serialize,
         warnings: &[String],
-        text: impl FnOnce() -> String,
+        answer: impl FnOnce(&mut Answer),
         page: impl FnOnce() -> Page,
     ) -> Result<()> {
-        warnings.iter().for_each(console::warn);
+        let text = || Answer::text(self.verbose, answer);
         let said = if self.json {
             say_json(self.kind, result)
         } else if self.aside {
@@ -75,6 +81,7 @@ impl Output {
         } else {
             console::say(text())
         };
+        warnings.iter().for_each(console::warn);
         said.and(self.page.map_or(Ok(()), |file| file.finish(page().render()?.as_bytes())))
     }
 }

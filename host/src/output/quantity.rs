@@ -37,6 +37,14 @@ pub fn about(value: f64, unit: Option<&str>) -> String {
     with_unit(value, unit, |scaled| digits(scaled, 3, f64::round))
 }
 
+/// A value to the second digit of its standard deviation, and then that.
+pub fn estimate(value: f64, sd: f64, unit: Option<&str>) -> String {
+    let places = (1.0 - sd.log10().floor()).clamp(0.0, 12.0) as usize;
+    let value = format!("{value:.places$}").parse().unwrap_or(value);
+    let sd = with_unit(sd, unit, |scaled| digits(scaled, 2, f64::round));
+    format!("{} (sd {sd})", exactly(value, unit))
+}
+
 /// An upper bound.
 pub fn at_most(value: f64, unit: Option<&str>) -> String {
     with_unit(value, unit, |scaled| digits(scaled, 3, f64::ceil))

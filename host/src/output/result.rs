@@ -1,5 +1,7 @@
 //! The keys that the results of `--json` share. Keys are only ever added.
 
+use std::fmt;
+
 use sdecert_core::random::Generator;
 use serde::Serialize;
 
@@ -23,6 +25,13 @@ pub struct Run<R> {
 impl<R> Run<R> {
     pub fn new(model: &str, seed: u64, warnings: Vec<String>, rows: R) -> Self {
         Self { model: model.into(), seed, generator: Generator::NAME, warnings, rows }
+    }
+}
+
+/// What repeats it.
+impl<R> fmt::Display for Run<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, seed {}", self.model, self.seed)
     }
 }
 

@@ -61,7 +61,8 @@ fn the_promise_comes_first_and_its_counts_are_those_of_the_table() {
     let oven = Oven::new();
     let options = "--state=state --inject=gain@2000 --out=table --report=page";
     let watch = || oven.run("monitor", 2000..6000, |_| None, options);
-    let (result, text) = (json(1, &mut watch()), unwrapped(&exits(1, &mut watch()).0));
+    let (result, text) = (json(1, &mut watch()), exits(1, &mut watch()).0);
+    let verdict = text.lines().find(|line| !line.starts_with("alarm")).unwrap();
 
     let table = fs::read_to_string(oven.scratch.path("table")).unwrap();
     assert!(table.starts_with("row,time,state,alarm,vouched,reading,forecast,tracked,"));
@@ -80,7 +81,10 @@ fn the_promise_comes_first_and_its_counts_are_those_of_the_table() {
     );
 
     let page = fs::read_to_string(oven.scratch.path("page")).unwrap();
-    for answer in [text, page] {
+    assert!(verdict.starts_with(&format!(
+        "T: vouched for {made} of 400 forecasts, and {missed} of those missed. "
+    )));
+    for answer in [unwrapped(&exits(1, watch().arg("--verbose")).0), page] {
         let promise =
             answer.find(&format!("vouched beforehand for {made} of 400 watched")).unwrap();
         assert!(promise < answer.find("Forecasts of T").unwrap());
@@ -133,7 +137,7 @@ fn acknowledging_ends_an_alarm_whose_cause_has_gone() {
     exits(1, &mut oven.run("monitor", 2000..2600, glitch, "--state=state --save=state"));
     let later = || oven.run("monitor", 2600..2700, |_| None, "--state=state");
     assert_eq!(kinds(&json(1, &mut later())), (vec![], &json!(["jump"])));
-    assert!(exits(0, later().arg("--acknowledge=jump")).0.contains("No alarm on T"));
+    assert!(exits(0, later().arg("--acknowledge=jump")).0.contains("missed. No alarm."));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use proptest::test_runner::TestRunner;
 use sdecert_tests::{exits, sdecert, seeded};
 use serde_json::Value;
 
+use crate::printed::{Printed, first_number};
 use crate::scratch::{Scratch, assert_near, number};
 use plant::{Plant, Steps, plants};
 use replay::{Errors, Window, exact, real};
@@ -112,14 +113,7 @@ impl Run {
             }
         }
 
-        // A drawn θ is the deployed one plus tolerance · basis · factor · z.
-        let through = |key: &str, v: [f64; 2]| {
-            [0, 1].map(|j| (0..2).map(|i| v[i] * number(&evidence[key][i][j])).sum::<f64>())
-        };
-        let deviations = windows.iter().map(|window| {
-            let [a, b] = through("factor", through("basis", window.features));
-            tolerance * a.hypot(b)
-        });
+        let deviations = deviations(evidence, windows, tolerance);
         let (errors, widened) = (Errors::of(windows, parameters), tolerance + rounding);
         number(&state["hit_rate_at_least"]) <= errors.hit_rate(widened)
             && number(&state["drawn_hit_rate_at_least"])
@@ -127,35 +121,105 @@ impl Run {
             && errors.capped(tolerance) <= number(&state["mean_error_at_most"]) + rounding
     }
 
-    /// The same for the printed sentences, from nothing but the numbers in them.
-    fn text_holds(&self, text: &str, all: &[Window]) -> bool {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    fn printed(&self, line: &str) -> Printed {
+        let text = String::from_utf8(self.command(line).output().unwrap().stdout).unwrap();
         println!("{text}");
-        let between = |from, to| text.split_once(from).unwrap().1.split_once(to).unwrap().0;
+        Printed(text)
+    }
+
+    /// The same for the verdict and the tables, from nothing but the numbers in them.
+    fn tables_hold(&self, printed: &Printed, evidence: &Value, all: &[Window]) -> bool {
+        let text = printed.words();
         let after = |from| first_number(text.split_once(from).unwrap().1);
+        let (windows, watched) = all.split_at(after("complete windows 1 to ") as usize);
+        let claim = between(&text, "at least ", " ahead");
+        assert_eq!(first_number(claim.split_once(" of ").unwrap().1), windows.len() as f64);
+        assert_spans(claim.split_once("forecasts ").unwrap().1, windows);
 
-        let windows =
-            &all[..first_number(between("on at least ", " complete").split_once(" of ").unwrap().1)
-                as usize];
-        let (ahead, (shortest, longest)) = (between("Forecasts of x ", " ahead"), span(windows));
-        let (from, to) = ahead.split_once(" to ").unwrap_or((ahead, ahead));
-        let seconds =
-            |text: &str| first_number(text) / if text.ends_with("ms") { 1e3 } else { 1.0 };
-        assert!(seconds(from) <= shortest * (1.0 + 1e-9) && longest <= seconds(to) * (1.0 + 1e-9));
+        let parameters = ["gain", "loss"].map(|name| printed.figure(name, "fitted"));
+        let (tolerance, rounding) = (after("within ±"), after("adds up to "));
+        // The parameters' printed digits may move a window across the tolerance.
+        let assert_rate = |printed: f64, errors: &Errors| {
+            let [least, most] =
+                [-rounding, rounding].map(|by| 100.0 * errors.hit_rate(tolerance + by));
+            assert!((least - 0.1..=most + 0.1).contains(&printed), "{printed} for {least}");
+        };
+        for (heading, parameters) in [("counted  ", parameters), ("last reading", [0.0; 2])] {
+            let errors = Errors::of(windows, parameters);
+            for (row, truth) in
+                [("mean capped error", errors.capped(tolerance)), ("RMS error", errors.rms())]
+            {
+                assert!((printed.figure(row, heading) / truth - 1.0).abs() <= 0.006, "{row}");
+            }
+            let certificate =
+                Printed(printed.0[printed.0.find("  certificate 1").unwrap()..].into());
+            assert_rate(certificate.figure("hit rate", heading), &errors);
+        }
+        if !watched.is_empty() {
+            let [vouched, abstained] =
+                ["vouched", "abstained"].map(|it| printed.figure("windows", it));
+            assert_eq!(
+                (vouched, vouched + abstained),
+                (after("vouched for "), watched.len() as f64)
+            );
+            assert_rate(
+                printed.figure("hit rate", "certified model"),
+                &Errors::of(watched, parameters),
+            );
+            assert_rate(printed.figure("hit rate", "last reading"), &Errors::of(watched, [0.0; 2]));
+        }
 
-        let errors = Errors::of(windows, [after("gain = "), after("loss = ")]);
+        let (errors, widened) = (Errors::of(windows, parameters), tolerance + rounding);
+        let drawn = errors.drawn_hit_rate(deviations(evidence, windows, tolerance), widened);
+        let certified = |row| printed.figure(row, "certified  ");
+        assert_eq!(first_number(claim), certified("hit rate"));
+        certified("hit rate") <= 100.0 * errors.hit_rate(widened) + 1e-9
+            && certified("drawn hit rate") <= 100.0 * drawn + 1e-9
+            && errors.capped(tolerance) <= certified("mean capped error") + rounding
+    }
+
+    /// The same for the sentences of `--verbose`.
+    fn sentences_hold(&self, printed: &Printed, all: &[Window]) -> bool {
+        let text = printed.words();
+        let after = |from| first_number(text.split_once(from).unwrap().1);
+        let windows = &all[..after("% of the device's complete windows 1 to ") as usize];
+        assert_spans(between(&text, "Forecasts of x ", " ahead"), windows);
+
+        let errors =
+            Errors::of(windows, ["gain", "loss"].map(|name| printed.figure(name, "fitted")));
         let (tolerance, rounding) = (after("within ±"), after("adds up to "));
         let last = Errors::of(windows, [0.0; 2]);
-        assert!((after("last reading hit ") - 100.0 * last.hit_rate(tolerance)).abs() <= 0.1);
+        assert!(
+            (after("repeating the last reading hit ") - 100.0 * last.hit_rate(tolerance)).abs()
+                <= 0.1
+        );
         assert!((after("uncapped RMS error of ") / errors.rms() - 1.0).abs() <= 0.006);
         after("on at least ") <= 100.0 * errors.hit_rate(tolerance + rounding) + 1e-9
             && errors.capped(tolerance) <= after("error was at most ") + rounding
     }
 }
 
-fn first_number(text: &str) -> f64 {
-    let words = text.split(' ').map(|word| word.trim_end_matches(['.', ',', ';', '%']));
-    words.filter_map(|word| word.parse().ok()).next().unwrap()
+/// Of each window's drawn forecast. A drawn θ is the deployed one plus tolerance · basis · factor · z.
+fn deviations(evidence: &Value, windows: &[Window], tolerance: f64) -> impl Iterator<Item = f64> {
+    let through = |key: &str, v: [f64; 2]| {
+        [0, 1].map(|j| (0..2).map(|i| v[i] * number(&evidence[key][i][j])).sum::<f64>())
+    };
+    windows.iter().map(move |window| {
+        let [a, b] = through("factor", through("basis", window.features));
+        tolerance * a.hypot(b)
+    })
+}
+
+fn between<'a>(text: &'a str, from: &str, to: &str) -> &'a str {
+    text.split_once(from).unwrap().1.split_once(to).unwrap().0
+}
+
+/// That the windows were as far `ahead` as is printed.
+fn assert_spans(ahead: &str, windows: &[Window]) {
+    let ((from, to), (shortest, longest)) =
+        (ahead.split_once(" to ").unwrap_or((ahead, ahead)), span(windows));
+    let seconds = |text: &str| first_number(text) / if text.ends_with("ms") { 1e3 } else { 1.0 };
+    assert!(seconds(from) <= shortest * (1.0 + 1e-9) && longest <= seconds(to) * (1.0 + 1e-9));
 }
 
 fn span(windows: &[Window]) -> (f64, f64) {
@@ -174,10 +238,15 @@ fn forecast_certificates_and_counts_are_true_of_the_logs_text() {
         };
         let (state, windows) = (&result["states"][0], replay::windows(&run.plant, &run.log));
         assert_eq!(result["windows"]["complete"], windows.len());
-        let text = String::from_utf8(run.command(line).output().unwrap().stdout).unwrap();
-        let holds = run.json_holds(state, &result["evidence"]["states"][0], &windows)
-            & run.text_holds(&text, &windows);
+        let (printed, evidence) = (run.printed(line), &result["evidence"]["states"][0]);
+        let holds = run.json_holds(state, evidence, &windows)
+            & run.tables_hold(&printed, evidence, &windows)
+            & run.sentences_hold(&run.printed(&format!("{line} --verbose")), &windows);
         let is_exact = state["exact"] == true;
+        assert_eq!(
+            printed.cell("hit rate", "basis"),
+            if is_exact { "in-sample count" } else { "95% confidence" }
+        );
         risk.add(holds, if is_exact { 0.0 } else { 3.0 * number(&state["delta"]) });
 
         exact += u32::from(is_exact);

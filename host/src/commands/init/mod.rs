@@ -20,7 +20,7 @@ const SAMPLE_BYTES: u64 = 16 << 20;
 /// With fewer rows, `certify` has too few windows to work on.
 const LEAST_ROWS: usize = 17;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Args {
     /// The log; `-` is standard input
     log: PathBuf,
@@ -102,6 +102,13 @@ pub fn run(args: Args) -> Result<Outcome> {
         None => console::say(text.trim_end())?,
     }
     Ok(Outcome::Done)
+}
+
+/// The model that `init` makes of a log in memory, with no flags.
+pub fn first_model(name: &str, log: &[u8]) -> Result<model::Model> {
+    let survey =
+        Survey::new(&Args::default(), &Sample { name: name.to_owned(), bytes: log.into() })?;
+    model::parse("the new model", &text::model_file(name, &survey))
 }
 
 /// The reader's messages name keys of a model file, and there is none yet.

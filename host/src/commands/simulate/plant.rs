@@ -47,6 +47,8 @@ pub struct Plant<'m> {
     deepest: u32,
     /// The time of the row that is being left.
     row: f64,
+    /// The inputs there, and at the next row.
+    ends: [Inputs; 2],
     steps_left: u32,
 }
 
@@ -72,6 +74,7 @@ impl<'m> Plant<'m> {
             slow: model.system.is_none(),
             deepest,
             row: 0.0,
+            ends: Default::default(),
             steps_left: 0,
         };
         let inputs = plant.inputs(0.0);
@@ -114,7 +117,7 @@ impl<'m> Plant<'m> {
         if model.system.is_none() {
             return self.inputs(time);
         }
-        let (mut inputs, next) = (self.inputs(self.row), self.inputs(self.row + period));
+        let [mut inputs, next] = self.ends;
         for (i, _) in model.inputs.iter().enumerate().filter(|(_, input)| input.joined) {
             inputs[i] += (time - self.row) / period * (next[i] - inputs[i]);
         }
@@ -146,6 +149,7 @@ impl<'m> Plant<'m> {
             }
         }
         (self.row, self.steps_left) = (time, MOST_STEPS_A_ROW);
+        self.ends = [self.inputs(time), self.inputs(time + period)];
         self.bisect(time, period, brownian, 0)
     }
 

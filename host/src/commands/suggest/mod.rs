@@ -12,13 +12,13 @@ use serde::Serialize;
 
 use crate::commands::seed::SeedOption;
 use crate::failure::{Failure, Outcome, Result};
-use crate::jobs::Encoder;
+use crate::jobs::{Encoder, Mirror};
 use crate::log;
 use crate::model::{self, Model};
 use crate::output::{self, console};
 use filtering::FilterTrial;
 use score::{LEAST_WINDOWS, Score};
-use trial::{Cases, RegressionTrial, Trial};
+use trial::{Cases, Trial};
 
 /// In readings. The model's own horizon is tried as well.
 const HORIZONS: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     for horizon in horizons {
         let trial: Box<dyn Trial> = match model.system {
             Some(_) => Box::new(FilterTrial::new(&model, horizon, &encoder)?),
-            None => Box::new(RegressionTrial::new(&model, horizon, &encoder)?),
+            None => Box::new(Mirror::new(&model, trial::compile(&model, horizon)?, &encoder)?),
         };
         let cases = subjects.iter().map(|&state| Cases::new(horizon, state, seed));
         trials.push((trial, cases.collect::<Vec<_>>()));

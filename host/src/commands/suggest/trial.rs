@@ -1,17 +1,16 @@
 //! Cuts the log into the device's windows at one horizon, and keeps a fair sample of them in
 //! the log's own numbers.
 
-use sdecert_core::blob::{Blob, Forecast};
-use sdecert_core::forecast::{Cut, Windows};
-use sdecert_core::model::{Model as _, Reading};
+use sdecert_core::forecast::Cut;
+use sdecert_core::model::Reading;
 use sdecert_core::random::Generator;
 
-use crate::failure::{Failure, Result};
-use crate::jobs::Encoder;
+use crate::failure::Result;
+use crate::jobs::Mirror;
 use crate::log::Row;
 use crate::model::{ForecastModel, ForecastSettings, Model};
 use crate::output::quantity::Span;
-use crate::reference::windows::{self as logged, Window};
+use crate::reference::windows::Window;
 
 /// Enough to place a 90th percentile within half a point.
 const SAMPLE: usize = 4096;
@@ -73,33 +72,9 @@ impl Cases {
     }
 }
 
-pub struct RegressionTrial<'m> {
-    model: Forecast<Vec<u8>>,
-    windows: Windows,
-    logged: logged::Windows<'m>,
-}
-
-impl<'m> RegressionTrial<'m> {
-    pub fn new(model: &'m Model, horizon: u32, encoder: &Encoder) -> Result<Self> {
-        let compiled = compile(model, horizon)?;
-        let blob = Blob::parse(compiled.blob.clone());
-        let logged = logged::Windows::new(model, compiled, encoder.longest_step());
-        let model = blob.and_then(Blob::forecast).map_err(Failure::input)?;
-        let windows = Windows::new(model.layout(), encoder.clock()).map_err(Failure::input)?;
-        Ok(Self { model, windows, logged })
-    }
-}
-
-impl Trial for RegressionTrial<'_> {
+impl Trial for Mirror<'_> {
     fn push(&mut self, row: &Row, reading: &Reading, interrupted: bool, all: &mut [Cases]) {
-        if interrupted {
-            self.windows.interrupt();
-        }
-        if self.logged.holds_inputs() {
-            self.windows.hold_inputs();
-        }
-        let cut = self.windows.push(&self.model, reading);
-        self.logged.push(row.nanoseconds, |index| row.value(index), cut);
+        let cut = self.cut(row, reading, interrupted);
         for cases in all.iter_mut().filter(|_| cut == Cut::Complete) {
             cases.add(*self.logged.window(cases.state));
             cases.span = self.logged.span();

@@ -17,6 +17,7 @@ use sdecert_core::filter::Restart;
 pub use pictures::judge;
 pub use record::{Record, SensorFindings};
 use result::Findings;
+pub use result::lead_with_innovations;
 use session::Session;
 
 use crate::device;
@@ -64,7 +65,12 @@ impl Job<'_> {
                 (csv.commit().map(|()| findings)?, output)
             }
         };
-        output.show(&findings, &findings.warnings, || findings.text(), || findings.page(&record))
+        output.show(
+            &findings,
+            &findings.warnings,
+            |answer| findings.answer(answer),
+            || findings.page(&record),
+        )
     }
 
     fn stream(

@@ -6,9 +6,11 @@ use super::{Estimate, Record, SensorFindings, judge};
 use crate::jobs::describe_log;
 use crate::log::{self, Reader};
 use crate::model::{Equations, State};
-use crate::output::layout::wrap;
-use crate::output::quantity::{about, in_full};
+use crate::output::Answer;
+use crate::output::quantity::{about, estimate, in_full};
 use crate::output::report::{Page, Tone};
+
+const SETTINGS: [&str; 2] = ["parameter", "held fixed at"];
 
 #[derive(Debug, Serialize)]
 pub struct Findings {
@@ -24,8 +26,10 @@ pub struct Findings {
     /// After the last row.
     pub states: Vec<StateFindings>,
     pub sensors: Vec<SensorFindings>,
+    pub caveat: String,
+    /// Each parameter's name and value.
     #[serde(skip)]
-    settings: String,
+    settings: Vec<Vec<String>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,7 +58,7 @@ impl Findings {
         let parameters = || model.learned().map(|(parameter, _)| parameter).zip(equations.values());
         let listed = parameters().map(|(parameter, value)| {
             let guessed = if parameter.value.is_none() { " (a guess)" } else { "" };
-            format!("{} = {}{guessed}", parameter.name, in_full(value, parameter.unit.as_deref()))
+            vec![parameter.name.clone(), in_full(value, parameter.unit.as_deref()) + guessed]
         });
         Self {
             model: model.name.clone(),
@@ -67,7 +71,16 @@ impl Findings {
             restarts: record.restarts(),
             states: model.states.iter().zip(last).map(state).collect(),
             sensors: record.sensors(),
-            settings: listed.collect::<Vec<_>>().join(", "),
+            caveat: match warm_up {
+                Some(rows) => format!(
+                    "The filter saw the first {rows} rows. From there the model ran on the log's inputs alone, with no \
+                     reading and no noise. The error is a count on this log, not a certificate."
+                ),
+                None => "Each deviation is the model's own opinion, if its equations and parameters are right. It is not \
+                         certified."
+                    .to_owned(),
+            },
+            settings: listed.collect(),
         }
     }
 
@@ -93,29 +106,35 @@ impl Findings {
         })
     }
 
-    fn scope(&self) -> impl Iterator<Item = String> {
-        let method = match self.warm_up {
-            Some(rows) => format!(
-                "The filter saw the first {rows} rows. From there the model ran on the log's inputs alone, with no \
-                 reading and no noise. The error is a count on this log, not a certificate."
-            ),
-            None => "Each deviation is the model's own opinion, if its equations and parameters are right. It is not \
-                     certified."
-                .to_owned(),
-        };
-        let settings = (!self.settings.is_empty())
-            .then(|| format!("Parameters, held fixed: {}.", self.settings));
-        [method].into_iter().chain(settings)
-    }
-
-    pub fn text(&self) -> String {
-        let sentences = self.verdicts().chain(self.scope()).map(|sentence| wrap(&sentence, "  "));
-        [self.title()]
-            .into_iter()
-            .chain(sentences)
-            .chain([self.rows.to_string()])
-            .collect::<Vec<_>>()
-            .join("\n")
+    pub fn answer(&self, answer: &mut Answer) {
+        if let Some(rows) = self.warm_up {
+            answer.say(self.sensors.iter().zip(self.verdicts()).map(|(sensor, verdict)| {
+                let Some(run) = &sensor.free_run else { return verdict };
+                let Some(error) = run.rms_error else { return verdict };
+                let error = about(error, sensor.unit.as_deref());
+                format!(
+                    "{}: the free run's RMS error is {error}, over {} readings.",
+                    sensor.name, run.scored
+                )
+            }));
+            answer.table(&SETTINGS, self.settings.clone());
+            answer.say([format!(
+                "This is a count on this log, after a warm-up of {rows} rows, not a certificate."
+            )]);
+            answer.explain(self.verdicts());
+        } else {
+            let done = format!("{}: filtered {} rows", self.model, self.rows.read);
+            lead_with_innovations(answer, &done, &self.sensors);
+            let state = |StateFindings { name, unit, mean, sd }: &StateFindings| {
+                vec![name.clone(), estimate(*mean, *sd, unit.as_deref())]
+            };
+            answer.table(&["state", "last estimate"], self.states.iter().map(state).collect());
+            answer.table(&SETTINGS, self.settings.clone());
+            answer
+                .say(["These are estimates, not a certificate: they take the model to be right."]);
+        }
+        answer.explain([&self.caveat]);
+        answer.close(&[&self.rows], format!("model {}", self.model));
     }
 
     pub fn page(&self, record: &Record) -> Page {
@@ -133,9 +152,21 @@ impl Findings {
             page.verdict(if follows { Tone::Good } else { Tone::Caution }, &verdict);
         }
         self.warnings.iter().for_each(|warning| page.verdict(Tone::Caution, warning));
-        self.scope().for_each(|sentence| page.paragraph(&sentence));
+        page.paragraph(&self.caveat);
+        page.table(&SETTINGS, self.settings.clone());
         record.draw(&mut page);
         describe_log(&mut page, &self.rows);
         page
     }
+}
+
+/// Says what was `done` and whether the innovations look right, and then what is amiss with them.
+pub fn lead_with_innovations(answer: &mut Answer, done: &str, sensors: &[SensorFindings]) {
+    let (right, doubtful): (Vec<_>, Vec<_>) =
+        sensors.iter().partition(|it| it.innovations.look_right());
+    let verdict = if doubtful.is_empty() { "look right" } else { "leave doubt" };
+    let in_words = |sensor: &SensorFindings| sensor.innovations.in_words(&sensor.name);
+    answer.say([format!("{done}, and the innovations {verdict}.")]);
+    answer.say(doubtful.into_iter().map(in_words));
+    answer.explain(right.into_iter().map(in_words));
 }

@@ -21,7 +21,7 @@ pub use experiment::Experiment;
 use likelihood::{Breakdown, Likelihood};
 pub use page::page;
 use result::Findings;
-pub use text::text;
+pub use text::answer;
 
 use super::filter::{Estimate, Record, Sensed};
 use crate::failure::{Failure, Result};

@@ -12,10 +12,10 @@ pub fn page(findings: &Findings, record: &Record) -> Page {
     for doubt in text::reservations(findings).iter().chain(&findings.warnings) {
         page.verdict(Tone::Caution, doubt);
     }
-    page.paragraph(&format!("{}.", text::headline(findings)));
+    page.paragraph(&format!("{}, with a loss of {:.2}.", text::headline(findings), findings.loss));
     let (head, rows) = text::estimates(findings);
     page.table(&head.iter().map(String::as_str).collect::<Vec<_>>(), rows);
-    page.paragraph(text::LIMITS);
+    page.paragraph(text::CAVEAT);
     record.draw(&mut page);
     describe_log(&mut page, &findings.rows);
     page.paragraph(&format!("Seed {}.", findings.seed));

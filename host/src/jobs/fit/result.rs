@@ -27,6 +27,7 @@ pub struct Findings {
     pub rivals: Vec<ByName<f64>>,
     pub restarts: u64,
     pub sensors: Vec<SensorFindings>,
+    pub caveat: &'static str,
 }
 
 /// One entry for each learned parameter, in order.
@@ -58,14 +59,17 @@ impl Estimate {
         (2.0 + magnitude(self.value) - magnitude((self.high - self.low) / 2.0)).clamp(3.0, 13.0)
             as i32
     }
-
-    /// For a model file, with so many digits that the rest cannot matter.
-    pub fn for_file(&self) -> f64 {
-        rounded(self.value, self.digits().max(4) + 2, f64::round)
-    }
 }
 
 impl Findings {
+    /// The estimates for a model file, with so many digits that the rest cannot matter.
+    pub fn for_file(&self) -> impl Iterator<Item = f64> {
+        self.parameters
+            .0
+            .iter()
+            .map(|(_, it)| rounded(it.value, it.digits().max(4) + 2, f64::round))
+    }
+
     pub(super) fn new(
         equations: &Equations,
         experiments: &[Experiment],
@@ -109,6 +113,7 @@ impl Findings {
             rivals: rivals.iter().map(values).collect(),
             restarts: record.restarts(),
             sensors: record.sensors(),
+            caveat: super::text::CAVEAT,
         }
     }
 }

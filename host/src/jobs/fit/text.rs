@@ -1,17 +1,18 @@
 //! A fit in plain sentences and a table, for the terminal and for the page.
 
 use super::result::{Estimate, Findings};
-use crate::output::layout::{table, wrap};
+use crate::jobs::filter::lead_with_innovations;
+use crate::output::Answer;
 use crate::output::quantity::digits;
 
-pub const LIMITS: &str = "This is an estimate, not a certificate. Its intervals assume that the model is right, and a good \
+pub const CAVEAT: &str = "This is an estimate, not a certificate. Its intervals assume that the model is right, and a good \
                           fit does not show that it is: try the fitted model on another log, with `simulate --inputs`.";
 
 /// The estimates, with a further column for each rival, and last the unit and any doubt.
 pub fn estimates(findings: &Findings) -> (Vec<String>, Vec<Vec<String>>) {
     let mut head: Vec<_> = ["parameter", "estimate", "95% interval"].map(String::from).into();
     head.extend((1..=findings.rivals.len()).map(|number| format!("rival {number}")));
-    head.push(String::new());
+    head.push("unit".to_owned());
     let row = |(index, (name, estimate)): (usize, &(String, Estimate))| {
         let show = |value, round| digits(value, estimate.digits(), round);
         let interval =
@@ -59,25 +60,15 @@ pub fn headline(findings: &Findings) -> String {
     let readings: u64 = findings.sensors.iter().map(|sensor| sensor.innovations.readings).sum();
     let (model, count) = (&findings.model, findings.parameters.0.len());
     let plural = if count == 1 { "" } else { "s" };
-    format!(
-        "{model}: {count} parameter{plural} fitted to {readings} readings, with a loss of {:.2}",
-        findings.loss
-    )
+    format!("{model}: {count} parameter{plural} fitted to {readings} readings")
 }
 
-/// Everything, for the terminal.
-pub fn text(findings: &Findings) -> String {
+pub fn answer(findings: &Findings, answer: &mut Answer) {
+    lead_with_innovations(answer, &headline(findings), &findings.sensors);
     let (head, rows) = estimates(findings);
-    let rows: Vec<_> = [head].into_iter().chain(rows).collect();
-    let rows = rows
-        .iter()
-        .filter_map(|row| row.split_last())
-        .map(|(remark, cells)| (cells.to_vec(), remark.as_str()));
-    let innovations =
-        findings.sensors.iter().map(|sensor| sensor.innovations.in_words(&sensor.name));
-    let sentences = innovations.chain(reservations(findings)).chain([LIMITS.to_owned()]);
-    let mut lines = vec![headline(findings), String::new(), table(rows, "  "), String::new()];
-    lines.extend(sentences.map(|sentence| wrap(&sentence, "")));
-    lines.extend([findings.rows.to_string(), format!("seed {}", findings.seed)]);
-    lines.join("\n")
+    answer.table(&head, rows);
+    answer.say(reservations(findings));
+    answer.say(["These are estimates, not a certificate: they take the model to be right."]);
+    answer.explain([CAVEAT]);
+    answer.close(&[&findings.rows], format!("loss {:.2}, seed {}", findings.loss, findings.seed));
 }

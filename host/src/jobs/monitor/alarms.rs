@@ -6,14 +6,10 @@ use super::result::{Findings, StateFindings};
 
 /// Each with its name, and what it says of a state.
 const KINDS: [(Alarm, &str, &str); 4] = [
-    (
-        Alarm::Degraded,
-        "degraded",
-        "misses far more often than certified (false alarms are bounded only while each block's expected miss rate is within the certificate)",
-    ),
-    (Alarm::Jump, "jump", "took a step far from any seen in commissioning (a heuristic)"),
-    (Alarm::FlatLine, "flat_line", "has stood still for too long (a heuristic)"),
-    (Alarm::NoData, "no_data", "is not being watched, for want of usable readings"),
+    (Alarm::Degraded, "degraded", "misses far more often than certified"),
+    (Alarm::Jump, "jump", "took an unusual step (a heuristic)"),
+    (Alarm::FlatLine, "flat_line", "stands still (a heuristic)"),
+    (Alarm::NoData, "no_data", "is not watched, for want of readings"),
 ];
 
 /// An alarm's name, and what it says of a state.
@@ -29,11 +25,11 @@ pub fn alarm_named(name: &str) -> Result<Alarm, String> {
 
 impl StateFindings {
     /// Whether an alarm was raised, or is still active from before.
-    fn is_alarmed(&self) -> bool {
+    pub fn is_alarmed(&self) -> bool {
         self.alarms.iter().flatten().count() + self.active_alarms.iter().flatten().count() > 0
     }
 
-    fn is_unwatched(&self) -> bool {
+    pub fn is_unwatched(&self) -> bool {
         self.live.as_ref().is_some_and(|live| live.windows == 0)
     }
 
@@ -41,13 +37,16 @@ impl StateFindings {
         !self.is_alarmed() && !self.is_unwatched()
     }
 
-    /// Its alarms in words, unless the run only certified.
-    pub fn verdict(&self) -> Option<String> {
+    pub fn unwatched(&self) -> String {
+        format!("No window of {} was watched, so nothing speaks for it.", self.name)
+    }
+
+    /// Unless the run only certified, or had nothing to go by.
+    pub fn alarms_in_words(&self) -> Option<String> {
         let (name, active) = (&self.name, self.active_alarms.as_ref()?.join(", "));
-        let unwatched = format!("No window of {name} was watched, so nothing speaks for it.");
-        let raised = match self.alarms.as_deref()? {
-            [] if self.is_well() => return Some(format!("No alarm on {name}.")),
-            [] if active.is_empty() => return Some(unwatched),
+        Some(match self.alarms.as_deref()? {
+            [] if self.is_well() => format!("No alarm on {name}."),
+            [] if active.is_empty() => return None,
             [] => format!("Still active on {name}, from before this watch: {active}."),
             [first, later @ ..] => format!(
                 "{} {} at row {}. Still active: {}.",
@@ -59,8 +58,7 @@ impl StateFindings {
                 first.row,
                 if active.is_empty() { "none" } else { &active },
             ),
-        };
-        Some(if self.is_unwatched() { format!("{unwatched} {raised}") } else { raised })
+        })
     }
 }
 

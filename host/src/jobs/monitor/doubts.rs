@@ -1,5 +1,6 @@
-//! What should make the user doubt one state's figures.
+//! What should make the user doubt the figures.
 
+use super::filtering::FilterFindings;
 use super::replay::COARSE;
 use super::result::{StateEvidence, StateFindings};
 use super::subject::Subject;
@@ -73,6 +74,26 @@ pub fn doubts(subject: &Subject, state: &StateFindings, evidence: &StateEvidence
     }
     doubts.extend(state.alarm_limits.iter().flat_map(|limits| limits.doubts(subject, windows)));
     doubts
+}
+
+/// `windows` is how many the device has completed.
+pub fn of_filter(filter: &FilterFindings, windows: u64) -> Vec<String> {
+    const HELP: &str = "one pass is unreliable on a short log or from poor guesses, so run `sdecert fit MODEL LOG \
+                        --out FITTED` and certify FITTED";
+    let moving = (!filter.still_moving.is_empty()).then(|| {
+        format!(
+            "the learner was still moving {} at the seal. Unless the plant itself changed: {HELP}",
+            filter.still_moving.join(", ")
+        )
+    });
+    let restarts = (u64::from(filter.restarts) > (windows / 50).max(2)).then(|| {
+        format!(
+            "the filter restarted {} times in {windows} windows, and a window with a restart is a miss; `sdecert \
+             filter` names the causes. If they are no gaps in the log: {HELP}",
+            filter.restarts
+        )
+    });
+    moving.into_iter().chain(restarts).collect()
 }
 
 /// Why there is no certificate, if most windows are coarse.

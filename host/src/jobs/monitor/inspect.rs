@@ -3,14 +3,15 @@
 use sdecert_core::monitor::Phase;
 use serde::Serialize;
 
+use super::answer::Parts;
 use super::result::Sample;
 use super::session::Session;
 use super::state::Saved;
-use super::{alarms, page, words};
+use super::{alarms, page};
 use crate::failure::{Failure, Result};
 use crate::log::Summary;
 use crate::output::report::Page;
-use crate::output::{Output, Run, layout::wrap};
+use crate::output::{Answer, Output, Run};
 
 /// The keys that `inspect` adds to a `result`.
 #[derive(Serialize)]
@@ -50,17 +51,26 @@ impl Session<'_> {
         let mut facts = vec![format!(
             "Certificates begun: {certificates_spent}. Windows in the open sample: {sampled_windows}."
         )];
-        facts.extend(states.iter().map(|Named { name, active_alarms }| match &active_alarms[..] {
-            [] => format!("No alarm was active on {name} when the state was saved."),
-            active => format!("Active on {name}: {}.", active.join(", ")),
-        }));
+        let alarms =
+            Vec::from_iter(states.iter().map(
+                |Named { name, active_alarms }| match &active_alarms[..] {
+                    [] => format!("No alarm was active on {name} when the state was saved."),
+                    active => format!("Active on {name}: {}.", active.join(", ")),
+                },
+            ));
 
         if !life.certified {
             let run = Run::new(&self.model.name, self.seed, self.past.warnings, Summary::default());
             let title = format!("{}: no certificate yet", run.model);
-            let result = Uncertified { run, states };
-            let result = Inspected { result, certificates_spent, sampled_windows };
-            let (text, page) = (|| text(title.clone(), &facts), || add(Page::new(&title), &facts));
+            let result = Inspected {
+                result: Uncertified { run, states },
+                certificates_spent,
+                sampled_windows,
+            };
+            let text = |answer: &mut Answer| {
+                answer.say([&format!("{title}.")].into_iter().chain(&alarms).chain(&facts))
+            };
+            let page = || add(Page::new(&title), &facts, &alarms);
             return output.show(&result, &result.result.run.warnings, text, page);
         }
 
@@ -73,17 +83,29 @@ impl Session<'_> {
             let sample = Sample { fit: rows(false)?, audit: rows(true)? };
             proof.sample = Some(sample).filter(|sample| is_current && !sample.fit.is_empty());
         }
-        facts.push(match findings.evidence.states.iter().all(|proof| proof.sample.is_some()) {
-            true => "The state holds the certificate's sample, so `verify` can check what --json prints.",
-            false => "The state does not hold the certificate's sample, so `verify` cannot check it.",
-        }.to_owned());
+        facts.push(
+            match findings.evidence.states.iter().all(|proof| proof.sample.is_some()) {
+                true => {
+                    "The state holds the certificate's sample, so `verify` can check its --json."
+                }
+                false => {
+                    "The state does not hold the certificate's sample, so `verify` cannot check it."
+                }
+            }
+            .to_owned(),
+        );
         let result = Inspected { result: &findings, certificates_spent, sampled_windows };
-        output.show(
-            &result,
-            &findings.run.warnings,
-            || text(words::text(&self.subjects, &findings), &facts),
-            || add(page::page(&self.subjects, &findings, false, &[], &[]), &facts),
-        )
+        let text = |answer: &mut Answer| {
+            let parts = Parts { subjects: &self.subjects, findings: &findings };
+            parts.verdicts(answer);
+            answer.say(&alarms);
+            parts.certificates(answer);
+            answer.gap();
+            answer.say(&facts);
+            parts.close(answer);
+        };
+        let page = || add(page::page(&self.subjects, &findings, false, &[], &[]), &facts, &alarms);
+        output.show(&result, &findings.run.warnings, text, page)
     }
 
     /// False if the fit is left under way.
@@ -107,12 +129,8 @@ impl Session<'_> {
     }
 }
 
-fn text(start: String, facts: &[String]) -> String {
-    facts.iter().fold(start, |text, fact| text + "\n" + &wrap(fact, ""))
-}
-
-fn add(mut page: Page, facts: &[String]) -> Page {
+fn add(mut page: Page, facts: &[String], alarms: &[String]) -> Page {
     page.heading("The saved state");
-    facts.iter().for_each(|fact| page.paragraph(fact));
+    facts.iter().chain(alarms).for_each(|fact| page.paragraph(fact));
     page
 }

@@ -30,7 +30,8 @@ impl Limits {
     pub fn sentence(&self, subject: &Subject) -> String {
         format!(
             "The alarms' limits: jump at a step's error of {}, flat_line after {} identical readings, and degraded once \
-             over {} of the windows keep missing.",
+             over {} of the windows keep missing. False alarms of degraded are bounded only while each block's \
+             expected miss rate is within the certificate; jump and flat_line are heuristics.",
             about(self.jump, subject.unit()),
             self.flat_line,
             percent(self.degraded),

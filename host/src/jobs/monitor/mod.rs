@@ -2,8 +2,10 @@
 //!
 //! A `session` drives the `remote` monitor with what the encoder makes of the rows. The host adds
 //! the `replay`, and keeps the `journal` of the `watch`. A filter model adds `filtering`.
+//! The `result` goes out as JSON, as an `answer` or as a `page`, and those two share their `words`.
 
 mod alarms;
+mod answer;
 mod check;
 mod doubts;
 mod drops;
@@ -28,6 +30,7 @@ mod wild;
 mod words;
 
 pub use alarms::alarm_named;
+pub use answer::Parts;
 pub use check::check;
 pub use fault::{Fault, Injector};
 pub use replay::{COARSE, SKILL};

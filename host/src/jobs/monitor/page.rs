@@ -1,11 +1,10 @@
 //! The findings as a page with pictures.
 
-use super::filtering;
 use super::journal::Pictures;
 use super::replay::Traces;
 use super::result::{Findings, Live};
 use super::subject::Subject;
-use super::words::{Described, LIMITS, Words};
+use super::words::{CAVEAT, Described, Words};
 use crate::jobs::describe_log;
 use crate::output::quantity::at_least;
 use crate::output::report::{Axis, Chart, Page, Share, Tone};
@@ -24,9 +23,7 @@ pub fn page(
         if pictures.is_empty() { "certificate" } else { "watch" }
     ));
     findings.run.warnings.iter().for_each(|warning| page.verdict(Tone::Caution, warning));
-    if let Some(fault) = &findings.injected {
-        page.verdict(Tone::Caution, &format!("The fault {fault} was injected."));
-    }
+    findings.fault().iter().for_each(|fault| page.verdict(Tone::Caution, fault));
     for (index, words) in Words::all(subjects, findings).enumerate() {
         let section = Section { words, calendar };
         section.verdicts(&mut page);
@@ -38,7 +35,10 @@ pub fn page(
     }
     if let Some(filter) = &findings.filter {
         page.heading("The filter");
-        filtering::estimates(filter).iter().for_each(|paragraph| page.paragraph(paragraph));
+        let (head, rows) = filter.table();
+        page.table(&head, rows);
+        let facts = [filter.values_in_words(), filter.learning_in_words()];
+        facts.iter().flatten().for_each(|paragraph| page.paragraph(paragraph));
     }
     if findings.has_log() {
         describe_log(&mut page, &findings.run.rows);
@@ -72,11 +72,15 @@ impl Section<'_> {
         {
             let mostly = live.vouched.is_some_and(|vouched| 2 * vouched.windows >= live.windows);
             page.verdict(if mostly { Tone::Good } else { Tone::Caution }, &promise);
+            words.dispute(live).iter().for_each(|dispute| page.verdict(Tone::Caution, dispute));
         }
-        if let Some(verdict) = state.verdict() {
+        if state.is_unwatched() {
+            page.verdict(Tone::Bad, &state.unwatched());
+        }
+        if let Some(verdict) = state.alarms_in_words() {
             page.verdict(if state.is_well() { Tone::Good } else { Tone::Bad }, &verdict);
         }
-        let skill = state.has_skill();
+        let skill = state.scores().is_some_and(|scores| scores.skill);
         if !skill {
             page.verdict(Tone::Caution, &words.comparison());
         }
@@ -99,7 +103,7 @@ impl Section<'_> {
             ("windows covered", state.windows.to_string()),
         ]);
         page.paragraph(&format!("{} {}", words.headline(), words.other_claims()));
-        page.paragraph(LIMITS);
+        page.paragraph(CAVEAT);
         words.limits().iter().for_each(|limits| page.paragraph(limits));
         let shares = self.shares();
         if !shares.is_empty() {
@@ -121,30 +125,29 @@ impl Section<'_> {
     }
 
     fn shares(&self) -> Vec<(&'static str, Share)> {
-        const LAST: &str = "repeating the last reading";
         let state = self.words.state;
-        match (state.counted, state.replay) {
-            (Some(counted), _) => {
-                let full = state.full_model.map(|full| Share::Counted(full.hit_rate));
-                let shares = [
-                    ("made, as counted", Some(Share::Counted(counted.hit_rate))),
-                    ("expected, at least", state.expected_hit_rate_at_least.map(Share::AtLeast)),
-                    (
-                        "linearised and drawn, at least",
-                        Some(Share::AtLeast(state.drawn_hit_rate_at_least)),
-                    ),
-                    ("full model, replayed", full),
-                    (LAST, Some(Share::Counted(counted.persistence_hit_rate))),
-                ];
-                shares.into_iter().filter_map(|(name, share)| Some((name, share?))).collect()
-            }
-            (None, Some(replay)) => vec![
-                ("certified, at least", Share::AtLeast(state.hit_rate_at_least)),
-                ("replayed", Share::Counted(replay.hit_rate)),
-                (LAST, Share::Counted(replay.persistence_hit_rate)),
+        let Some(scores) = state.scores() else { return Vec::new() };
+        let made = Some(Share::Counted(scores.hit_rate));
+        let shares = match state.expected_hit_rate_at_least {
+            Some(expected) => vec![
+                ("made, as counted", made),
+                ("expected, at least", Some(Share::AtLeast(expected))),
+                (
+                    "linearised and drawn, at least",
+                    Some(Share::AtLeast(state.drawn_hit_rate_at_least)),
+                ),
+                (
+                    "full model, replayed",
+                    state.full_model.map(|full| Share::Counted(full.hit_rate)),
+                ),
             ],
-            (None, None) => Vec::new(),
-        }
+            None => vec![
+                ("certified, at least", Some(Share::AtLeast(state.hit_rate_at_least))),
+                ("replayed", made),
+            ],
+        };
+        let last = ("repeating the last reading", Share::Counted(scores.persistence_hit_rate));
+        shares.into_iter().filter_map(|(name, share)| Some((name, share?))).chain([last]).collect()
     }
 
     fn watch(&self, page: &mut Page, live: &Live, pictures: &Pictures) {
@@ -158,7 +161,7 @@ impl Section<'_> {
                 .points("abstained", &pictures.abstained)
                 .points("vouched and missed", &pictures.broken),
         );
-        page.paragraph(&words.watch(live));
+        page.paragraph(&format!("{} {}", words.watch(live), words.band(live)));
         let marked = |chart: Chart| {
             pictures.alarms.iter().fold(chart, |chart, (kind, marks)| chart.marks(kind, marks))
         };

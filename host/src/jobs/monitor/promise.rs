@@ -42,16 +42,9 @@ impl Words<'_> {
                 vouched.abstained_hits
             ),
         };
-        let disputed = match live.disputed_windows {
-            0 => String::new(),
-            count => format!(
-                " That is the device's count, in f32; on the log's own numbers {count} of the watched windows fall on \
-                 the other side of the tolerance."
-            ),
-        };
         Some(format!(
             "The device vouched beforehand for {} of {} watched windows ({}) that {} forecast of {} would be \
-             within {}, and {} of those missed.{abstained}{disputed}",
+             within {}, and {} of those missed.{abstained}",
             vouched.windows,
             live.windows,
             percent(vouched.windows as f64 / live.windows as f64),
@@ -60,6 +53,16 @@ impl Words<'_> {
             self.tolerance(),
             vouched.misses,
         ))
+    }
+
+    pub fn dispute(&self, live: &Live) -> Option<String> {
+        (live.disputed_windows > 0).then(|| {
+            format!(
+                "The promises are counted by the device, in f32; on the log's own numbers {} of the watched windows fall \
+                 on the other side of the tolerance.",
+                live.disputed_windows
+            )
+        })
     }
 
     pub fn guarantee(&self) -> String {

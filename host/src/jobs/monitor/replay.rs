@@ -4,16 +4,15 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
-use sdecert_core::forecast;
-
-use super::result::{Replay, StateFindings};
+use super::result::{Counted, StateFindings};
 use super::subject::Subject;
 use crate::failure::{Failure, Result};
+use crate::jobs::Mirror;
 use crate::log::{Row, Step};
 use crate::output::quantity::shortest;
 use crate::output::report::Series;
 use crate::reference::forecast::{CAP, Posterior};
-use crate::reference::windows::{Window, Windows};
+use crate::reference::windows::Window;
 
 /// The model has skill if its mean capped error is at most this share of the last reading's.
 pub const SKILL: f64 = 0.8;
@@ -53,7 +52,8 @@ pub struct Count {
     pub windows: u64,
     pub model: Score,
     pub persistence: Score,
-    pub drawn_misses: f64,
+    /// Of a forecaster that has a posterior to draw from.
+    pub drawn_misses: Option<f64>,
     /// The hits on which the reading moved by no more than the tolerance.
     pub resting_hits: u64,
     /// The hits that the device could forecast, and that are not coarse.
@@ -75,8 +75,7 @@ impl Spool {
     /// Adds the window that `row` has just completed.
     pub fn add(
         &mut self,
-        logged: &Windows,
-        rounded: &forecast::Windows,
+        Mirror { logged, rounded, .. }: &Mirror,
         row: &Row,
         subjects: &[Subject],
     ) -> Result<()> {
@@ -132,10 +131,11 @@ impl Spool {
                     + window.resolution(tolerance);
                 let forecast = rounded.iter().map(|x| x.abs()).sum::<f64>() <= LARGEST_ROW;
                 counts[index].add(&window, error, forecast.then_some(rounding), tolerance);
-                counts[index].drawn_misses += match subject.parameters.is_empty() {
-                    true => f64::from(!window.is_hit(error, tolerance)),
-                    false => posterior.losses(logged).drawn_miss,
-                };
+                *counts[index].drawn_misses.get_or_insert(0.0) +=
+                    match subject.parameters.is_empty() {
+                        true => f64::from(!window.is_hit(error, tolerance)),
+                        false => posterior.losses(logged).drawn_miss,
+                    };
                 if let Some(traces) = traces.get_mut(index) {
                     traces.forecasts.push(time, window.end - error);
                     traces.errors.push(time, error);
@@ -175,20 +175,25 @@ impl Count {
         }
     }
 
-    pub fn replay(&self) -> Replay {
+    pub fn counted(&self) -> Counted {
         let (Self { model, persistence, .. }, windows) = (self, self.windows as f64);
         let rms = |score: &Score| Some((score.squares / windows).sqrt()).filter(|x| x.is_finite());
-        Replay {
+        Counted {
             hit_rate: model.hits as f64 / windows,
-            drawn_hit_rate: 1.0 - self.drawn_misses / windows,
+            drawn_hit_rate: self.drawn_misses.map(|misses| 1.0 - misses / windows),
             mean_error: model.capped / windows,
             rms_error: rms(model),
             persistence_hit_rate: persistence.hits as f64 / windows,
             persistence_mean_error: persistence.capped / windows,
             persistence_rms_error: rms(persistence),
-            skill: persistence.capped > 0.0 && model.capped <= SKILL * persistence.capped,
+            skill: has_skill(model.capped, persistence.capped),
         }
     }
+}
+
+/// From the capped errors of the model and of the last reading.
+pub fn has_skill(model: f64, persistence: f64) -> bool {
+    persistence > 0.0 && model <= SKILL * persistence
 }
 
 pub fn no_room(error: io::Error) -> Failure {

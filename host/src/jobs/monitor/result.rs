@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 use super::drops::Drops;
-use super::filtering::{Counted, FilterFindings, Replayed};
+use super::filtering::FilterFindings;
 use super::limits::Limits;
 use super::promise::Vouched;
 use super::remote::Certified;
@@ -32,6 +32,7 @@ pub struct Findings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub injected: Option<String>,
     pub confidence: f64,
+    pub caveat: &'static str,
     pub states: Vec<StateFindings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filter: Option<FilterFindings>,
@@ -41,6 +42,10 @@ pub struct Findings {
 impl Findings {
     pub fn has_log(&self) -> bool {
         self.run.rows != log::Summary::default()
+    }
+
+    pub fn fault(&self) -> Option<String> {
+        self.injected.as_ref().map(|fault| format!("The fault {fault} was injected."))
     }
 }
 
@@ -81,13 +86,15 @@ pub struct StateFindings<A = Vec<Raised>> {
     pub wild: Option<Wild>,
     #[serde(skip)]
     pub count: Option<Count>,
+    /// The device's count of the forecasts that it made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counted: Option<Counted>,
     /// For a filter model, of the linearised forecaster.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub replay: Option<Replay>,
+    pub replay: Option<Counted>,
+    /// The replay of the full model, in f64, with the certified parameters held fixed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub full_model: Option<Replayed>,
+    pub full_model: Option<Counted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub live: Option<Live>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,10 +104,12 @@ pub struct StateFindings<A = Vec<Raised>> {
     pub active_alarms: Option<Vec<&'static str>>,
 }
 
+/// How one forecaster did on the certified windows, beside repeating the last reading.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Replay {
+pub struct Counted {
     pub hit_rate: f64,
-    pub drawn_hit_rate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drawn_hit_rate: Option<f64>,
     /// Capped, as the certificate's is.
     pub mean_error: f64,
     /// Uncapped, and null if any forecast was undefined.
@@ -279,10 +288,16 @@ impl StateFindings {
         if self.exact && (self.hit_rate_at_least * windows).round() != count.sure_hits as f64 {
             self.hit_rate_at_least = count.sure_hits as f64 / windows;
         }
-        let replay = count.replay();
-        self.hit_rate_at_least = self.hit_rate_at_least.min(replay.hit_rate);
-        self.drawn_hit_rate_at_least = self.drawn_hit_rate_at_least.min(replay.drawn_hit_rate);
-        (self.count, self.replay) = (Some(count), Some(replay));
+        self.hit_rate_at_least = self.hit_rate_at_least.min(count.counted().hit_rate);
+        self.count = Some(count);
+        self.add_replay(count.counted());
+    }
+
+    /// A bound that the replay shows to be false is not passed on.
+    pub fn add_replay(&mut self, replay: Counted) {
+        let drawn = replay.drawn_hit_rate.unwrap_or(1.0);
+        self.drawn_hit_rate_at_least = self.drawn_hit_rate_at_least.min(drawn);
+        self.replay = Some(replay);
     }
 }
 
@@ -302,9 +317,9 @@ impl<A> StateFindings<A> {
         posterior.filter(|posterior| posterior.dimension() == subject.dimension())
     }
 
-    pub fn has_skill(&self) -> bool {
-        let replayed = self.replay.is_some_and(|replay| replay.skill);
-        self.counted.map_or(replayed, |counted| counted.has_skill())
+    /// Of the forecasts that the hit rate is about, unless those cannot be replayed.
+    pub fn scores(&self) -> Option<Counted> {
+        self.counted.or(self.replay)
     }
 }
 

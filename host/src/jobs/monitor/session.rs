@@ -5,14 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::{iter, thread};
 
-use sdecert_core::blob::{self, Blob};
-use sdecert_core::forecast::{Cut, Optimiser, Windows};
-use sdecert_core::model::Model as _;
+use sdecert_core::forecast::{Cut, Optimiser};
 use sdecert_core::monitor::{Alarm, Alarms, Event};
 use sdecert_firmware::jobs::monitor::{Notice, readings};
 use sdecert_firmware::link::JobKind;
 
-use super::doubts;
 use super::drops::Drops;
 use super::fault::Injector;
 use super::filtering::Lesson;
@@ -24,10 +21,10 @@ use super::resume::Past;
 use super::room::check_room;
 use super::subject::Subject;
 use super::wild::Tape;
+use super::{doubts, words};
 use crate::device::Connection;
 use crate::failure::{Failure, Result};
-use crate::jobs::Encoder;
-use crate::jobs::confused;
+use crate::jobs::{Encoder, Mirror, confused};
 use crate::log::{Reader, Row, Summary};
 use crate::model::{ForecastSettings, Model};
 use crate::output::{Run, console};
@@ -42,8 +39,8 @@ pub struct Session<'m> {
     settings: ForecastSettings,
     pub(super) remote: Remote,
     pub(super) encoder: Encoder,
-    /// A regression as the device has it, and its windows on the log's own numbers.
-    mirror: Option<(blob::Forecast<Vec<u8>>, reference::windows::Windows<'m>)>,
+    /// A regression's. A filter model's windows depend on what the device has learned.
+    mirror: Option<Mirror<'m>>,
     pub(super) lesson: Option<Lesson>,
     /// How many windows a restored device had completed before this run.
     pub(super) restored: Option<u64>,
@@ -72,14 +69,13 @@ impl<'m> Session<'m> {
         check_room(&subjects, &settings, connection.arena_floats())?;
         let job = if model.system.is_some() { JobKind::WatchFilter } else { JobKind::Watch };
         let remote = Remote::start(connection, (job, &compiled.blob), encoder.hertz(), seed)?;
-        let regression = Blob::parse(compiled.blob.clone()).and_then(Blob::forecast).ok();
-        let logged = || reference::windows::Windows::new(model, compiled, encoder.longest_step());
+        let mirror = model.system.is_none().then(|| Mirror::new(model, compiled, &encoder));
         Ok(Self {
             model,
             subjects,
             settings,
             remote,
-            mirror: regression.map(|regression| (regression, logged())),
+            mirror: mirror.transpose()?,
             lesson: None,
             restored: None,
             past: Past::default(),
@@ -102,7 +98,7 @@ impl<'m> Session<'m> {
         traces: &mut [Traces],
     ) -> Result<()> {
         let Self { model, remote, encoder, mirror, drops, subjects, .. } = self;
-        let (device_model, logged) = mirror.as_mut().ok_or_else(confused)?;
+        let mirror = mirror.as_mut().ok_or_else(confused)?;
         let (length, states, labels) = (encoder.length(), model.states.len(), reader.labels());
         // The same three batches go round, so memory is fixed however the threads are scheduled.
         let ((to_cutter, read), (to_reader, spent)) =
@@ -113,8 +109,6 @@ impl<'m> Session<'m> {
             || encoded.into_iter().try_for_each(|batch| remote.push(&batch, length, |_, _| Ok(())));
         let mut tape = Tape::new(reader.labels())?;
         let cut = move || {
-            let mut windows =
-                Windows::new(device_model.layout(), encoder.clock()).map_err(Failure::input)?;
             let mut spool = Spool::new()?;
             for mut rows in read {
                 let mut batch = Vec::with_capacity(BATCH * length);
@@ -126,19 +120,11 @@ impl<'m> Session<'m> {
                     tape.add(row.position, bytes)?;
                     let (reading, interrupted) =
                         readings::decode(bytes, states).ok_or_else(confused)?;
-                    if interrupted {
-                        windows.interrupt();
-                    }
-                    if readings::inputs_held(bytes) {
-                        windows.hold_inputs();
-                    }
-                    let cut = windows.push(device_model, &reading);
-                    logged.push(row.nanoseconds, |index| row.value(index), cut);
                     drops.note(row, model.time.period);
-                    match cut {
+                    match mirror.cut(row, &reading, interrupted) {
                         Cut::Complete => {
                             drops.complete += 1;
-                            spool.add(logged, &windows, row, subjects)?;
+                            spool.add(mirror, row, subjects)?;
                         }
                         Cut::Dropped(cause) => drops.add(cause, row, |row| labels.place(row)),
                         _ => {}
@@ -183,7 +169,7 @@ impl<'m> Session<'m> {
         journal: &mut Journal,
     ) -> Result<()> {
         let Self { model, remote, encoder, mirror, drops, subjects, .. } = self;
-        let mut logged = mirror.as_mut().map(|(_, logged)| logged);
+        let mut logged = mirror.as_mut().map(|mirror| &mut mirror.logged);
         let (mut batch, mut state, stop) = (Vec::new(), 0, journal.stop.clone());
         // Saved state brings an open window and lags, whose readings the host never saw.
         let (mut whole, lags_known) =
@@ -334,14 +320,15 @@ impl<'m> Session<'m> {
             }
             None => self.replay(&mut states, &mut evidence, &posteriors, traces)?,
         }
-        if let Some((tape, (model, _))) = self.tape.take().zip(self.mirror.as_ref()) {
-            tape.replay(model, self.encoder.clock(), &self.subjects, &mut states)?;
+        if let Some((tape, mirror)) = self.tape.take().zip(self.mirror.as_ref()) {
+            tape.replay(&mirror.model, self.encoder.clock(), &self.subjects, &mut states)?;
         }
         Ok(Findings {
             run: Run::new(&self.model.name, self.seed, self.past.warnings.clone(), rows),
             ticks_per_second: self.encoder.hertz(),
             windows: self.drops.clone(),
             injected: None,
+            caveat: words::CAVEAT,
             confidence: self.past.confidence.unwrap_or(self.settings.confidence),
             states,
             filter,
@@ -362,7 +349,7 @@ impl<'m> Session<'m> {
         posteriors: &[Posterior],
         traces: &mut [Traces],
     ) -> Result<()> {
-        let span = self.mirror.as_ref().and_then(|(_, logged)| logged.span());
+        let span = self.mirror.as_ref().and_then(|mirror| mirror.logged.span());
         let replay = |spool: Spool| spool.replay(&self.subjects, states, posteriors, traces);
         let mut counts = self.spool.take().map(replay).transpose()?.into_iter().flatten();
         for ((subject, state), proof) in self.subjects.iter().zip(states).zip(evidence) {
@@ -387,7 +374,7 @@ impl<'m> Session<'m> {
     pub fn conclude(&mut self, findings: &mut Findings, rows: Summary) -> Result<()> {
         if let Some(filter) = &mut findings.filter {
             filter.update(self.model, &self.remote.learned()?);
-            findings.run.warnings.extend(filter.doubts(self.remote.windows()?));
+            findings.run.warnings.extend(doubts::of_filter(filter, self.remote.windows()?));
         }
         (findings.run.rows, findings.windows) = (rows, self.drops.clone());
         findings

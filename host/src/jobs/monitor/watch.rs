@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use sdecert_core::forecast::Optimiser;
 
+use super::answer::Parts;
 use super::fault::Injector;
 use super::journal::Journal;
+use super::page;
 use super::replay::Traces;
 use super::result::Findings;
 use super::session::Session;
 use super::table::Table;
-use super::{page, words};
 use crate::failure::Result;
 use crate::log::{Reader, Stop};
 use crate::model::Model;
-use crate::output::{Output, console};
+use crate::output::{Answer, Output, console};
 
 /// A log that may never end.
 pub struct Endless {
@@ -74,15 +75,25 @@ impl<'m> Watch<'m> {
         self.session.certify(optimiser, &self.reader)
     }
 
+    /// The latest certificates, before any warning is added.
+    pub fn issued(&mut self) -> Result<Findings> {
+        self.session.findings(self.reader.summary(), &mut self.traces)
+    }
+
     /// The findings of a run that ends with its certificates.
     pub fn certificates(&mut self) -> Result<Findings> {
-        let mut findings = self.session.findings(self.reader.summary(), &mut self.traces)?;
+        let mut findings = self.issued()?;
         self.session.conclude(&mut findings, self.reader.summary())?;
         Ok(findings)
     }
 
-    /// Watches the remaining rows, and tells of each alarm at once.
-    pub fn run(&mut self, injector: Injector, endless: Option<Endless>) -> Result<Findings> {
+    /// Watches the remaining rows by what was [`issued`](Self::issued), and tells of each alarm at once.
+    pub fn run(
+        &mut self,
+        mut findings: Findings,
+        injector: Injector,
+        endless: Option<Endless>,
+    ) -> Result<Findings> {
         let Self { session, reader, .. } = self;
         self.journal.pictures.resize_with(self.traces.len(), Default::default);
         self.journal.announce = match self.output.json {
@@ -90,10 +101,9 @@ impl<'m> Watch<'m> {
                 console::warn(alarm);
                 Ok(())
             },
-            false => |alarm| console::say(alarm),
+            false => |alarm| console::tell(alarm),
         };
-        let (mut findings, fault) =
-            (session.findings(reader.summary(), &mut self.traces)?, injector.fault);
+        let fault = injector.fault;
         self.journal.allow_for(&findings.states);
         if let Some(Endless { stop, patience }) = endless {
             self.journal.patience = patience.unwrap_or(usual_patience(session.model, &findings));
@@ -116,11 +126,21 @@ impl<'m> Watch<'m> {
     }
 
     pub fn show(self, findings: &Findings) -> Result<()> {
+        self.show_parts(findings, |parts, answer| parts.all(answer))
+    }
+
+    /// The same, but the terminal gets only the parts that are `chosen`.
+    pub fn show_parts(
+        self,
+        findings: &Findings,
+        chosen: impl FnOnce(Parts, &mut Answer),
+    ) -> Result<()> {
         let Self { session: Session { subjects, .. }, reader, output, traces, journal } = self;
         journal.table.map_or(Ok(()), Table::commit)?;
         let page =
             || page::page(&subjects, findings, reader.calendar(), &traces, &journal.pictures);
-        output.show(findings, &findings.run.warnings, || words::text(&subjects, findings), page)
+        let parts = Parts { subjects: &subjects, findings };
+        output.show(findings, &findings.run.warnings, |answer| chosen(parts, answer), page)
     }
 }
 

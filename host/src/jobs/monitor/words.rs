@@ -1,16 +1,15 @@
-//! The findings in plain sentences, for the terminal and for the page.
+//! The findings in plain sentences, for `--verbose` and for the page.
 
-use super::filtering;
+use super::filtering::FilterFindings;
 use super::promise::EXCESS;
 use super::result::{Findings, Live, StateFindings};
 use super::subject::Subject;
-use crate::output::layout::wrap;
 use crate::output::quantity::{
-    about, at_least, at_most, duration, exactly, in_full, lead, percent,
+    about, at_least, at_most, duration, estimate, exactly, in_full, lead, percent,
 };
 use crate::reference::forecast::CAP;
 
-pub const LIMITS: &str = "A certificate is about those windows, given their inputs. It says nothing of later or dropped \
+pub const CAVEAT: &str = "A certificate is about its own windows, given their inputs. It says nothing of later or dropped \
                           windows, nor of the true parameters.";
 
 /// A parameter's name and value, and whether the data pin it down.
@@ -37,54 +36,52 @@ impl<'a> Words<'a> {
         if bound < cap { at_most(bound, unit) } else { exactly(cap, unit) }
     }
 
-    /// The main claim, whole.
-    pub fn headline(&self) -> String {
-        let Self { subject: Subject { model, .. }, state } = self;
+    /// How far ahead the forecasts were.
+    pub fn ahead(&self) -> String {
+        let model = self.subject.model;
         let settings = model.forecast.expect("a model with findings has a [forecast]");
         let nominal = model.time.period * f64::from(settings.horizon);
-        let ahead = match state.span {
+        match self.state.span {
             Some(span) => lead(nominal, span),
             None => format!("nominally {}", duration(nominal)),
-        };
-        let which = match state.first_window {
-            0 if state.live.is_some() => {
-                format!("the device's first {} complete windows", state.windows)
-            }
-            0 => format!("all {} complete windows", state.windows),
-            before => format!(
-                "the device's complete windows {} to {}",
-                before + 1,
-                before + state.windows
-            ),
-        };
-        let claim = format!(
-            "Forecasts of {} {ahead} ahead were within {} on at least {} of {which}.",
-            state.name,
-            self.tolerance(),
-            at_least(state.hit_rate_at_least),
-        );
-        if state.counted.is_some() {
-            return format!("{claim} {}", self.count_basis());
         }
-        let basis = if state.count.is_some_and(|count| count.sure_hits == count.model.hits)
-            && state.exact
-        {
-            "That is an exact count, on the very windows that the model was fitted to".to_owned()
+    }
+
+    pub fn covered(&self) -> String {
+        let StateFindings { first_window, windows, .. } = self.state;
+        format!("the device's complete windows {} to {}", first_window + 1, first_window + windows)
+    }
+
+    /// The main claim, whole.
+    pub fn headline(&self) -> String {
+        let state = self.state;
+        let is_sure = state.count.is_some_and(|count| count.sure_hits == count.model.hits);
+        let basis = if state.counted.is_some() {
+            "That is an exact count of the forecasts that the device made as it went"
+        } else if state.exact && is_sure {
+            "That is an exact count, on the very windows that the model was fitted to"
         } else if state.exact {
             "That is a count on the very windows that the model was fitted to, in which any that f32 leaves in doubt is \
              a miss"
-                .to_owned()
         } else {
-            format!("That holds with {} confidence", self.confidence())
+            &format!("That holds with {} confidence", self.confidence())
         };
-        format!("{claim} {basis}. {}", self.rounding())
+        format!(
+            "Forecasts of {} {} ahead were within {} on at least {} of {}. {basis}. {}",
+            state.name,
+            self.ahead(),
+            self.tolerance(),
+            at_least(state.hit_rate_at_least),
+            self.covered(),
+            self.rounding()
+        )
     }
 
     pub fn confidence(&self) -> String {
         setting(self.subject.confidence)
     }
 
-    fn rounding(&self) -> String {
+    pub fn rounding(&self) -> String {
         let state = self.state;
         let Some(rounding) = state.rounding else {
             let unknown = match state.span {
@@ -95,17 +92,37 @@ impl<'a> Words<'a> {
             };
             return format!("The saved state does not tell {unknown}.");
         };
+        let is_known = state.scores().is_some();
         format!(
             "{} to f32 adds up to {} to the tolerance and the mean error.",
-            if state.count.is_some() { "Rounding" } else { "By the device's estimate, rounding" },
+            if is_known { "Rounding" } else { "By the device's estimate, rounding" },
             at_most(rounding, self.subject.unit())
         )
     }
 
     pub fn other_claims(&self) -> String {
         let (state, unit) = (self.state, self.subject.unit());
+        let drawn = at_least(state.drawn_hit_rate_at_least);
+        let error = format!(
+            "mean capped error was at most {}, counting each as {} or less",
+            self.error_bound(state.mean_error_at_most),
+            exactly(CAP * state.tolerance, unit)
+        );
         if let Some(expected) = state.expected_hit_rate_at_least {
-            return self.claims_beside_the_count(expected);
+            let (which, others) = match state.exact {
+                true => (
+                    "The first claim holds",
+                    "; the other two are counts, on the very windows that the posterior was fitted to",
+                ),
+                false => ("All three hold at once", ""),
+            };
+            return format!(
+                "Their chance of a hit, each given its past, averaged at least {}. Two more claims cover the forecaster \
+                 linearised about the running estimate, and not the full model: drawn from the certified posterior it hit \
+                 at least {drawn}, and at the posterior's mean its {error}. {which} with {} confidence{others}.",
+                at_least(expected),
+                self.confidence(),
+            );
         }
         let theorem_9 = state.theorem_9_drawn_mean_error_at_most.map_or(String::new(), |bound| {
             let vacuous = if bound >= CAP * state.tolerance { ", which says nothing" } else { "" };
@@ -115,11 +132,7 @@ impl<'a> Words<'a> {
             )
         });
         format!(
-            "Their mean capped error was at most {}, counting each as {} or less. A forecast drawn from the posterior hit at \
-             least {}{theorem_9}.{}",
-            self.error_bound(state.mean_error_at_most),
-            exactly(CAP * state.tolerance, unit),
-            at_least(state.drawn_hit_rate_at_least),
+            "Their {error}. A forecast drawn from the posterior hit at least {drawn}{theorem_9}.{}",
             if state.exact { "" } else { " The confidence covers all three claims at once." },
         )
     }
@@ -137,58 +150,78 @@ impl<'a> Words<'a> {
         }))
     }
 
-    pub fn skill(has_skill: bool) -> &'static str {
-        match has_skill {
-            true => "The model has skill, by its capped error.",
-            false => {
-                "The model has no skill: its capped error is not clearly below the last reading's."
-            }
-        }
+    /// The parameters at the end of a watch.
+    pub fn tracked(&self) -> Option<Vec<Described<'a>>> {
+        let trends = self.state.live.as_ref()?.trends.iter();
+        Some(self.describe(trends.map(|trend| (trend.tracked, trend.identified))))
     }
 
     pub fn comparison(&self) -> String {
-        if let Some(counted) = &self.state.counted {
-            return self.counted_comparison(counted);
-        }
-        let Some(replay) = self.state.replay else {
+        let (state, unit) = (self.state, self.subject.unit());
+        let Some(scores) = state.scores() else {
             return "These windows cannot be replayed, so the model is not compared with repeating the last reading.".to_owned();
         };
-        let unit = self.subject.unit();
+        let replays = state.replay.zip(state.full_model).map(|(linearised, full)| {
+            format!(
+                " Replayed at the posterior's mean, the linearised forecaster hit {}, and the full model, with those \
+                 parameters held fixed, {}.",
+                percent(linearised.hit_rate),
+                percent(full.hit_rate)
+            )
+        });
         format!(
-            "{} Replayed over those windows, it hit {}, with a mean capped error of {} and an uncapped RMS error of {}; \
-             repeating the last reading hit {}, with {} and {}.",
-            Self::skill(replay.skill),
-            percent(replay.hit_rate),
-            about(replay.mean_error, unit),
-            rms(replay.rms_error, unit),
-            percent(replay.persistence_hit_rate),
-            about(replay.persistence_mean_error, unit),
-            rms(replay.persistence_rms_error, unit),
+            "The model has {}. {} hit {}, with a mean capped error of {} and an uncapped RMS error of {}; repeating the \
+             last reading hit {}, with {} and {}.{}",
+            match scores.skill {
+                true => "skill, by its capped error",
+                false => "no skill: its capped error is not clearly below the last reading's",
+            },
+            if state.counted.is_some() {
+                "The forecasts made"
+            } else {
+                "Replayed over those windows, it"
+            },
+            percent(scores.hit_rate),
+            about(scores.mean_error, unit),
+            rms(scores.rms_error, unit),
+            percent(scores.persistence_hit_rate),
+            about(scores.persistence_mean_error, unit),
+            rms(scores.persistence_rms_error, unit),
+            replays.unwrap_or_default(),
         )
     }
 
-    /// The counts of the watch, and the band.
+    /// The counts of the watch, and the band's guarantee.
     pub fn watch(&self, live: &Live) -> String {
         if live.windows == 0 {
             return "No complete window was left to watch.".to_owned();
         }
         let share = |share: Option<f64>| percent(share.unwrap_or(0.0));
-        let width = live
-            .median_half_width
-            .map_or("infinite".to_owned(), |x| format!("±{}", about(x, self.subject.unit())));
         let tracked = if self.subject.is_sensor() { "learning one" } else { "tracked one" };
         format!(
             "Over {} watched windows, counted and not certified, the certified model hit {}, the {tracked} {} and the \
-             last reading {}. The live band, which misses at most {} of the windows of any stretch plus {EXCESS}, held {} and \
-             was typically {width}; it gave no forecast on {}. {} of the windows were outside the certified envelope.",
+             last reading {}. {} of them were outside the certified envelope. The live band misses at most {} of the \
+             windows of any stretch, plus {EXCESS}.",
             live.windows,
             share(live.hit_rate),
             share(live.tracked_hit_rate),
             share(live.persistence_hit_rate),
-            self.allowance(1.0),
-            share(live.band_coverage),
-            share(live.no_forecast),
             share(live.outside_envelope),
+            self.allowance(1.0),
+        )
+    }
+
+    pub fn band(&self, live: &Live) -> String {
+        let width = live.median_half_width.map(|x| format!("±{}", about(x, self.subject.unit())));
+        let silent = live.no_forecast.filter(|&share| share > 0.0);
+        format!(
+            "The live band held on {} of the windows, and was typically {}{}.",
+            percent(live.band_coverage.unwrap_or(0.0)),
+            width.as_deref().unwrap_or("infinite"),
+            silent.map_or(String::new(), |share| format!(
+                "; it gave no forecast on {}",
+                percent(share)
+            )),
         )
     }
 
@@ -206,49 +239,30 @@ impl<'a> Words<'a> {
     pub fn limits(&self) -> Option<String> {
         self.state.alarm_limits.map(|limits| limits.sentence(self.subject))
     }
-
-    fn paragraphs(&self) -> Vec<String> {
-        let mut paragraphs = vec![self.headline(), self.other_claims()];
-        paragraphs.extend(list("Parameters", self.parameters()));
-        paragraphs.push(self.comparison());
-        paragraphs.extend(self.limits());
-        if let Some(live) = &self.state.live {
-            paragraphs.extend([String::new(), self.watch(live)]);
-            paragraphs.extend(self.drift(live));
-            let tracked = live.trends.iter().map(|trend| (trend.tracked, trend.identified));
-            paragraphs.extend(list("Tracked now", self.describe(tracked)));
-        }
-        paragraphs
-    }
 }
 
-/// Everything, for the terminal.
-pub fn text(subjects: &[Subject], findings: &Findings) -> String {
-    let mut lines = Vec::new();
-    for words in Words::all(subjects, findings) {
-        let Some(live) = &words.state.live else { continue };
-        lines.push(format!("{}: watch of {}", findings.run.model, words.state.name));
-        let promise = words.promise(live).map(|promise| format!("{promise} {}", words.guarantee()));
-        lines.extend(promise.iter().chain(&words.state.verdict()).map(|text| wrap(text, "  ")));
-        lines.push(String::new());
+impl FilterFindings {
+    pub fn learning_in_words(&self) -> Option<String> {
+        let rows = self.learning_rows.filter(|&rows| rows > 0)?;
+        Some(format!("The first {rows} rows served only for learning."))
     }
-    for words in Words::all(subjects, findings) {
-        lines.push(format!(
-            "{}: certificate {} for {}",
-            findings.run.model, words.state.certificate, words.state.name
-        ));
-        lines.extend(words.paragraphs().iter().map(|paragraph| wrap(paragraph, "  ")));
-        lines.push(String::new());
+
+    /// The headings and the rows.
+    pub fn table(&self) -> ([&str; 2], Vec<Vec<String>>) {
+        let rows = self.states.iter().map(|state| {
+            vec![state.name.clone(), estimate(state.value, state.sd, state.unit.as_deref())]
+        });
+        (["state", "last estimate, not certified"], rows.collect())
     }
-    let estimates = findings.filter.iter().flat_map(filtering::estimates);
-    lines.extend(estimates.map(|paragraph| wrap(&paragraph, "")));
-    lines.extend(findings.injected.iter().map(|fault| format!("The fault {fault} was injected.")));
-    lines.push(wrap(LIMITS, ""));
-    if findings.has_log() {
-        lines.extend([findings.run.rows.to_string(), findings.windows.to_string()]);
+
+    pub fn values_in_words(&self) -> Option<String> {
+        let values = self.learned.iter().map(|learned| {
+            let doubt = if learned.identified { "" } else { " (not identified)" };
+            format!("{} = {}{doubt}", learned.name, about(learned.value, learned.unit.as_deref()))
+        });
+        let values = values.reduce(|all, next| format!("{all}, {next}"))?;
+        Some(format!("The learner's last values: {values}."))
     }
-    lines.push(format!("seed {}", findings.run.seed));
-    lines.join("\n")
 }
 
 /// A promised share, with all its digits: rounding could promise more.
@@ -258,14 +272,6 @@ fn setting(share: f64) -> String {
 
 pub fn rms(error: Option<f64>, unit: Option<&str>) -> String {
     error.map_or("no finite size".to_owned(), |error| about(error, unit))
-}
-
-pub fn list(title: &str, values: Vec<Described>) -> Option<String> {
-    let item = |(name, value, identified)| {
-        format!("{name} = {value}{}", if identified { "" } else { " (not identified)" })
-    };
-    let items: Vec<_> = values.into_iter().map(item).collect();
-    (!items.is_empty()).then(|| format!("{title}: {}.", items.join(", ")))
 }
 
 #[cfg(test)]

@@ -24,4 +24,4 @@ pub use result::{Family, Instants};
 pub use session::Session;
 pub use setup::Setup;
 pub use table::Table;
-pub use words::text;
+pub use words::answer;

@@ -54,7 +54,10 @@ impl Pictures {
         let (mean, drawn) =
             (certified(|w| w.hit_rate_at_least), certified(|w| w.drawn_hit_rate_at_least));
         let tone = if mean.is_some_and(|rate| rate >= 0.5) { Tone::Good } else { Tone::Caution };
-        page.verdict(tone, &words::verdict(findings).join(" "));
+        page.verdict(
+            tone,
+            &[words::claims(findings), words::conditions(findings)].concat().join(" "),
+        );
         for warning in &findings.run.warnings {
             page.verdict(Tone::Caution, warning);
         }
@@ -98,7 +101,7 @@ impl Pictures {
                 page.chart(self.rates(findings, calendar));
             }
         }
-        let (head, mut rows) = words::table(findings);
+        let (head, mut rows) = words::table(findings, true);
         page.heading(&match rows.len() {
             ..=LISTED => "Window by window".to_owned(),
             count => format!("The first {LISTED} of {count} windows"),

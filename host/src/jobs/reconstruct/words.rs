@@ -2,32 +2,25 @@
 
 use super::result::{Findings, Instants, Replay, Span, WindowFindings};
 use super::setup::Setup;
-use crate::output::layout;
+use crate::output::Answer;
 use crate::output::quantity::{about, at_least, at_most, duration, exactly, percent};
 
 /// The terminal shows no more windows than this.
 const LISTED: usize = 40;
 
-pub fn text(setup: &Setup, findings: &Findings) -> String {
-    let (head, rows) = table(findings);
-    let lines =
-        [head.into_iter().map(String::from).collect()].into_iter().chain(rows).take(1 + LISTED);
-    let mut listing = vec![layout::table(lines.map(|cells| (cells, "")), "  ")];
-    if findings.windows.len() > LISTED {
-        listing.push(format!(
-            "  … and {} more; --json lists them all",
-            findings.windows.len() - LISTED
-        ));
-    }
-    let conclusions = [verdict(findings), comparison(findings)].concat();
-    format!(
-        "{}\n\n{}\n\n{}\n\n{}\nSeed {}.",
-        scope(setup, findings).join("\n"),
-        listing.join("\n"),
-        conclusions.join("\n"),
-        findings.run.rows.to_string().trim_end(),
-        findings.run.seed,
-    )
+pub fn answer(setup: &Setup, findings: &Findings, answer: &mut Answer) {
+    let (claims, conditions) = (claims(findings), conditions(findings));
+    let mut sentences = claims.iter().take(1).chain(&conditions);
+    answer.say(sentences.next());
+    let (head, mut rows) = table(findings, answer.is_verbose());
+    let unlisted = rows.len().saturating_sub(LISTED);
+    rows.truncate(LISTED);
+    answer.table(&head, rows);
+    answer.say((unlisted > 0).then(|| format!("… and {unlisted} more; --json lists them all.")));
+    answer.say(scope(setup, findings));
+    answer.say(sentences);
+    answer.explain(claims.into_iter().skip(1).chain(comparison(findings)));
+    answer.close(&[&findings.run.rows], &findings.run);
 }
 
 /// What was fitted, and what a hit is.
@@ -78,15 +71,8 @@ pub fn scope(setup: &Setup, findings: &Findings) -> Vec<String> {
     ]
 }
 
-/// What is certified, or why nothing is.
-pub fn verdict(findings: &Findings) -> Vec<String> {
-    if findings.instants == Instants::Logged {
-        return vec![
-            "Nothing is certified, since the log does not say how its instants were chosen. If \
-             they were drawn at random, pass --random-instants."
-                .to_owned(),
-        ];
-    }
+/// What is certified of the mean path, and of a drawn one.
+pub fn claims(findings: &Findings) -> Vec<String> {
     let claim = |path: &str, over: &str, rate: fn(&WindowFindings) -> Option<f64>| {
         let rates = findings.windows.iter().filter_map(rate);
         let (least, average) = (rates.clone().fold(1.0, f64::min), mean(rates.clone())?);
@@ -100,31 +86,43 @@ pub fn verdict(findings: &Findings) -> Vec<String> {
             _ if average == "0%" => {
                 format!("No hit of {path} could be certified.")
             }
-            1 => format!(
-                "Certified: {path} hits at {least} or more of the window's instants{scope}."
-            ),
+            1 => {
+                format!("Certified: {path} hits at least {least} of the window's instants{scope}.")
+            }
             _ => format!(
-                "Certified: {path} hits at {least} or more of a window's instants{scope}; the \
-                 certificates average {average}."
+                "Certified: {path} hits at least {least} of a window's instants{scope}.\nThe certificates average {average}."
             ),
         })
     };
-    let mut lines = Vec::new();
-    lines.extend(claim("the mean path", "", |window| window.hit_rate_at_least));
-    lines.extend(claim("a drawn path", ", on average over the draw", |window| {
+    let mean = claim("the mean path", "", |window| window.hit_rate_at_least);
+    let drawn = claim("a drawn path", ", on average over the draw", |window| {
         window.drawn_hit_rate_at_least
-    }));
-    lines.push(match (lines.is_empty(), findings.instants) {
-        (true, _) => "Nothing is certified.".to_owned(),
-        (false, instants) => format!(
+    });
+    mean.into_iter().chain(drawn).filter(|_| findings.instants != Instants::Logged).collect()
+}
+
+/// What the claims rest on, or why there are none.
+pub fn conditions(findings: &Findings) -> Vec<String> {
+    let basis = match findings.instants {
+        Instants::Logged => {
+            return vec![
+                "Nothing is certified, since the log does not say how its instants were chosen. If \
+                 they were drawn at random, pass --random-instants."
+                    .to_owned(),
+            ];
+        }
+        _ if claims(findings).is_empty() => "Nothing is certified.".to_owned(),
+        instants => format!(
             "Each window's certificates hold with {} confidence{}, and say nothing of another window.",
             exactly(100.0 * findings.confidence, None) + "%",
             if instants == Instants::Drawn { "" } else { " if its instants were drawn at random" },
         ),
-    });
-    let reason = findings.no_drawn_certificate_because.as_ref();
-    lines.extend(reason.map(|why| format!("No drawn path is certified: {why}.")));
-    lines
+    };
+    let reason = findings.no_drawn_certificate_because.iter();
+    [basis]
+        .into_iter()
+        .chain(reason.map(|why| format!("No drawn path is certified: {why}.")))
+        .collect()
 }
 
 /// The mean path against straight lines between the same readings.
@@ -168,8 +166,9 @@ pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-/// The headings and the rows, without the columns that no window fills.
-pub fn table(findings: &Findings) -> (Vec<&'static str>, Vec<Vec<String>>) {
+/// The headings and the rows, without the columns that no window fills. A drawn path's replay
+/// and the KL come only `in_full`.
+pub fn table(findings: &Findings, in_full: bool) -> (Vec<&'static str>, Vec<Vec<String>>) {
     type Cell = fn(&WindowFindings) -> Option<String>;
     let columns: [(&str, Cell); 7] = [
         ("start", |w| Some(w.start.clone())),
@@ -181,7 +180,8 @@ pub fn table(findings: &Findings) -> (Vec<&'static str>, Vec<Vec<String>>) {
         ("KL (nats)", |w| Some(about(w.kl?, None))),
     ];
     let is_filled = |(_, cell): &(&str, Cell)| findings.windows.iter().any(|w| cell(w).is_some());
-    let columns: Vec<_> = columns.into_iter().filter(is_filled).collect();
+    let columns: Vec<_> =
+        columns.into_iter().take(if in_full { 7 } else { 5 }).filter(is_filled).collect();
     let row = |(index, window): (usize, &WindowFindings)| {
         let cells = columns.iter().map(|(_, cell)| cell(window).unwrap_or_else(|| "-".to_owned()));
         [(index + 1).to_string()].into_iter().chain(cells).collect()

@@ -6,14 +6,53 @@ use super::certificate::{Proof, SLACK, at_most};
 use super::stated::Rows;
 use crate::jobs::failed;
 use crate::jobs::monitor::SKILL;
-use crate::jobs::monitor::result::Live;
+use crate::jobs::monitor::result::{Counted, Live};
 use crate::reference::forecast::CAP;
 
 impl Case<'_> {
+    /// What holds of any count of the certified windows, whoever made it.
+    pub fn scores(&self) -> Vec<String> {
+        let state = self.state;
+        let cap = CAP * state.tolerance * (1.0 + SLACK);
+        let most_hits = 1.0 - state.unforecast_windows as f64 / state.windows as f64;
+        let objections = |(key, scores): (&str, Counted)| {
+            let rates = [scores.hit_rate, scores.persistence_hit_rate];
+            let errors @ [own, last] = [scores.mean_error, scores.persistence_mean_error];
+            failed([
+                (
+                    rates.iter().all(|&share| is_count(share, state.windows)),
+                    &format!("a rate of `{key}` is no count of the certified windows"),
+                ),
+                (
+                    errors.iter().all(|error| (0.0..=cap).contains(error)),
+                    &format!("a mean error of `{key}` is out of range"),
+                ),
+                // The full model runs in f64, and so may forecast where the device could not.
+                (
+                    scores.hit_rate <= most_hits + 1e-9 || key == "full_model",
+                    &format!("`{key}` disagrees with `unforecast_windows`"),
+                ),
+                (
+                    !scores.skill || own <= SKILL * last * (1.0 + SLACK),
+                    &format!("`skill` does not follow from the errors of `{key}`"),
+                ),
+            ])
+        };
+        let all = [
+            ("counted", state.counted),
+            ("replay", state.replay),
+            ("full_model", state.full_model),
+        ];
+        all.into_iter()
+            .filter_map(|(key, scores)| Some((key, scores?)))
+            .flat_map(objections)
+            .collect()
+    }
+
     pub fn replay(&self, Proof { posterior, .. }: &Proof) -> Vec<String> {
         let Self { state, sample, .. } = self;
         let Some(replay) = &state.replay else { return Vec::new() };
-        let (windows, cap) = (state.windows as f64, CAP * state.tolerance * (1.0 + SLACK));
+        let windows = state.windows as f64;
         // A sampled window is among the replayed ones, where only its rounding can change its fate.
         let margin = self.rounding() + f64::from(f32::EPSILON) * state.tolerance;
         let holds = |rows: &Rows| {
@@ -22,36 +61,15 @@ impl Case<'_> {
             let doubt = self.coarse() + 1e-9;
             (hits - doubt..=1.0 - misses + doubt).contains(&replay.hit_rate)
         };
-        let unforecast = state.unforecast_windows as f64 / windows;
         // The first release printed a certificate even where its replay showed it to be false.
         let bounded = self.evidence.extent.is_none()
             || (self.subject.is_sensor() || state.hit_rate_at_least <= replay.hit_rate + 1e-9)
-                && state.drawn_hit_rate_at_least <= replay.drawn_hit_rate + 1e-9;
+                && replay
+                    .drawn_hit_rate
+                    .is_some_and(|drawn| state.drawn_hit_rate_at_least <= drawn + 1e-9);
         failed([
-            (
-                [replay.hit_rate, replay.persistence_hit_rate]
-                    .iter()
-                    .all(|&share| is_count(share, state.windows)),
-                "a rate of `replay` is no count of the certified windows",
-            ),
-            (
-                [replay.mean_error, replay.persistence_mean_error]
-                    .iter()
-                    .all(|error| (0.0..=cap).contains(error)),
-                "a mean error of `replay` is out of range",
-            ),
-            (
-                holds(&sample.fit)
-                    && holds(&sample.audit)
-                    && replay.hit_rate <= 1.0 - unforecast + 1e-9,
-                "`replay` disagrees with the sample, or with `unforecast_windows`",
-            ),
+            (holds(&sample.fit) && holds(&sample.audit), "`replay` disagrees with the sample"),
             (bounded, "a certified hit rate is above that of `replay`"),
-            (
-                !replay.skill
-                    || replay.mean_error <= SKILL * replay.persistence_mean_error * (1.0 + SLACK),
-                "`skill` does not follow from the replayed errors",
-            ),
         ])
     }
 

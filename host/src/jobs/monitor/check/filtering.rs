@@ -3,10 +3,8 @@
 
 use super::Case;
 use super::certificate::at_least;
-use super::counts::is_count;
 use crate::jobs::failed;
 use crate::reference::bounds;
-use crate::reference::forecast::CAP;
 
 impl Case<'_> {
     pub fn count(&self) -> Vec<String> {
@@ -25,19 +23,10 @@ impl Case<'_> {
             let slack = 1e-6 * value.abs().max(prior.guess.abs());
             (low - slack..=high + slack).contains(&value).then_some(())
         });
-        let (windows, cap) = (state.windows as f64, CAP * state.tolerance);
-        let most_hits = 1.0 - state.unforecast_windows as f64 / windows;
         let mut objections = failed([
             (values.all(|fits| fits.is_some()), "`parameters` are not at the posterior's mean"),
             (
-                is_count(counted.hit_rate, state.windows)
-                    && is_count(counted.persistence_hit_rate, state.windows),
-                "a rate of `counted` is no count of the certified windows",
-            ),
-            (counted.hit_rate <= most_hits + 1e-9, "`counted` disagrees with `unforecast_windows`"),
-            (
-                ((1.0 - counted.hit_rate) * subject.tolerance * (1.0 - 1e-6)..=cap * (1.0 + 1e-6))
-                    .contains(&counted.mean_error),
+                counted.mean_error >= (1.0 - counted.hit_rate) * subject.tolerance * (1.0 - 1e-6),
                 "the mean error of `counted` does not fit its misses",
             ),
         ]);

@@ -66,8 +66,8 @@ impl Case<'_> {
     fn objections(&self) -> Vec<String> {
         match self.prove() {
             Ok(proof) => {
-                [self.claims(&proof), self.count(), self.replay(&proof), self.watch(&proof)]
-                    .concat()
+                let counts = [self.count(), self.scores(), self.replay(&proof)].concat();
+                [self.claims(&proof), counts, self.watch(&proof)].concat()
             }
             Err(broken) => vec![broken],
         }

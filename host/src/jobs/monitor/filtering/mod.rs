@@ -3,7 +3,6 @@
 
 mod replay;
 mod result;
-mod words;
 
 use std::collections::BTreeMap;
 
@@ -18,8 +17,7 @@ use crate::jobs::confused;
 use crate::log::{Reader, Row};
 use crate::reference::forecast::Posterior;
 use replay::{Record, Spool};
-pub use result::{Counted, FilterFindings, Replayed};
-pub use words::estimates;
+pub use result::FilterFindings;
 
 /// What the host keeps of the rows that a new device learned from and certified.
 pub struct Lesson {

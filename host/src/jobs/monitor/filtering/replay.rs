@@ -7,11 +7,11 @@ use std::io::{self, BufReader, BufWriter, Seek};
 use sdecert_core::monitor::Linearised;
 use serde::{Deserialize, Serialize};
 
-use super::{FilterFindings, Replayed};
+use super::FilterFindings;
 use crate::failure::Result;
 use crate::jobs::confused;
 use crate::jobs::monitor::replay::{Count, Traces, no_room};
-use crate::jobs::monitor::result::{Replay, StateFindings};
+use crate::jobs::monitor::result::StateFindings;
 use crate::jobs::monitor::subject::Subject;
 use crate::log::Row;
 use crate::reference::filter::{Filter, System};
@@ -184,7 +184,7 @@ impl<'a> Sensor<'a> {
         self.made.add(window, made, Some(0.0), tolerance);
         self.full.add(window, full, Some(0.0), tolerance);
         self.linearised.add(window, self.posterior.error(&row), Some(0.0), tolerance);
-        self.linearised.drawn_misses += self.posterior.losses(&row).drawn_miss;
+        *self.linearised.drawn_misses.get_or_insert(0.0) += self.posterior.losses(&row).drawn_miss;
         made
     }
 
@@ -192,13 +192,8 @@ impl<'a> Sensor<'a> {
         if self.made.windows != state.windows {
             return Err(confused());
         }
-        let (linearised, Replay { hit_rate, mean_error, rms_error, .. }) =
-            (self.linearised.replay(), self.full.replay());
-        // A bound that the replay shows to be false is not passed on.
-        state.drawn_hit_rate_at_least =
-            state.drawn_hit_rate_at_least.min(linearised.drawn_hit_rate);
-        state.full_model = Some(Replayed { hit_rate, mean_error, rms_error });
-        (state.count, state.replay) = (Some(self.made), Some(linearised));
+        state.add_replay(self.linearised.counted());
+        (state.count, state.full_model) = (Some(self.made), Some(self.full.counted()));
         Ok(())
     }
 }

@@ -2,32 +2,12 @@
 
 use sdecert_core::monitor;
 use sdecert_firmware::jobs::monitor::Learned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::jobs::monitor::SKILL;
-use crate::jobs::monitor::result::{Extent, StateEvidence, StateFindings};
+use crate::jobs::monitor::replay::has_skill;
+use crate::jobs::monitor::result::{Counted, Extent, StateEvidence, StateFindings};
 use crate::model::Model;
 use crate::output::quantity::{Span, shortest};
-
-/// The device's count of the forecasts that it made. Mean errors are capped, and an RMS error is
-/// null if any forecast was undefined.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Counted {
-    pub hit_rate: f64,
-    pub mean_error: f64,
-    pub rms_error: Option<f64>,
-    pub persistence_hit_rate: f64,
-    pub persistence_mean_error: f64,
-    pub persistence_rms_error: Option<f64>,
-}
-
-/// The full model on the certified windows, in f64, with the certified parameters held fixed.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Replayed {
-    pub hit_rate: f64,
-    pub mean_error: f64,
-    pub rms_error: Option<f64>,
-}
 
 /// The filter and its learner as they stand at the last row. No certificate covers any of it.
 #[derive(Debug, Serialize)]
@@ -56,12 +36,6 @@ pub struct Value {
     pub unit: Option<String>,
     pub value: f64,
     pub identified: bool,
-}
-
-impl Counted {
-    pub fn has_skill(&self) -> bool {
-        self.persistence_mean_error > 0.0 && self.mean_error <= SKILL * self.persistence_mean_error
-    }
 }
 
 impl FilterFindings {
@@ -107,11 +81,13 @@ pub(super) fn enter(
     let share = |hits: u64| hits as f64 / state.windows as f64;
     let counted = Counted {
         hit_rate: share(model.hits),
+        drawn_hit_rate: None,
         mean_error: model.mean_error.into(),
         rms_error: model.rms_error.map(f64::from),
         persistence_hit_rate: share(persistence.hits),
         persistence_mean_error: persistence.mean_error.into(),
         persistence_rms_error: persistence.rms_error.map(f64::from),
+        skill: has_skill(model.mean_error.into(), persistence.mean_error.into()),
     };
     (state.hit_rate_at_least, state.counted) = (counted.hit_rate, Some(counted));
     state.expected_hit_rate_at_least = Some((*expected_hit_rate_at_least).into());
