@@ -80,7 +80,8 @@ fn a_failed_export_loses_nothing() {
 fn a_filter_model_comes_with_its_sizes() {
     let folder = tempfile::tempdir().unwrap();
     let model = root().join("models/filter/motor.toml");
-    let rust = "include!(\"model.rs\");\n\
+    // The sample has 1024 rows, each of 3 features and a change.
+    let rust = "include!(\"model.rs\");\nconst _: () = assert!(MOTOR_SLOT_FLOATS == 1024 * 4);\n\
                 fn main() { print!(\"{MOTOR_STATES} {MOTOR_LEARNER_SIZE} {}\", MOTOR_BLOB[4]) }";
     assert_eq!(printed(folder.path(), &model, "rust", rust), b"2 3 2");
     let header = exits(0, &mut sdecert!("export", &model, "--format", "c")).0;

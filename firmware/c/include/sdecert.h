@@ -16,6 +16,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The release that this header belongs to. */
+#define SDECERT_VERSION "0.1.0"
+#define SDECERT_VERSION_MAJOR 0
+#define SDECERT_VERSION_MINOR 1
+#define SDECERT_VERSION_PATCH 0
+
 /**
  * The most states that a regression may have, and the most sensors of a filter model.
  */
@@ -50,6 +56,44 @@
  * The state is not being watched, for want of usable readings. It lasts until a window is complete.
  */
 #define SDECERT_ALARM_NO_DATA 8
+
+/**
+ * An exported header adds these up, with its model's floats, to NAME_MONITOR_BYTES and
+ * NAME_WINDOW_BYTES. Each is enough on every target, and may change with a release.
+ */
+#define SDECERT_REGRESSION_BYTES 1664
+
+#define SDECERT_WINDOW_BYTES 1280
+
+#define SDECERT_FILTER_1_BYTES 6144
+
+#define SDECERT_FILTER_2_BYTES 7168
+
+#define SDECERT_FILTER_3_BYTES 8192
+
+#define SDECERT_FILTER_4_BYTES 9216
+
+#define SDECERT_FILTER_5_BYTES 10496
+
+#define SDECERT_FILTER_6_BYTES 11776
+
+#define SDECERT_LEARNER_1_BYTES 704
+
+#define SDECERT_LEARNER_2_BYTES 896
+
+#define SDECERT_LEARNER_3_BYTES 1088
+
+#define SDECERT_LEARNER_4_BYTES 1408
+
+#define SDECERT_LEARNER_5_BYTES 1792
+
+#define SDECERT_LEARNER_6_BYTES 2304
+
+#define SDECERT_LEARNER_7_BYTES 2944
+
+#define SDECERT_LEARNER_8_BYTES 3584
+
+#define SDECERT_LEARNER_12_BYTES 7168
 
 /**
  * How a call ended. Later releases may add codes.

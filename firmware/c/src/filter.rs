@@ -19,7 +19,7 @@ use crate::results::ask;
 use crate::status::{Result, Status};
 use crate::window::Estimate;
 
-type OfSize<const N: usize> = FilterWindows<Equations<&'static [u8], N>, N>;
+pub type OfSize<const N: usize> = FilterWindows<Equations<&'static [u8], N>, N>;
 
 /// For a model of `N` states.
 pub const fn recipe<const N: usize>() -> Recipe {

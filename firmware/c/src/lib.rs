@@ -15,6 +15,7 @@ mod outlook;
 mod readings;
 mod results;
 mod saved;
+mod sizes;
 mod status;
 mod store;
 #[cfg(test)]

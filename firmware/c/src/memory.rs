@@ -7,7 +7,7 @@ use crate::boundary::check_buffer;
 use crate::status::{Result, Status};
 
 /// Every piece starts at a multiple of this, so that its size does not depend on the address.
-const ALIGNMENT: usize = 8;
+pub(crate) const ALIGNMENT: usize = 8;
 
 /// The bytes that pieces of these sizes need, wherever the memory starts.
 pub fn size_for(pieces: impl IntoIterator<Item = usize>) -> usize {

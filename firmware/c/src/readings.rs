@@ -65,7 +65,7 @@ pub struct Events {
 }
 
 impl Events {
-    fn with(mut self, event: Event) -> Self {
+    fn note(&mut self, event: Event) {
         match event {
             Event::Dropped(DropCause::MissingValue) => self.dropped = Dropped::MissingValue,
             Event::Dropped(DropCause::Gap | DropCause::Recovering) => self.dropped = Dropped::Gap,
@@ -79,7 +79,6 @@ impl Events {
             Event::Alarm { state, alarm: Alarm::FlatLine } => self.states[state].flat_line = true,
             _ => {}
         }
-        self
     }
 }
 
@@ -91,7 +90,9 @@ fn advance(
     guard(|| {
         let events = work(given(monitor)?);
         if let Some(out) = out {
-            out.write(events.fold(Events::default(), Events::with));
+            // In place, since copying a struct of bytes costs a chip a hundred instructions.
+            let out = out.write(Events::default());
+            events.for_each(|event| out.note(event));
         }
         Ok(())
     })

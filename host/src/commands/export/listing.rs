@@ -1,8 +1,11 @@
 //! A blob as source code. The user's text reaches it only as ASCII identifiers.
 
+use std::iter::once;
+
 use sdecert_core::blob::Blob;
-use sdecert_core::model::State;
-use sdecert_core::monitor::{AnyWindows, HoldsWindows};
+use sdecert_core::model::{Layout, Model as _, State};
+use sdecert_core::monitor::{AnyWindows, HoldsWindows, slot_floats};
+use sdecert_core::reconstruct::Plan;
 
 use crate::failure::Result;
 use crate::model::Model;
@@ -23,6 +26,23 @@ pub struct Listing<'a> {
     filter: Option<usize>,
     /// The size of the smoother, if the blob reconstructs.
     smoother: Option<usize>,
+}
+
+/// What the device makes of a blob that has something to certify.
+struct Monitored {
+    fingerprint: u32,
+    /// In the monitor's slots.
+    floats: usize,
+    /// The size of the learner of each certified state or sensor.
+    learners: Vec<usize>,
+}
+
+impl Monitored {
+    fn new(layout: &Layout, fingerprint: u32) -> Self {
+        let certified = layout.states().iter().filter(|state| state.tolerance().is_some());
+        let learners = certified.map(State::dimension).collect();
+        Self { fingerprint, floats: slot_floats(layout), learners }
+    }
 }
 
 impl<'a> Listing<'a> {
@@ -102,13 +122,32 @@ impl<'a> Listing<'a> {
             let learners = learners.chain(filter).collect::<Vec<_>>().join(", ");
             lines.push(format!("#define {prefix}_LEARNERS {{{learners}}}\n"));
         }
+        if let Some(Monitored { floats, learners, .. }) = self.monitored() {
+            let kind = self.filter.map_or("REGRESSION".into(), |size| format!("FILTER_{size}"));
+            let learners = learners.iter().map(|size| format!("LEARNER_{size}"));
+            lines.push(self.memory_in_c("MONITOR", once(kind).chain(learners), floats));
+        }
         if let Some(size) = self.smoother {
             lines.push(format!("#define {prefix}_SMOOTHER (&sdecert_smoother_{size})\n"));
+        }
+        if let Some(floats) = self.window_floats() {
+            lines.push(self.memory_in_c("WINDOW", once("WINDOW".into()), floats));
         }
         lines.push(format!("static const uint8_t {}_blob[] = {{", prefix.to_lowercase()));
         lines.extend(self.rows());
         lines.push("};\n\n#endif\n".to_owned());
         lines.join("\n")
+    }
+
+    /// The library's own header has the sizes of the `parts`, so the sum follows its releases.
+    fn memory_in_c(&self, job: &str, parts: impl Iterator<Item = String>, floats: usize) -> String {
+        let parts: String = parts.map(|part| format!("SDECERT_{part}_BYTES + ")).collect();
+        format!(
+            "/* Enough memory for sdecert_{}_init, on every target. */\n\
+             #define {}_{job}_BYTES ({parts}{floats} * sizeof(float))\n",
+            job.to_lowercase(),
+            self.prefix,
+        )
     }
 
     pub fn in_rust(&self) -> String {
@@ -124,18 +163,24 @@ impl<'a> Listing<'a> {
             lines.push("\n/// The device holds this signal less this.".to_owned());
             lines.push(format!("#[allow(dead_code)]\npub const {name}: f64 = {origin:?};"));
         }
-        if let Some(states) = self.filter {
-            let constant = |about, name, size| {
-                format!(
-                    "\n/// {about}\n#[allow(dead_code)]\npub const {}_{name}: usize = {size};",
-                    self.prefix
-                )
-            };
-            lines.push(constant("The `N` of `Blob::equations`.", "STATES", states));
-            let about = "The `D` of the `Learner` of each sensor that has a tolerance.";
-            lines.extend(self.learners.iter().map(|&size| constant(about, "LEARNER_SIZE", size)));
+        let monitored = self.monitored();
+        let learner = self.learners.first().filter(|&size| self.learners.iter().all(|s| s == size));
+        for (name, size, about) in [
+            ("STATES", self.filter, "The `N` of `Blob::equations`."),
+            ("LEARNER_SIZE", learner.copied(), "The `D` of the `Learner` of each tolerance."),
+            (
+                "SLOT_FLOATS",
+                monitored.as_ref().map(|m| m.floats),
+                "The length of a `Monitor`'s slots.",
+            ),
+            ("WINDOW_FLOATS", self.window_floats(), "The length of a `Window`'s memory."),
+        ] {
+            let name = format!("{}_{name}", self.prefix);
+            lines.extend(size.map(|size| {
+                format!("\n/// {about}\n#[allow(dead_code)]\npub const {name}: usize = {size};")
+            }));
         }
-        if let Some(fingerprint) = self.fingerprint() {
+        if let Some(Monitored { fingerprint, .. }) = monitored {
             lines.push("\n/// For a hand-written copy of the model to return, so that it opens the same saved state.".into());
             let name = format!("{}_FINGERPRINT", self.prefix);
             lines
@@ -148,15 +193,20 @@ impl<'a> Listing<'a> {
         lines.join("\n")
     }
 
-    /// Of a model that is monitored.
-    fn fingerprint(&self) -> Option<u32> {
+    fn monitored(&self) -> Option<Monitored> {
         let blob = Blob::parse(self.blob.to_vec()).ok().filter(|_| !self.learners.is_empty())?;
         if self.filter.is_none() {
-            return Some(blob.forecast().ok()?.lasting_fingerprint());
+            let model = blob.forecast().ok()?;
+            return Some(Monitored::new(model.layout(), model.lasting_fingerprint()));
         }
         let mut windows = AnyWindows::empty(Vec::new());
         windows.load(blob).ok()?;
-        Some(windows.get().fingerprint())
+        Some(Monitored::new(windows.get().layout(), windows.get().fingerprint()))
+    }
+
+    fn window_floats(&self) -> Option<usize> {
+        let model = Blob::parse(self.blob).ok()?.dynamics().ok()?;
+        Some(Plan::of_blob(&model).ok()?.floats())
     }
 
     fn rows(&self) -> impl Iterator<Item = String> {
