@@ -38,6 +38,16 @@ fn every_mistake_of_the_caller_gets_its_status() {
 }
 
 #[test]
+fn the_exported_sizes_are_enough_and_waste_little() {
+    for bench in [PLANT, HIDDEN].map(|model| Bench::new(&[model])) {
+        for target in TARGETS {
+            let printed = bench.run(target, "tests/c_library/programs/sizes.c");
+            assert_eq!(printed, format!("{0} {0}\n", env!("CARGO_PKG_VERSION")));
+        }
+    }
+}
+
+#[test]
 fn a_product_survives_what_befalls_it_in_the_field() {
     // So many fits of 12 parameters would take minutes under emulation.
     for (model, targets) in [(PLANT, &TARGETS[..]), (HIDDEN, &[Target::Host])] {

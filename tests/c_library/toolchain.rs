@@ -7,22 +7,27 @@ use std::sync::OnceLock;
 use sdecert_tests::{exits, root, sdecert};
 use tempfile::TempDir;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Target {
     Host,
     Chip,
+    /// The same chip, with the library that is built for speed.
+    FastChip,
 }
 pub const TARGETS: [Target; 2] = [Target::Host, Target::Chip];
+const CHIP: &str = "thumbv7em-none-eabihf";
 pub const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"];
 
 impl Target {
     pub fn library(self) -> &'static Path {
-        static BUILT: [OnceLock<PathBuf>; 2] = [const { OnceLock::new() }; 2];
+        static BUILT: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
         BUILT[self as usize].get_or_init(|| {
             let mut build = Command::new(root().join("firmware/c/build"));
-            if let Self::Chip = self {
-                build.arg("thumbv7em-none-eabihf");
-            }
+            match self {
+                Self::Host => &mut build,
+                Self::Chip => build.arg(CHIP),
+                Self::FastChip => build.arg(CHIP).env("SDECERT_OPTIMISE", "speed"),
+            };
             exits(0, &mut build).0.trim_end().into()
         })
     }
@@ -31,7 +36,7 @@ impl Target {
     pub fn tool(self, name: &str) -> Command {
         Command::new(match self {
             Self::Host => name.to_owned(),
-            Self::Chip => format!("arm-none-eabi-{name}"),
+            Self::Chip | Self::FastChip => format!("arm-none-eabi-{name}"),
         })
     }
 }
@@ -62,7 +67,7 @@ impl Bench {
         let mut gcc = target.tool("gcc");
         gcc.args(WARNINGS).args(["-std=c99", "-Os", "-Wl,--gc-sections,--fatal-warnings"]);
         gcc.arg("-I").arg(folder.join("include")).arg("-I").arg(self.0.path()).args(options);
-        if let Target::Chip = target {
+        if target != Target::Host {
             gcc.args(["-mcpu=cortex-m4", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"]);
             gcc.args(["-nostartfiles", "--specs=rdimon.specs", "-T"]);
             gcc.args(["example/stm32f405.ld", "example/startup.c"].map(|file| folder.join(file)));
@@ -77,14 +82,14 @@ impl Bench {
     }
 
     /// The same on a chip whose TIM2 counts instructions, which is slower.
-    pub fn run_counting(&self, source: &str) -> String {
-        self.emulate(Target::Chip, source, &["-icount", "shift=0"])
+    pub fn run_counting(&self, target: Target, source: &str) -> String {
+        self.emulate(target, source, &["-icount", "shift=0"])
     }
 
     fn emulate(&self, target: Target, source: &str, options: &[&str]) -> String {
         let mut run = Command::new("timeout");
         run.arg("120").current_dir(self.0.path());
-        if let Target::Chip = target {
+        if target != Target::Host {
             run.args(["qemu-system-arm", "-M", "netduinoplus2", "-display", "none"]);
             run.args(options).args(["-semihosting-config", "enable=on,target=native", "-kernel"]);
         }

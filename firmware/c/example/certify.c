@@ -2,17 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "check.h"
 #include "oven.h" /* from `sdecert export` */
 #include "sdecert.h"
 
-static uint8_t memory[8192];
-
-static void check(sdecert_status status) {
-    if (status != SDECERT_STATUS_OK) {
-        fprintf(stderr, "sdecert: %s\n", sdecert_status_message(status));
-        exit(EXIT_FAILURE);
-    }
-}
+static uint8_t memory[OVEN_MONITOR_BYTES];
 
 int main(void) {
     const sdecert_monitor_config config = {

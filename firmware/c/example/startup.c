@@ -1,4 +1,4 @@
-/* Starts a program on an STM32F405 whose stdio goes through semihosting. Your firmware has its own. */
+/* Starts a program on a Cortex-M whose stdio goes through semihosting. Your firmware has its own. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +9,11 @@ void initialise_monitor_handles(void);
 int main(void);
 
 void reset(void) {
+#ifdef __ARM_FP
     /* The library uses the FPU, which is off after a reset. */
     *(volatile uint32_t *)0xE000ED88 |= 0xFu << 20;
     __asm__ volatile("dsb\n isb");
+#endif
     memcpy(data_start, data_image, (size_t)data_size);
     memset(bss_start, 0, (size_t)bss_size);
     initialise_monitor_handles();

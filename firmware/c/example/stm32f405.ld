@@ -1,7 +1,10 @@
+/* Another Cortex-M gives its own figures by --defsym, before this script is named. */
 MEMORY
 {
-  FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 1024K
-  RAM (rw) : ORIGIN = 0x20000000, LENGTH = 128K
+  FLASH (rx) : ORIGIN = DEFINED(__flash) ? __flash : 0x08000000,
+               LENGTH = DEFINED(__flash_size) ? __flash_size : 1024K
+  RAM (rw) : ORIGIN = DEFINED(__ram) ? __ram : 0x20000000,
+             LENGTH = DEFINED(__ram_size) ? __ram_size : 128K
 }
 ENTRY(reset)
 

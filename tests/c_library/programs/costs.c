@@ -5,7 +5,7 @@
 #include "motor.h"
 #include "require.h"
 
-static uint8_t memory[80000];
+static uint8_t memory[LORENZ_WINDOW_BYTES];
 
 /* TIM2, which counts instructions under QEMU's `-icount shift=0`. */
 static volatile uint32_t *const timer = (volatile uint32_t *)0x40000000;
@@ -86,6 +86,56 @@ static size_t reconstruct(void) {
     return size;
 }
 
+/* From -1 to 1. */
+static float uniform(void) {
+    static uint32_t noise;
+    noise = noise * 1664525 + 1013904223;
+    return (float)(noise >> 8) / (1 << 23) - 1.0f;
+}
+
+/* A cell under a restless load, with the model's own physics and heavy-tailed noise. */
+static sdecert_reading read_cell(void) {
+    static uint32_t second;
+    static float current, quick, slow, open_circuit = 3.9f;
+    current = uniform() < -0.33f ? 8.0f * uniform() : current;
+    quick += (current - quick) / 5.0f;
+    slow += (current - slow) / 50.0f;
+    open_circuit += 2e-5f * current;
+    const float spread = uniform() < -0.93f ? 8e-3f : 1.2e-3f;
+    const float drop = 5.8e-3f * current + 5e-4f * quick + 3e-3f * slow + spread * uniform();
+    return (sdecert_reading){second++, {open_circuit + drop}, {current}};
+}
+
+/* The mean instructions of a push. */
+static unsigned push_readings(sdecert_monitor *monitor) {
+    enum { READINGS = 10000 };
+    unsigned total = 0;
+    for (int i = 0; i < READINGS; i++) {
+        const sdecert_reading reading = read_cell();
+        sdecert_events events;
+        lap();
+        const sdecert_status status = sdecert_monitor_push(monitor, &reading, &events);
+        total += lap();
+        OK(status);
+    }
+    return total / READINGS + 1;
+}
+
+static void count_a_batterys_life(void) {
+    const sdecert_monitor_config config = {battery_blob, sizeof battery_blob, BATTERY_LEARNERS, 1, 7};
+    sdecert_monitor *monitor;
+    OK(sdecert_monitor_init(&config, memory, BATTERY_MONITOR_BYTES, &monitor));
+    push_readings(monitor);
+    lap();
+    OK(sdecert_monitor_seal(monitor));
+    OK(sdecert_monitor_finish(monitor, NULL));
+    const unsigned certifying = lap();
+    sdecert_certificate certificate;
+    OK(sdecert_monitor_certificate(monitor, 0, &certificate));
+    REQUIRE(!certificate.exact && certificate.hit_rate_at_least > 0.9f);
+    printf("a reading while watching %u and a certificate %u instructions\n", push_readings(monitor), certifying);
+}
+
 /* Paints the free stack, runs the job, and finds the lowest word that changed. */
 static void measure(const char *name, size_t (*volatile job)(void)) {
     enum { WORDS = 4096, PAINT = 0x5a5a5a5a };
@@ -112,4 +162,5 @@ int main(void) {
     measure("battery", battery);
     measure("motor", motor);
     measure("lorenz", reconstruct);
+    count_a_batterys_life();
 }
