@@ -131,7 +131,7 @@ fn golden_cases_give_the_hosts_bits_on_a_core_without_an_fpu() {
 #[test]
 fn the_chip_takes_roots_in_hardware_with_no_f64_and_no_fused_multiply_add() {
     exits(0, &mut cargo("build", "golden", WITH_FPU));
-    let image = root().join("target/counts").join(WITH_FPU).join("release/golden");
+    let image = root().join("target/chip").join(WITH_FPU).join("release/golden");
     let (code, _) = exits(0, Command::new("arm-none-eabi-objdump").arg("-dC").arg(image));
     assert!(code.contains("vsqrt.f32"));
     for stray in ["__aeabi_d", "__aeabi_f2d", "df3>", "df2>", ".f64", "\tvfm", "\tvfnm"] {

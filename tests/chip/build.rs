@@ -1,13 +1,24 @@
-//! Shows the linker where `memory.x` is, and builds the peers' C++ if they are asked for.
+//! Compiles the model files, shows the linker where `memory.x` is, and builds the peers' C++ if they
+//! are asked for.
 
+use std::error::Error;
+use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
-fn main() {
+fn main() -> Result<(), Box<dyn Error>> {
+    for name in ["battery", "filter/cell", "filter/chain", "filter/motor"] {
+        let model = format!("../../models/{name}.toml");
+        sdecert::compiler::build(&model)?;
+        let blob = format!("{}.blob", name.trim_start_matches("filter/"));
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(blob), sdecert::compiler::blob(&model)?)?;
+    }
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rerun-if-changed=memory.x");
     if cfg!(feature = "peers") {
         eigen();
     }
+    Ok(())
 }
 
 fn compiler(arguments: &[&str]) -> String {
@@ -22,7 +33,7 @@ fn compiler(arguments: &[&str]) -> String {
 
 /// Compiles Eigen's side for the Cortex-M4F, and links it with newlib's `libm`.
 fn eigen() {
-    let object = std::env::var("OUT_DIR").expect("Cargo sets it") + "/eigen.o";
+    let object = env::var("OUT_DIR").expect("Cargo sets it") + "/eigen.o";
     let flags = "-std=c++17 -O3 -DNDEBUG -fno-math-errno -fno-exceptions -fno-rtti \
                  -Wall -Wextra -Werror -isystem /usr/include/eigen3 -c src/eigen.cpp -o";
     compiler(&flags.split_whitespace().chain([&*object]).collect::<Vec<_>>());

@@ -6,6 +6,7 @@
 #![no_std]
 
 pub mod life;
+pub mod models;
 
 use core::hint::black_box;
 
