@@ -31,6 +31,7 @@ use std::path::Path;
 
 pub use compile::ForecastModel;
 use diagnostic::{Diagnostic, Span};
+pub use emit::constants::{Constants, title};
 pub use equations::{Equation, Equations};
 pub use expr::{Expr, Function, Signal, Values};
 pub use lookup::Lookup;

@@ -8,7 +8,7 @@ use sdecert_core::monitor::{AnyWindows, HoldsWindows, slot_floats};
 use sdecert_core::reconstruct::Plan;
 
 use crate::failure::Result;
-use crate::model::Model;
+use crate::model::{Constants, Model, title};
 
 const NOTICE: &str = "Written by `sdecert export`. Change the model file and export it again.";
 
@@ -47,61 +47,23 @@ impl Monitored {
 
 impl<'a> Listing<'a> {
     pub fn new(model: &Model, blob: &'a [u8]) -> Result<Self> {
-        let mut listing = Self {
+        let Constants { indices, mut learners } = Constants::new(model)?;
+        let prefix = title(&model.name).join("_");
+        let origins = indices.iter().filter(|signal| signal.origin != 0.0);
+        if model.system.is_some() {
+            learners.truncate(1);
+        }
+        Ok(Self {
             blob,
-            prefix: prefix(&model.name),
-            indices: Vec::new(),
-            origins: Vec::new(),
-            learners: Vec::new(),
+            indices: indices.iter().map(|it| (format!("{prefix}_{}", it.name), it.index)).collect(),
+            origins: origins
+                .map(|it| (format!("{prefix}_ORIGIN_{}", it.name), it.origin))
+                .collect(),
+            prefix,
+            learners,
             filter: model.system.as_ref().map(|_| model.states.len()),
             smoother: model.reconstruct.map(|_| model.states.len()),
-        };
-        for (index, state) in model.states.iter().enumerate() {
-            listing.add_signal(&format!("STATE_{}", state.name), index, state.origin);
-        }
-        for (index, input) in model.inputs.iter().enumerate() {
-            listing.add_signal(&format!("INPUT_{}", input.name), index, input.origin);
-        }
-        let mut sensors = model.system.iter().flat_map(|system| &system.sensors);
-        for (index, sensor) in sensors.clone().enumerate() {
-            listing.add_signal(&format!("SENSOR_{}", sensor.name), index, sensor.origin);
-        }
-        for (index, (parameter, _)) in model.learned().enumerate() {
-            listing.add_index(&format!("PARAMETER_{}", parameter.name), index);
-        }
-        if sensors.any(|sensor| model.forecast.and(sensor.tolerance).is_some()) {
-            let physical = model.learned().filter(|(_, prior)| !prior.is_noise_level());
-            listing.learners.push(State::new(physical.count() as u8).dimension());
-        }
-        let regression = model.forecast.filter(|_| model.system.is_none());
-        let forecast = regression.map(|_| model.compile_forecast()).transpose()?;
-        let drifts = model.states.iter().zip(forecast.iter().flat_map(|f| &f.drifts));
-        for (state, drift) in drifts.filter(|(state, _)| state.tolerance.is_some()) {
-            listing.learners.push(drift.parameters.len().max(1));
-            for (index, &parameter) in drift.parameters.iter().enumerate() {
-                let parameter = &model.parameters[parameter].name;
-                listing.add_index(&format!("PARAMETER_{}_{parameter}", state.name), index);
-            }
-        }
-        Ok(listing)
-    }
-
-    fn add_signal(&mut self, name: &str, index: usize, origin: f64) {
-        let name = self.add_index(name, index).replacen(&self.prefix, "ORIGIN", 1);
-        if origin != 0.0 {
-            self.origins.push((format!("{}_{name}", self.prefix), origin));
-        }
-    }
-
-    /// Returns the identifier that it gets.
-    fn add_index(&mut self, name: &str, index: usize) -> String {
-        let mut name = format!("{}_{}", self.prefix, identifier(name));
-        // `T` and `t` are two names in a model.
-        while self.indices.iter().any(|(taken, _)| *taken == name) {
-            name.push('_');
-        }
-        self.indices.push((name.clone(), index));
-        name
+        })
     }
 
     pub fn in_c(&self) -> String {
@@ -213,23 +175,4 @@ impl<'a> Listing<'a> {
         let row = |bytes: &[u8]| bytes.iter().map(|b| format!(" {b:#04x},")).collect::<String>();
         self.blob.chunks(12).map(move |bytes| format!("   {}", row(bytes)))
     }
-}
-
-fn prefix(name: &str) -> String {
-    let name = identifier(&name.chars().take(40).collect::<String>());
-    let mut words: Vec<_> = name.split('_').filter(|word| !word.is_empty()).collect();
-    if words.first().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit())) {
-        words.insert(0, "MODEL");
-    }
-    words.join("_")
-}
-
-/// In capitals, with `_` for punctuation and the code point for other alphabets.
-fn identifier(text: &str) -> String {
-    let spell = |c: char| match c {
-        _ if c.is_ascii_alphanumeric() => c.to_ascii_uppercase().to_string(),
-        _ if c.is_alphanumeric() => format!("U{:04X}", u32::from(c)),
-        _ => "_".to_owned(),
-    };
-    text.chars().map(spell).collect()
 }
