@@ -3,19 +3,20 @@
 #![no_std]
 #![no_main]
 
-mod model;
+/// The physics, which `build.rs` makes of `motor.toml`.
+mod model {
+    include!(concat!(env!("OUT_DIR"), "/motor.rs"));
+}
 
 use core::mem::MaybeUninit;
 
 use defmt::{info, unwrap};
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::Reading;
-use sdecert_core::monitor::{FilterMonitor, Learner, Monitor, Phase, slot_floats};
+use sdecert_core::monitor::Phase;
 use sdecert_minimal::{Board, Keeper, Second};
 
-use model::{LAYOUT, LOSS, Motor, PHYSICAL, STATES, THERMOMETER, WINDING};
-
-type MotorMonitor = FilterMonitor<Motor, STATES, Learner<PHYSICAL>, &'static mut [f32]>;
+use model::{INPUT_LOSS, Monitor, Motor, SENSOR_HOUSING, SLOT_FLOATS, STATE_WINDING};
 
 /// It only learns for so many seconds, and the certificate covers so many windows after them. Both
 /// are fixed beforehand, as soundness requires.
@@ -33,8 +34,8 @@ const HOTTEST: f32 = 110.0;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut SLOTS: [f32; slot_floats(&LAYOUT)] = [0.0; slot_floats(&LAYOUT)];
-    static mut MONITOR: MaybeUninit<MotorMonitor> = MaybeUninit::uninit();
+    static mut SLOTS: [f32; SLOT_FLOATS] = [0.0; SLOT_FLOATS];
+    static mut MONITOR: MaybeUninit<Monitor> = MaybeUninit::uninit();
 
     let mut board = Board::take();
     let monitor = Monitor::filtering_in(MONITOR, Motor, SLOTS, Clock::hertz(1), board.seed);
@@ -45,13 +46,15 @@ fn main() -> ! {
     loop {
         let Second { number, celsius, on } = board.next_second();
         let loss = if on { RATED_LOSS } else { 0.0 };
-        let reading = Reading::at(number).with_sensor(THERMOMETER, celsius).with_input(LOSS, loss);
+        let reading =
+            Reading::at(number).with_sensor(SENSOR_HOUSING, celsius).with_input(INPUT_LOSS, loss);
         let sampled = keeper.monitor.sampled_windows();
         let events = keeper.monitor.push(&reading);
 
         // No certificate covers this estimate. It is only as good as the model.
         let filter = keeper.monitor.filter();
-        let (winding, deviation) = (filter.mean()[WINDING], filter.deviations()[WINDING]);
+        let (winding, deviation) =
+            (filter.mean()[STATE_WINDING], filter.deviations()[STATE_WINDING]);
         let is_cool = celsius.is_finite() && winding + 3.0 * deviation < HOTTEST;
         board.switch(number % DUTY.1 < DUTY.0 && is_cool && !keeper.is_tripped());
         keeper.record(events, number, &mut board);
@@ -63,7 +66,7 @@ fn main() -> ! {
                 number,
                 winding,
                 deviation,
-                monitor.vouches(THERMOMETER),
+                monitor.vouches(SENSOR_HOUSING),
             );
         }
         if monitor.phase() == Phase::Commissioning && number >= LEARNING {

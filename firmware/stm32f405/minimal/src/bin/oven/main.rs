@@ -2,19 +2,20 @@
 #![no_std]
 #![no_main]
 
-mod model;
+/// The physics, which `build.rs` makes of `oven.toml`.
+mod model {
+    include!(concat!(env!("OUT_DIR"), "/oven.rs"));
+}
 
 use core::mem::MaybeUninit;
 
 use defmt::{info, unwrap};
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::Reading;
-use sdecert_core::monitor::{Learner, Monitor, Phase, slot_floats};
+use sdecert_core::monitor::Phase;
 use sdecert_minimal::{Board, Keeper, Second};
 
-use model::{HEATER, LAYOUT, Oven, PARAMETERS, TEMPERATURE};
-
-type OvenMonitor = Monitor<Oven, Learner<PARAMETERS>, &'static mut [f32]>;
+use model::{INPUT_HEATER, Monitor, Oven, SLOT_FLOATS, STATE_TEMPERATURE};
 
 /// The certificate covers this many windows. It is fixed beforehand, as soundness requires.
 const COMMISSIONING_WINDOWS: u64 = 2000;
@@ -24,8 +25,8 @@ const THERMOSTAT: (f32, f32) = (55.0, 65.0);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    static mut SLOTS: [f32; slot_floats(&LAYOUT)] = [0.0; slot_floats(&LAYOUT)];
-    static mut MONITOR: MaybeUninit<OvenMonitor> = MaybeUninit::uninit();
+    static mut SLOTS: [f32; SLOT_FLOATS] = [0.0; SLOT_FLOATS];
+    static mut MONITOR: MaybeUninit<Monitor> = MaybeUninit::uninit();
 
     let mut board = Board::take();
     let monitor = Monitor::new_in(MONITOR, Oven, SLOTS, Clock::hertz(1), board.seed);
@@ -33,8 +34,9 @@ fn main() -> ! {
 
     loop {
         let Second { number, celsius, on } = board.next_second();
-        let reading =
-            Reading::at(number).with_state(TEMPERATURE, celsius).with_input(HEATER, on.into());
+        let reading = Reading::at(number)
+            .with_state(STATE_TEMPERATURE, celsius)
+            .with_input(INPUT_HEATER, on.into());
         let events = keeper.monitor.push(&reading);
         // A missing reading is below nothing, so the heater goes off.
         let is_cold = celsius < if on { THERMOSTAT.1 } else { THERMOSTAT.0 };
@@ -43,7 +45,7 @@ fn main() -> ! {
 
         let monitor = &mut *keeper.monitor;
         if number.is_multiple_of(60) {
-            let vouched = monitor.vouches(TEMPERATURE);
+            let vouched = monitor.vouches(STATE_TEMPERATURE);
             info!(
                 "second {=u32}: {=f32} °C; forecast vouched for: {=bool}",
                 number, celsius, vouched
