@@ -16,7 +16,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rerun-if-changed=memory.x");
     if cfg!(feature = "peers") {
-        eigen();
+        eigen("peers_geometry", "eigen", &[]);
+        eigen("peers_filter", "eigen_filter", &["-DPUSHES=EIGEN"]);
+        eigen("peers_filter", "eigen_filter", &["-DPUSHES=WITH_FAST_MATH", "-ffast-math"]);
     }
     Ok(())
 }
@@ -31,15 +33,18 @@ fn compiler(arguments: &[&str]) -> String {
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
-/// Compiles Eigen's side for the Cortex-M4F, and links it with newlib's `libm`.
-fn eigen() {
-    let object = env::var("OUT_DIR").expect("Cargo sets it") + "/eigen.o";
+/// Compiles Eigen's side of a `program` for the Cortex-M4F, and links it with newlib's `libm`.
+fn eigen(program: &str, name: &str, options: &[&str]) {
+    let stem =
+        format!("{}/{name}{}", env::var("OUT_DIR").expect("Cargo sets it"), options.concat());
+    let (source, object) = (format!("src/{name}.cpp"), format!("{stem}.o"));
     let flags = "-std=c++17 -O3 -DNDEBUG -fno-math-errno -fno-exceptions -fno-rtti \
-                 -Wall -Wextra -Werror -isystem /usr/include/eigen3 -c src/eigen.cpp -o";
-    compiler(&flags.split_whitespace().chain([&*object]).collect::<Vec<_>>());
+                 -Wall -Wextra -Werror -isystem /usr/include/eigen3 -c";
+    let flags: Vec<_> = flags.split_whitespace().collect();
+    compiler(&[&flags, options, &[&source, "-o", &object]].concat());
     // Joined here, or Rust's own slower `sinf` and `cosf` would stand in for newlib's.
-    let linked = object.replace("eigen.o", "eigen_with_libm.o");
+    let linked = format!("{stem}_with_libm.o");
     compiler(&["-r", "-nostdlib", &object, "-lm", "-o", &linked]);
-    println!("cargo::rustc-link-arg-bin=peers_geometry={linked}");
-    println!("cargo::rerun-if-changed=src/eigen.cpp");
+    println!("cargo::rustc-link-arg-bin={program}={linked}");
+    println!("cargo::rerun-if-changed={source}");
 }

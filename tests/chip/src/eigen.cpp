@@ -12,7 +12,7 @@ namespace peers {
 template <int D> using Matrix = Eigen::Matrix<float, D, D>;
 template <int D> using Vector = Eigen::Matrix<float, D, 1>;
 
-// Mirrors `Moments` in src/bin/geometry.rs.
+// Mirrors `Moments` in bin/peers_geometry.rs.
 template <int D> struct Moments {
     Vector<D> vector;
     Matrix<D> matrix;
@@ -69,7 +69,7 @@ template <int D> void step(Moments<D> &gaussian, const Moments<D> &derivatives, 
     gaussian.matrix = clipped.llt().matrixL();
 }
 
-// Mirrors `Routes` in src/bin/geometry.rs.
+// Mirrors `Routes` in bin/peers_geometry.rs.
 template <int D> struct Routes {
     decltype(&w2_by_eigenvalues<D>) by_eigenvalues = w2_by_eigenvalues<D>;
     decltype(&w2_by_svd<D>) by_svd = w2_by_svd<D>;
