@@ -7,6 +7,7 @@ mod faults;
 mod frames;
 mod image;
 mod lines;
+mod messages;
 mod minimal;
 mod qemu;
 mod serial;
