@@ -63,7 +63,7 @@ impl Certificate {
     }
 
     /// The deployed forecast's mean error was at most this, in the state's unit, counting each
-    /// error as at most twice the tolerance.
+    /// error as at most twice the tolerance. For a filter model, the linearised forecaster's.
     pub fn mean_error_at_most(&self) -> f32 {
         self.mean_error
     }

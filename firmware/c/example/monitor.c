@@ -27,7 +27,8 @@ static void commission(sdecert_monitor *monitor) {
 static void report(const sdecert_monitor *monitor) {
     sdecert_certificate certificate;
     check(sdecert_monitor_certificate(monitor, MOTOR_SENSOR_HOUSING, &certificate));
-    printf("certified on %lu windows: hit rate at least %.9g, mean error at most %.9g C\n",
+    printf("in %lu windows: hit rate at least %.9g\n"
+           "if linearised: mean capped error at most %.9g C\n",
            (unsigned long)certificate.windows, certificate.hit_rate_at_least,
            certificate.mean_error_at_most);
 
