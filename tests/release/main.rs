@@ -70,12 +70,13 @@ fn unpack(folder: &Path) -> [String; 2] {
 }
 
 /// Installs into `folder`, tries `demo` and `certify` there, and returns the latter with its result.
-fn install_and_try(source: &[&str], folder: &Path) -> (Command, serde_json::Value) {
-    // Both installations build `target/debug/sdecert`.
+fn install_and_try(line: &str, more: &[&str], folder: &Path) -> (Command, serde_json::Value) {
+    // Every installation builds `target/debug/sdecert`.
     static TURN: Mutex<()> = Mutex::new(());
 
     let mut cargo = cargo();
-    cargo.arg("install").args(source).args(["--locked", "--debug", "--root"]).arg(folder);
+    cargo.current_dir(&*REPOSITORY).args(line.split(' ').skip(1)).args(more);
+    cargo.args(["--debug", "--root"]).arg(folder);
     // The dependencies as the checkout has built them, and our own crates without optimisation.
     cargo.arg("--target-dir").arg(target()).arg("--config").arg(root().join("Cargo.toml"));
     for name in ["sdecert", "sdecert-core", "sdecert-firmware"] {
@@ -101,11 +102,18 @@ fn install_and_try(source: &[&str], folder: &Path) -> (Command, serde_json::Valu
 }
 
 #[test]
-#[ignore = "builds the crates anew: tests/run install"]
+#[ignore = "builds the crates anew: tests/run delivery"]
+fn installed_as_the_guide_says_it_certifies() {
+    install_and_try("cargo install --locked --path host", &[], tempfile::tempdir().unwrap().path());
+}
+
+#[test]
+#[ignore = "builds the crates anew: tests/run delivery"]
 fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
     let folder = tempfile::tempdir().unwrap();
     let url = format!("file://{}", REPOSITORY.display());
-    let (mut certify, local) = install_and_try(&["--git", &url, "sdecert"], folder.path());
+    let (mut certify, local) =
+        install_and_try("cargo install --locked --git", &[&url, "sdecert"], folder.path());
     assert_eq!(
         json(0, certify.args(["--device", "qemu"]).env("CARGO_TARGET_DIR", target())),
         local
@@ -113,13 +121,13 @@ fn installed_from_git_it_certifies_and_builds_its_own_firmware() {
 }
 
 #[test]
-#[ignore = "builds the crates anew: tests/run install"]
+#[ignore = "builds the crates anew: tests/run delivery"]
 fn installed_from_packages_it_certifies_and_says_how_to_get_the_firmware() {
     let folder = tempfile::tempdir().unwrap();
     let [core, firmware] = unpack(folder.path());
     let source = folder.path().join(format!("sdecert-{VERSION}"));
-    let (mut certify, _) =
-        install_and_try(&["--path", source.to_str().unwrap(), &core, &firmware], folder.path());
+    let more = [source.to_str().unwrap(), &core, &firmware];
+    let (mut certify, _) = install_and_try("cargo install --locked --path", &more, folder.path());
 
     let error = exits(3, certify.args(["--device", "qemu"])).1;
     assert!(error.contains("cargo build --release") && error.contains("--firmware"), "{error}");
@@ -127,7 +135,7 @@ fn installed_from_packages_it_certifies_and_says_how_to_get_the_firmware() {
 }
 
 #[test]
-#[ignore = "builds the crates anew: tests/run install"]
+#[ignore = "builds the crates anew: tests/run delivery"]
 fn a_separate_crate_on_the_packaged_core_builds_for_the_chip() {
     let folder = tempfile::tempdir().unwrap();
     let user = folder.path().join("user");
