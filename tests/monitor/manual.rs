@@ -92,6 +92,10 @@ fn every_command_runs_and_the_guide_quotes_what_it_prints() {
                     ran += 1;
                 }
             } else if language == "text" && guide_and_readme().contains(&page) {
+                // The suites `c_library` and `examples` run these two pages, and check what they quote.
+                if page.ends_with("c.md") || page.ends_with("rust.md") {
+                    continue;
+                }
                 for line in code.lines().flat_map(|line| line.split('…')).map(words) {
                     assert!(printed.contains(&line), "{}: {line}\n{printed}", page.display());
                 }
