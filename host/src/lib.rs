@@ -36,6 +36,8 @@ mod model;
 #[cfg(feature = "cli")]
 mod output;
 #[cfg(feature = "cli")]
+mod simulator;
+#[cfg(feature = "cli")]
 mod text;
 
 #[cfg(feature = "internals")]

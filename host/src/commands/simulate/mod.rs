@@ -1,13 +1,11 @@
 //! The `simulate` command: a log drawn from a model, or a free run on a log's inputs.
 
 mod growth;
-mod plant;
 mod table;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use sdecert_core::random::Generator;
 use serde_json::json;
 
 use crate::commands::seed::SeedOption;
@@ -16,8 +14,8 @@ use crate::failure::{Failure, Outcome, Result};
 use crate::jobs::filter::{Destination, Job};
 use crate::model::{self, Model};
 use crate::output::{self, Run, console};
+use crate::simulator::Simulator;
 use growth::Growth;
-use plant::{Breakdown, MOST_STEPS_A_ROW, Plant};
 use table::Table;
 
 #[derive(Debug, clap::Args)]
@@ -110,54 +108,12 @@ pub fn draw(
 ) -> Result<Option<String>> {
     // The log is for a device, so the model must be whole and within a device's limits.
     model.compile_simulation()?;
-    // Not the seed's own stream, from which a device with the same seed draws its sample. And
-    // apart, so that a seed gives the same path whatever the sensors are.
-    let mut seeds = Generator::new(seed);
-    let [rows, mut sensors, bridges] = [(); 3].map(|()| Generator::new(seeds.next_u64()));
-    let (mut plant, mut table) = (Plant::new(model, rows, bridges), Table::new(model, out, name)?);
-    let mut growth = Growth::new(plant.states(), steps);
-    let (mut values, time) = (Vec::new(), |step| step as f64 * model.time.period);
+    let (mut simulator, mut table) = (Simulator::new(model, seed), Table::new(model, out, name)?);
+    let mut growth = Growth::new(simulator.states(), steps);
     for step in (0..steps).take_while(|_| !console::is_closed()) {
-        let inputs = &plant.inputs(time(step))[..model.inputs.len()];
-        if let Some(index) = inputs.iter().position(|&u| !(u as f32).is_finite()) {
-            return Err(Failure::input(format!(
-                "{}: the `value` of the input `{}` is not finite at t = {} s; mend its expression",
-                model.file,
-                model.inputs[index].name,
-                time(step)
-            )));
-        }
-        if step > 0 {
-            plant.advance(time(step - 1)).map_err(|why| explain(why, model, &plant, step))?;
-        }
-        growth.add(step, plant.states());
-        values.clear();
-        for [reads, noise] in plant.sensors(time(step)) {
-            values.push(reads + noise * f64::from(sensors.normal()));
-        }
-        if !values.iter().all(|&value| (value as f32).is_finite()) {
-            return Err(explain(Breakdown::Diverged, model, &plant, step));
-        }
-        values.extend(inputs);
-        table.row(step, &values)?;
+        table.row(step, &simulator.row()?)?;
+        growth.add(step, simulator.states());
     }
     table.finish()?;
     Ok(growth.warning(model))
-}
-
-fn explain(why: Breakdown, model: &Model, plant: &Plant, step: u64) -> Failure {
-    let states = model.states.iter().zip(plant.states());
-    let last: Vec<_> = states.map(|(state, x)| format!("{} = {x:.3e}", state.name)).collect();
-    let (file, row, last) = (&model.file, step + 1, last.join(", "));
-    Failure::input(match why {
-        Breakdown::Diverged => format!(
-            "{file}: the simulation diverged at row {row}, after {last}. A drift is unstable or \
-             undefined there; check its signs and `initial`"
-        ),
-        Breakdown::TooStiff => format!(
-            "{file}: `period` is too long for the drift, which {MOST_STEPS_A_ROW} steps cannot \
-             follow through row {row}, after {last}. Shorten it, or replace the fastest state or \
-             lag by the value at which it settles"
-        ),
-    })
 }
