@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `cli`, `device-log` (default) | the command, and its flag `--device-log` |
 //! | `compiler` | `compiler`, which turns a model file into Rust from a build script |
-//! | `proptest` | `strategies`, which draw Gaussians for your own property tests |
+//! | `proptest` | `strategies`, for property tests of your own model files, and of code on Gaussians |
 
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 // The command is the only user of much that a model file says.
@@ -35,7 +35,7 @@ mod log {
 mod model;
 #[cfg(feature = "cli")]
 mod output;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "proptest"))]
 mod simulator;
 #[cfg(feature = "cli")]
 mod text;

@@ -6,7 +6,9 @@ mod export;
 mod files;
 mod generated;
 mod mistakes;
+mod own_model;
 mod settings;
+mod streams;
 
 use sdecert::internals::model::{self, Model};
 

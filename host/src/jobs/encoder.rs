@@ -17,14 +17,10 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// Chooses the finest decimal clock on which a period is at most a million ticks.
     pub fn new(model: &Model) -> Self {
-        let coarse_enough = |tick: &u32| model.time.period * 1e9 / f64::from(*tick) <= 1e6;
-        let tick =
-            (0..9).map(|power| 10u32.pow(power)).find(coarse_enough).unwrap_or(1_000_000_000);
         Self {
             origins: model.origins(),
-            nanoseconds_a_tick: tick,
+            nanoseconds_a_tick: model.time.nanoseconds_a_tick(),
             inputs_held: model.holds_lagged_inputs(),
             previous: None,
         }

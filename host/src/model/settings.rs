@@ -18,6 +18,14 @@ pub struct Time {
     pub format: Option<String>,
 }
 
+impl Time {
+    /// Of the finest decimal clock on which a period is at most a million ticks.
+    pub fn nanoseconds_a_tick(&self) -> u32 {
+        let coarse_enough = |tick: &u32| self.period * 1e9 / f64::from(*tick) <= 1e6;
+        (0..9).map(|power| 10u32.pow(power)).find(coarse_enough).unwrap_or(1_000_000_000)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct LogSettings {
     /// Values that mean "no reading".

@@ -1,5 +1,5 @@
 //! The forecast certificate, in the formulas of `docs/reference/certify.md`.
-#![cfg(feature = "cli")]
+#![cfg(any(feature = "cli", feature = "proptest"))]
 
 use nalgebra::{DMatrix, DVector};
 

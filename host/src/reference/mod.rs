@@ -7,9 +7,9 @@ pub mod filter;
 pub(crate) mod forecast;
 pub mod gaussian;
 pub mod path;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "proptest"))]
 pub(crate) mod windows;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "proptest"))]
 pub(crate) mod written;
 
 /// `P(Z > z)` for a standard normal `Z`.

@@ -7,6 +7,7 @@ use sdecert_core::model::{MAX_INPUTS, MAX_LAGS, MAX_PARAMETERS, MAX_STATES};
 
 use super::nearest;
 use crate::model::{ForecastModel, Model, Signal, Values};
+#[cfg(feature = "cli")]
 use crate::output::quantity::Span;
 
 /// One state over one window. The forecast of its change is `features · θ`.
@@ -65,7 +66,8 @@ pub struct Windows<'m> {
     windows: [Window; MAX_STATES],
     /// The last step's length, and the share of each lag's gap that outlasts it.
     decay: (i128, f64, [f64; MAX_LAGS]),
-    span: Option<Span>,
+    /// The seconds of the shortest and of the longest window.
+    span: Option<[f64; 2]>,
 }
 
 impl<'m> Windows<'m> {
@@ -129,9 +131,8 @@ impl<'m> Windows<'m> {
             && let (Some((first, _)), Cut::Complete) = (self.start.take(), cut)
         {
             let seconds = (nanoseconds - first) as f64 / 1e9;
-            let span = self.span.get_or_insert(Span { shortest: seconds, longest: seconds });
-            *span =
-                Span { shortest: span.shortest.min(seconds), longest: span.longest.max(seconds) };
+            let [shortest, longest] = self.span.unwrap_or([seconds; 2]);
+            self.span = Some([shortest.min(seconds), longest.max(seconds)]);
         }
     }
 
@@ -146,8 +147,9 @@ impl<'m> Windows<'m> {
     }
 
     /// Of all complete windows.
+    #[cfg(feature = "cli")]
     pub fn span(&self) -> Option<Span> {
-        self.span
+        self.span.map(|[shortest, longest]| Span { shortest, longest })
     }
 
     /// Makes ready for a step, and returns its seconds.

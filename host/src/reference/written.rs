@@ -24,6 +24,15 @@ impl<'m> Written<'m> {
         Some(Self { model, system: model.system.as_ref()?, parameters: parameters.collect() })
     }
 
+    /// The inputs at each share of the way from one row to the next, held or joined.
+    pub fn between(model: &Model, from: &[f64], to: &[f64]) -> impl Fn(f64) -> Vec<f64> + Copy {
+        move |share| {
+            let ends = from.iter().zip(to).zip(&model.inputs);
+            ends.map(|((a, b), input)| if input.joined { a + share * (b - a) } else { *a })
+                .collect()
+        }
+    }
+
     fn at(&self, states: &[f64], inputs: &[f64]) -> Values<'_> {
         let mut at = Values { parameters: &self.parameters, ..Values::default() };
         at.states[..states.len()].copy_from_slice(states);

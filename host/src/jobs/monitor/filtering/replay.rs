@@ -154,11 +154,8 @@ impl<'a> Sensor<'a> {
         let from = std::mem::replace(&mut self.inputs, held);
         let to: Vec<f64> = self.inputs.iter().copied().collect::<Option<_>>()?;
         let Some(last) = self.last.replace(now) else { return Some(to) };
-        let between = |share: f64| {
-            let ends = from.iter().flatten().zip(&to).zip(&self.subject.model.inputs);
-            ends.map(|((a, b), input)| if input.joined { a + share * (b - a) } else { *a })
-                .collect()
-        };
+        let from: Vec<f64> = from.into_iter().flatten().collect();
+        let between = Written::between(self.subject.model, &from, &to);
         let seconds = (now - last) as f64 / 1e9;
         self.forecast.take_if(|forecast| !forecast.predict(seconds, between));
         if !self.filter.predict(seconds, between) {
