@@ -63,6 +63,7 @@ fn each_part_is_had_only_from_a_blob_that_has_it() {
 #[test]
 fn a_system_that_names_what_it_lacks_is_refused() {
     let (setting, last) = (|name| BlobError::Setting { name }, by_hand().len() - 32 - 7);
+    let product = by_hand().windows(3).position(|bytes| bytes == [2, 8, 24]).unwrap();
     for (at, byte, error) in [
         (19, 2, setting("inputs")),
         (20, 4, setting("parameters")),
@@ -71,6 +72,8 @@ fn a_system_that_names_what_it_lacks_is_refused() {
         (last + 2, 66, BlobError::Instruction { offset: last }),
         (last + 2, 17, BlobError::Instruction { offset: last }),
         (last + 1, 7, BlobError::Instruction { offset: last }),
+        (last + 2, 9, BlobError::Instruction { offset: last }),
+        (product + 1, 9, BlobError::Instruction { offset: product }),
         (last, 17, BlobError::Instruction { offset: last }),
     ] {
         let mut bytes = by_hand();

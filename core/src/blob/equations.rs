@@ -1,15 +1,17 @@
 //! The part of a blob that filters and learns.
 
+use core::array;
 use core::ops::Range;
 
 use heapless::Vec;
 
-use super::code::apply;
+use super::BlobError;
 use super::cursor::Cursor;
 use super::error::require;
 use super::forecast::settings;
 use super::format::{self, INSTRUCTION_BYTES, REGISTERS, RESULT, operation, prior, source};
-use super::{BlobError, gradient};
+use super::gradient::Gradients;
+use super::machine::Machine;
 use crate::math::{Scalar, interpolate};
 use crate::model::{Layout, State};
 use crate::system::{
@@ -32,11 +34,13 @@ pub struct Equations<B, const N: usize> {
 #[derive(Debug, Clone, Copy)]
 struct Stretch(u16, u16);
 
-/// The code of an equation, and that of its noise.
+/// The two parts of an equation.
+const MEAN: usize = 0;
+const NOISE: usize = 1;
+
 #[derive(Debug, Clone, Copy)]
 struct Equation {
-    mean: Stretch,
-    noise: Stretch,
+    code: [Stretch; 2],
     /// Of the state or the sensor; 0 for none.
     wrap: f32,
 }
@@ -49,7 +53,8 @@ struct Part {
     inputs: Vec<Between, MAX_INPUTS, u8>,
     parameters: Vec<Parameter, MAX_PARAMETERS, u8>,
     tables: Vec<Stretch, { format::MAX_TABLES }, u8>,
-    states: Vec<(Initial, Equation), MAX_STATES, u8>,
+    initial: Vec<Initial, MAX_STATES, u8>,
+    states: Vec<Equation, MAX_STATES, u8>,
     sensors: Vec<Equation, MAX_SENSORS, u8>,
 }
 
@@ -69,50 +74,68 @@ impl<B: AsRef<[u8]>, const N: usize> Equations<B, N> {
         Self { bytes, part: Part::new(1.0) }
     }
 
+    #[inline(always)]
     fn bytes(&self, Stretch(start, end): Stretch) -> &[u8] {
         self.bytes.as_ref().get(start.into()..end.into()).unwrap_or_default()
     }
 
-    /// Runs one expression on cleared registers. Safe on any bytes.
+    /// One `part` of each state's equation.
     #[inline(never)]
-    fn run<S: Scalar>(&self, code: Option<Stretch>, at: &Arguments<S, N>) -> S {
-        let mut registers = [S::from(0.0); (REGISTERS - RESULT) as usize];
-        let code = code.map_or(&[][..], |code| self.bytes(code));
-        for &[operation, target, from, a, b, c, d] in code.as_chunks::<INSTRUCTION_BYTES>().0 {
-            let (index, scale) = (usize::from(from % 8), f32::from_le_bytes([a, b, c, d]));
-            let operand = match from & !7 {
-                RESULT => registers[index] * scale,
-                source::STATE => at.states[index.min(N - 1)] * scale,
-                source::INPUT => S::from(at.inputs[index] * scale),
-                source::ONE => S::from(scale),
-                _ => S::from(at.parameters[usize::from(from) % MAX_PARAMETERS] * scale),
-            };
-            let register = &mut registers[usize::from(target % 8)];
-            *register = match operation {
-                operation::SET => operand,
-                operation::ADD => *register + operand,
-                operation::MULTIPLY => *register * operand,
-                operation::DIVIDE => *register / operand,
-                operation::LOOKUP.. => self.lookup(operation - operation::LOOKUP, operand),
-                _ => apply(operation, *register, operand),
-            };
+    fn of_states<S: Scalar, const K: usize>(
+        &self,
+        part: usize,
+        at: &[Arguments<S, N>; K],
+        results: &mut [[S; K]],
+    ) {
+        let mut machine = Machine::new(at);
+        for (result, equation) in results.iter_mut().zip(&self.part.states) {
+            *result = self.run(&mut machine, Some(equation), part);
         }
-        registers[0]
     }
 
-    fn differentiate(&self, equation: Option<Equation>, at: &Arguments<f32, N>) -> (f32, [f32; N]) {
-        let code = equation.map_or(&[][..], |equation| self.bytes(equation.mean));
-        gradient::run(code, at, |table, x| self.lookup(table, x))
+    fn at_one_point<S: Scalar>(&self, part: usize, at: &Arguments<S, N>) -> [S; N] {
+        let mut results = [S::from(0.0); N];
+        self.of_states(part, array::from_ref(at), results.as_chunks_mut().0);
+        results
+    }
+
+    #[inline(never)]
+    fn of_sensor<S: Scalar>(&self, sensor: usize, part: usize, at: &Arguments<S, N>) -> S {
+        self.run(&mut Machine::new(array::from_ref(at)), self.part.sensors.get(sensor), part)[0]
+    }
+
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    fn run<S: Scalar, const K: usize>(
+        &self,
+        machine: &mut Machine<S, N, K>,
+        equation: Option<&Equation>,
+        part: usize,
+    ) -> [S; K] {
+        let code = equation.map_or(&[][..], |equation| self.bytes(equation.code[part % 2]));
+        machine.run(code, |table, x| self.lookup(table, x))
+    }
+
+    #[inline(never)]
+    fn differentiate(
+        &self,
+        equations: &[Equation],
+        at: &Arguments<f32, N>,
+        values: &mut [f32],
+        gradients: &mut [[f32; N]],
+    ) {
+        let mut machine = Machine::new(array::from_ref(at));
+        let mut registers = Gradients::new(at.states[0]);
+        for ((value, gradient), equation) in values.iter_mut().zip(gradients).zip(equations) {
+            let code = self.bytes(equation.code[MEAN]);
+            (*value, *gradient) =
+                registers.run(&mut machine, code, |table, x| self.lookup(table, x));
+        }
     }
 
     #[inline(never)]
     fn lookup<S: Scalar>(&self, table: u8, at: S) -> S {
         let bytes = self.part.tables.get(usize::from(table)).map_or(&[][..], |&t| self.bytes(t));
         interpolate(at, bytes.as_chunks().0, point)
-    }
-
-    fn state(&self, index: usize) -> Option<Equation> {
-        self.part.states.get(index).map(|&(_, equation)| equation)
     }
 }
 
@@ -126,7 +149,9 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
     }
 
     fn initial(&self) -> [Initial; N] {
-        core::array::from_fn(|i| self.part.states.get(i).map_or(Initial::new(0.0, 0.0), |s| s.0))
+        core::array::from_fn(|i| {
+            self.part.initial.get(i).copied().unwrap_or(Initial::new(0.0, 0.0))
+        })
     }
 
     fn inputs(&self) -> &[Between] {
@@ -142,7 +167,7 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
     }
 
     fn state_wrap(&self, state: usize) -> Option<f32> {
-        Some(self.part.states.get(state)?.1.wrap).filter(|&wrap| wrap > 0.0)
+        Some(self.part.states.get(state)?.wrap).filter(|&wrap| wrap > 0.0)
     }
 
     fn sensor_wrap(&self, sensor: usize) -> Option<f32> {
@@ -154,31 +179,39 @@ impl<B: AsRef<[u8]>, const N: usize> System<N> for Equations<B, N> {
     }
 
     fn drift<S: Scalar>(&self, at: &Arguments<S, N>) -> [S; N] {
-        core::array::from_fn(|i| self.run(self.state(i).map(|state| state.mean), at))
+        self.at_one_point(MEAN, at)
     }
 
     fn diffusion(&self, at: &Arguments<f32, N>) -> [f32; N] {
-        core::array::from_fn(|i| self.run(self.state(i).map(|state| state.noise), at))
+        self.at_one_point(NOISE, at)
     }
 
     fn reads<S: Scalar>(&self, sensor: usize, at: &Arguments<S, N>) -> S {
-        self.run(self.part.sensors.get(sensor).map(|sensor| sensor.mean), at)
+        self.of_sensor(sensor, MEAN, at)
     }
 
     fn noise(&self, sensor: usize, at: &Arguments<f32, N>) -> f32 {
-        self.run(self.part.sensors.get(sensor).map(|sensor| sensor.noise), at)
+        self.of_sensor(sensor, NOISE, at)
+    }
+
+    const IS_INTERPRETED: bool = true;
+
+    fn drifts<const K: usize>(&self, at: &[Arguments<f32, N>; K], drifts: &mut [[f32; K]; N]) {
+        self.of_states(MEAN, at, drifts);
     }
 
     fn drift_with_jacobian(&self, at: &Arguments<f32, N>) -> ([f32; N], [[f32; N]; N]) {
-        let (mut drift, mut jacobian) = ([0.0; N], [[0.0; N]; N]);
-        for i in 0..N {
-            (drift[i], jacobian[i]) = self.differentiate(self.state(i), at);
-        }
+        // Every entry is overwritten, and zeros would take a call to fill in.
+        let (mut drift, mut jacobian) = (at.states, [at.states; N]);
+        self.differentiate(&self.part.states, at, &mut drift, &mut jacobian);
         (drift, jacobian)
     }
 
     fn reads_with_gradient(&self, sensor: usize, at: &Arguments<f32, N>) -> (f32, [f32; N]) {
-        self.differentiate(self.part.sensors.get(sensor).copied(), at)
+        let (mut value, mut gradient) = ([0.0], [[0.0; N]]);
+        let sensors = self.part.sensors.get(sensor..).unwrap_or_default();
+        self.differentiate(sensors, at, &mut value, &mut gradient);
+        (value[0], gradient[0])
     }
 }
 
@@ -201,6 +234,7 @@ impl Part {
             inputs: Vec::new(),
             parameters: Vec::new(),
             tables: Vec::new(),
+            initial: Vec::new(),
             states: Vec::new(),
             sensors: Vec::new(),
         }
@@ -224,7 +258,10 @@ impl Part {
         for _ in 0..states {
             let initial = Initial::new(cursor.finite("initial")?, cursor.finite("initial")?);
             let equation = part.equation(&mut cursor, states)?;
-            require(part.states.push((initial, equation)).is_ok(), "states")?;
+            require(
+                part.initial.push(initial).is_ok() && part.states.push(equation).is_ok(),
+                "states",
+            )?;
         }
         for _ in 0..sensors {
             let equation = part.equation(&mut cursor, states)?;
@@ -243,29 +280,35 @@ impl Part {
 
     fn equation(&self, cursor: &mut Cursor, states: u8) -> Result<Equation, BlobError> {
         let wrap = cursor.optional("wrap")?.unwrap_or(0.0);
-        Ok(Equation { wrap, mean: self.code(cursor, states)?, noise: self.code(cursor, states)? })
+        Ok(Equation { wrap, code: [self.code(cursor, states)?, self.code(cursor, states)?] })
     }
 
-    /// Checks that each instruction is known, and names only what the system has.
+    /// Checks that each instruction is known, and reads only what the system has or the code has set.
     fn code(&self, cursor: &mut Cursor, states: u8) -> Result<Stretch, BlobError> {
         let among = |byte: u8, first: u8, count: usize| {
             byte.checked_sub(first).is_some_and(|index| usize::from(index) < count)
         };
         let (count, start) = (cursor.u8()?, cursor.position());
+        // One bit for each register that has a value.
+        let mut set = 1u16 << RESULT;
         for _ in 0..count {
             let offset = cursor.position();
             let [operation, target, from, scale @ ..] = cursor.array::<INSTRUCTION_BYTES>()?;
             let is_known = operation <= operation::SIGN
                 || among(operation, operation::LOOKUP, self.tables.len());
-            let can_read = (RESULT..REGISTERS).contains(&from)
+            let is_set = |register| register < REGISTERS && set >> register & 1 == 1;
+            let can_read = is_set(from)
                 || from == source::ONE
                 || among(from, source::STATE, MAX_STATES.min(states.into()))
                 || among(from, source::INPUT, self.inputs.len())
                 || among(from, source::PARAMETER, self.parameters.len());
-            let can_write = (RESULT..REGISTERS).contains(&target);
+            let reads_target = (operation::ADD..operation::SIN).contains(&operation);
+            let can_write =
+                (RESULT..REGISTERS).contains(&target) && (!reads_target || is_set(target));
             if !(is_known && can_read && can_write && f32::from_le_bytes(scale).is_finite()) {
                 return Err(BlobError::Instruction { offset });
             }
+            set |= 1 << target;
         }
         Ok(Stretch(start as u16, cursor.position() as u16))
     }

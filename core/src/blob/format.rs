@@ -1,7 +1,8 @@
 //! The blob's vocabulary, shared with the host's compiler. Not part of the API.
 //!
 //! An instruction is an operation, a target register, a source and an f32 scale. It computes
-//! `target ← operation(target, scale × source)`. Every register starts at zero.
+//! `target ← operation(target, scale × source)`. Every register starts at zero, though
+//! a system may rely on that only of [`RESULT`].
 
 pub const MAGIC: [u8; 4] = *b"SDEB";
 /// The latest. A blob with no system part and no wrap is written as version 1.

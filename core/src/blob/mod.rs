@@ -13,6 +13,7 @@ mod forecast;
 #[doc(hidden)]
 pub mod format;
 mod gradient;
+mod machine;
 mod shape;
 
 use core::ops::Range;

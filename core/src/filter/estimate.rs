@@ -28,6 +28,8 @@ pub struct Comparison<const N: usize> {
     pub innovation: f32,
     /// `S = HᵀPH + s²`.
     pub variance: f32,
+    /// `H`.
+    pub gradient: [f32; N],
     projection: Projection<N>,
     /// `s²`.
     noise: f32,
@@ -60,9 +62,7 @@ impl<const N: usize> Estimate<N> {
             || {
                 let (states, inputs) = (self.mean.value(), &step.inputs[1]);
                 let diffusion = system.diffusion(&Arguments { states, inputs, parameters });
-                let jacobian = self
-                    .mean
-                    .advance_with(system, parameters, step, |at| system.drift_with_jacobian(at));
+                let jacobian = self.mean.advance_with_jacobian(system, parameters, step);
                 self.factor.propagate::<Y>(&jacobian, &diffusion, step.seconds);
             },
         );
@@ -84,7 +84,13 @@ impl<const N: usize> Estimate<N> {
                 let (noise, live) = (system.noise(sensor, &at), Y::gradient(sensor));
                 let (projection, variance) = self.factor.project::<Y>(&expected.gradient, live);
                 let (innovation, noise) = (expected.error(reading), noise * noise);
-                Comparison { innovation, variance: variance + noise, projection, noise }
+                Comparison {
+                    innovation,
+                    variance: variance + noise,
+                    gradient: expected.gradient,
+                    projection,
+                    noise,
+                }
             },
         )
     }
@@ -101,9 +107,9 @@ impl<const N: usize> Estimate<N> {
         Y::kernel(
             #[inline(always)]
             || {
-                let Comparison { innovation, variance, ref projection, mut noise } = *reading;
+                let Comparison { innovation, variance, ref projection, mut noise, .. } = *reading;
                 let gate = &mut self.gates[sensor % MAX_SENSORS];
-                let z = innovation.abs() / math::sqrt(variance + doubt);
+                let z = innovation.abs() / math::sqrt((variance + doubt).abs());
                 if z <= GATE {
                     *gate = z;
                 } else {

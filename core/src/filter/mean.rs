@@ -1,8 +1,10 @@
 //! The states' mean, and its Runge-Kutta step.
 
+use core::slice::from_mut;
+
 use super::plan::{Planned, each};
 use super::timeline::Substep;
-use crate::linalg::{add_scaled, dot};
+use crate::linalg::{Matrix, dot};
 use crate::math::{self, TwoFloat};
 use crate::stored::stored;
 use crate::system::{Arguments, LIMIT, MAX_INPUTS, MAX_PARAMETERS, System};
@@ -99,35 +101,83 @@ impl<const N: usize> Mean<N> {
         }
     }
 
-    /// One classical Runge-Kutta step.
+    /// One Runge-Kutta step.
     pub fn advance(&mut self, system: &impl System<N>, parameters: &Parameters, step: &Substep) {
-        self.advance_with(system, parameters, step, |at| (system.drift(at), ()));
+        Self::advance_together(from_mut(self), system, [parameters], step);
     }
 
-    /// The same, with the drift at the second stage taken from `second`, whose other result it returns.
+    /// The same for up to `K` means, each with its own parameters.
     #[inline(always)]
-    pub fn advance_with<T>(
+    pub fn advance_together<const K: usize>(
+        means: &mut [Self],
+        system: &impl System<N>,
+        parameters: [&Parameters; K],
+        step: &Substep,
+    ) {
+        Self::runge_kutta(means, system, parameters, step, |at, drifts| system.drifts(at, drifts));
+    }
+
+    /// As [`advance`](Self::advance), and returns the drift's Jacobian at the second stage.
+    #[inline(always)]
+    pub fn advance_with_jacobian(
         &mut self,
         system: &impl System<N>,
         parameters: &Parameters,
+        step: &Substep,
+    ) -> Matrix<N> {
+        Self::runge_kutta(from_mut(self), system, [parameters], step, |[at], drifts| {
+            let (drift, jacobian) = system.drift_with_jacobian(at);
+            drifts.as_flattened_mut().copy_from_slice(&drift);
+            jacobian
+        })
+    }
+
+    /// The classical method. Its second stage is taken from `second`, whose result it returns.
+    #[inline(always)]
+    fn runge_kutta<const K: usize, T>(
+        means: &mut [Self],
+        system: &impl System<N>,
+        parameters: [&Parameters; K],
         &Substep { seconds, inputs: [ref start, ref middle, ref end] }: &Substep,
-        second: impl FnOnce(&Arguments<f32, N>) -> ([f32; N], T),
+        second: impl FnOnce(&[Arguments<f32, N>; K], &mut [[f32; K]; N]) -> T,
     ) -> T {
-        let x = self.value();
-        let at = |seconds, slope: &[f32; N], inputs| {
-            let mut states = x;
-            add_scaled(&mut states, seconds, slope);
-            Arguments { states, inputs, parameters }
-        };
-        let mut k1 = system.drift(&Arguments { states: x, inputs: start, parameters });
-        let (k2, other) = second(&at(0.5 * seconds, &k1, middle));
-        let k3 = system.drift(&at(0.5 * seconds, &k2, middle));
-        let k4 = system.drift(&at(seconds, &k3, end));
-        for i in 0..N {
-            k1[i] = k1[i] + (k2[i] + k3[i]) * 2.0 + k4[i];
+        let mut at = [Arguments { states: [0.0; N], inputs: start, parameters: parameters[0] }; K];
+        for ((at, mean), parameters) in at.iter_mut().zip(&*means).zip(parameters) {
+            (at.states, at.parameters) = (mean.value(), parameters);
         }
-        self.add(seconds * (1.0 / 6.0), &k1);
+        // Any value will do, and zeros would take a call to fill in.
+        let [k1, k2, k3, k4] = &mut [[[seconds; K]; N]; 4];
+        system.drifts(&at, k1);
+        Self::stage(means, &mut at, (0.5 * seconds, k1), middle);
+        let other = second(&at, k2);
+        Self::stage(means, &mut at, (0.5 * seconds, k2), middle);
+        system.drifts(&at, k3);
+        Self::stage(means, &mut at, (seconds, k3), end);
+        system.drifts(&at, k4);
+        for (mean, k) in means.iter_mut().zip(0..K) {
+            let mut sum = [0.0; N];
+            for i in 0..N {
+                sum[i] = k1[i][k] + (k2[i][k] + k3[i][k]) * 2.0 + k4[i][k];
+            }
+            mean.add(seconds * (1.0 / 6.0), &sum);
+        }
         other
+    }
+
+    /// Sets each point to where its mean would be after so many `seconds` at these `slopes`.
+    #[inline(always)]
+    fn stage<'a, const K: usize>(
+        means: &[Self],
+        at: &mut [Arguments<'a, f32, N>; K],
+        (seconds, slopes): (f32, &[[f32; K]; N]),
+        inputs: &'a Inputs,
+    ) {
+        for (mean, k) in means.iter().zip(0..K) {
+            for i in 0..N {
+                at[k].states[i] = mean.states[i].value() + seconds * slopes[i][k];
+            }
+            at[k].inputs = inputs;
+        }
     }
 
     /// What a sensor would read here, in two floats, and the gradient `H` of that.
@@ -140,8 +190,27 @@ impl<const N: usize> Mean<N> {
         parameters: &Parameters,
     ) -> Expected<N> {
         let at = Arguments { states: self.value(), inputs, parameters };
+        let (value, gradient) = system.reads_with_gradient(sensor, &at);
+        self.expected::<Y>(sensor, value, gradient)
+    }
+
+    /// The same for a twin. The gradient only weighs the last digits, so the centre's serves.
+    #[inline]
+    pub fn reads_near<Y: System<N>>(
+        &self,
+        system: &Y,
+        (sensor, centre): (usize, &[f32; N]),
+        inputs: &Inputs,
+        parameters: &Parameters,
+    ) -> Expected<N> {
+        let value = system.reads(sensor, &Arguments { states: self.value(), inputs, parameters });
+        self.expected::<Y>(sensor, value, *centre)
+    }
+
+    #[inline(always)]
+    fn expected<Y: System<N>>(&self, sensor: usize, value: f32, gradient: [f32; N]) -> Expected<N> {
         // A sum that starts at +0 never ends at −0, whichever zeros it leaves out.
-        let ((value, gradient), mut rest) = (system.reads_with_gradient(sensor, &at), 0.0);
+        let mut rest = 0.0;
         each!(Y, i in N {
             if Y::has(Y::gradient(sensor), i) {
                 rest += gradient[i] * self.states[i].rest();

@@ -67,6 +67,8 @@ use timeline::{Elapsed, Leg, Timeline};
 
 /// The most Runge-Kutta steps between two readings.
 const MAX_SUBSTEPS: u8 = 64;
+/// The most states for which the usual row has code of its own.
+const MAX_IN_REGISTERS: usize = 3;
 /// The variance that fixed parameters add: the zero whose addition the compiler drops.
 pub(crate) const NO_DOUBT: f32 = -0.0;
 
@@ -143,7 +145,44 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     /// An input that it lacks keeps its last value. Until every input has had one, readings are
     /// passed over.
     pub fn push(&mut self, reading: &Reading) -> Update {
-        let mut update = self.predict(reading, |_, _| {});
+        if const { !Y::IS_WRITTEN_OUT || N > MAX_IN_REGISTERS } {
+            return self.push_any(reading);
+        }
+        // The usual row has one step. With no loop in its way, the estimate stays in registers.
+        let Self { system, parameters, estimate, timeline, clock, .. } = self;
+        let Some((next, ticks)) = timeline.after(reading, system.inputs().len()) else {
+            return rarely(|| self.push_any(reading));
+        };
+        let (from, seconds) = (&timeline.inputs, clock.seconds(ticks));
+        let at = Arguments { states: estimate.mean.value(), inputs: from, parameters };
+        if substeps::<Y, N>(&system.drift_with_jacobian(&at).1, seconds) != Ok(1) {
+            return rarely(|| self.push_any(reading));
+        }
+        let step = Leg { from, to: &next.inputs, between: system.inputs(), seconds }.substep(0, 1);
+        *timeline = next;
+        estimate.predict(system, parameters, &step);
+        let mut update = Update::new(false, None);
+        update.substeps = 1;
+        if !estimate.is_in_range::<Y>() {
+            return rarely(|| {
+                let mut update = Update::new(false, Some(Restart::Diverged));
+                update.substeps = 1;
+                self.restart(Restart::Diverged);
+                self.correct(reading, update)
+            });
+        }
+        self.correct(reading, update)
+    }
+
+    #[inline(always)]
+    fn push_any(&mut self, reading: &Reading) -> Update {
+        let update = self.predict(reading, |_, _| {});
+        self.correct(reading, update)
+    }
+
+    /// Takes in the sensors of `reading`.
+    #[inline(always)]
+    fn correct(&mut self, reading: &Reading, mut update: Update) -> Update {
         each!(Y, sensor in MAX_SENSORS {
             let is_taken = sensor < self.system.sensors() && !update.is_waiting();
             if let Some(value) = reading.sensor(sensor).filter(|_| is_taken) {
@@ -267,7 +306,8 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
         let (variance, square) = (variance + doubt, self.estimate.mean.square());
         let usable = square + 0.0 * innovation + 0.0 * variance < LIMIT * LIMIT;
         if usable {
-            update.add(sensor, innovation, math::sqrt(variance));
+            // The size spares the root its test for a sign.
+            update.add(sensor, innovation, math::sqrt(variance.abs()));
         } else {
             self.restart(Restart::Diverged);
             update.restart = Some(Restart::Diverged);
@@ -286,9 +326,15 @@ impl<Y: System<N>, const N: usize> Filter<Y, N> {
     }
 }
 
-/// `⌈2ρ · seconds⌉`, where the rate `ρ = maxᵢ Σⱼ √|AᵢⱼAⱼᵢ|` does not depend on the states' units.
+#[cold]
+#[inline(never)]
+fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// Each state's `Σⱼ √|AᵢⱼAⱼᵢ|`, which does not depend on the states' units, and the sum of those.
 #[cfg_attr(optimised_for_speed, inline(always))]
-fn substeps<Y: System<N>, const N: usize>(a: &Matrix<N>, seconds: f32) -> Result<u8, Restart> {
+fn rates<Y: System<N>, const N: usize>(a: &Matrix<N>) -> ([f32; N], f32) {
     let (live, mut rates, mut sum) = (&Y::PLAN.jacobian, [-0.0; N], -0.0);
     each!(Y, i in N {
         if Y::has(live[i], i) {
@@ -302,6 +348,13 @@ fn substeps<Y: System<N>, const N: usize>(a: &Matrix<N>, seconds: f32) -> Result
         });
         sum += rates[i];
     });
+    (rates, sum)
+}
+
+/// `⌈2ρ · seconds⌉`, where `ρ` is the largest of the [`rates`].
+#[cfg_attr(optimised_for_speed, inline(always))]
+fn substeps<Y: System<N>, const N: usize>(a: &Matrix<N>, seconds: f32) -> Result<u8, Restart> {
+    let (rates, sum) = rates::<Y, N>(a);
     if sum * seconds <= 0.5 {
         return Ok(1);
     } else if sum.is_nan() {

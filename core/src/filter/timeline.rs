@@ -42,9 +42,21 @@ impl Timeline {
     pub const NEW: Self = Self::ZERO;
 
     /// The ticks from the last reading to this one, if they are known.
+    #[inline]
     pub fn until(&self, reading: &Reading) -> Option<u32> {
         let ticks = reading.ticks().wrapping_sub(self.stamp);
         (!self.interrupted && ticks.cast_signed() >= 0).then_some(ticks)
+    }
+
+    /// The timeline after `reading`, and the ticks until then, if time simply moves on.
+    #[inline(always)]
+    pub fn after(&self, reading: &Reading, inputs: usize) -> Option<(Self, u32)> {
+        let ticks = self.until(reading).filter(|&ticks| ticks > 0 && self.started)?;
+        let mut next = Self { stamp: reading.ticks(), ..*self };
+        for (index, held) in next.inputs.iter_mut().enumerate().take(inputs) {
+            *held = reading.input(index).unwrap_or(*held);
+        }
+        Some((next, ticks))
     }
 
     /// Moves on to `reading`. An input that it lacks keeps its last value.
@@ -84,7 +96,9 @@ impl Leg<'_> {
         for (i, between) in self.between.iter().enumerate().take(MAX_INPUTS) {
             if *between == Between::Linear {
                 let rise = (self.to[i] - self.from[i]) / count;
-                inputs[0][i] += index * rise;
+                if index > 0.0 {
+                    inputs[0][i] += index * rise;
+                }
                 (inputs[1][i], inputs[2][i]) = (inputs[0][i] + 0.5 * rise, inputs[0][i] + rise);
             }
         }

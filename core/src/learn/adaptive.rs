@@ -148,13 +148,13 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         let doubt = if learns { share * centre.variance } else { 0.0 };
 
         let gain = filter.estimate.correct::<Y>(sensor, &centre, doubt);
-        twins.correct(filter, sensed, (&gain, doubt), &slopes, *counts);
+        let log_variance_slopes =
+            twins.correct(filter, sensed, (&centre, &gain, doubt), &slopes, *counts);
         if learns
             && innovation * innovation < WILD * (1.0 + share)
             && twins.are_in_range::<Y>(*counts)
         {
-            let evidence =
-                Evidence { innovation, spread, log_variance_slopes: slopes.log_variance };
+            let evidence = Evidence { innovation, spread, log_variance_slopes };
             twins.shift(&mut filter.estimate.mean, &posterior.learn(&evidence, *counts), *counts);
             self.set_parameters();
         }
@@ -179,7 +179,7 @@ impl<Y: System<N>, const N: usize> AdaptiveFilter<Y, N> {
         for (((value, nudged), parameter), w) in
             values.zip(system.parameters()).zip(self.posterior.mean())
         {
-            (*value, *nudged) = (parameter.at(w), parameter.at(w + NUDGE));
+            [*value, *nudged] = parameter.at_both([w, w + NUDGE]);
         }
     }
 }

@@ -15,7 +15,8 @@ pub fn condition<const N: usize>(
 ) -> [f32; N] {
     let (size, mut gain) = (size.min(N), [0.0; N]);
     let mut total = noise.max(f32::MIN_POSITIVE);
-    for j in (0..size).rev() {
+    // A column whose `v` is zero stays as it is.
+    for j in (0..size).rev().filter(|&j| v[j] != 0.0) {
         let next = total + v[j] * v[j];
         let keep = math::sqrt(total / next);
         for i in j..size {

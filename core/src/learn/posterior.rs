@@ -59,6 +59,8 @@ impl Posterior {
         (self.age, self.turn, self.awake) = (0, 0, 0);
     }
 
+    #[cold]
+    #[inline(never)]
     fn forget(&mut self) {
         for (j, column) in self.factor.iter_mut().enumerate() {
             column.fill(0.0);
@@ -95,9 +97,10 @@ impl Posterior {
             self.forget();
             return [0.0; MAX_PARAMETERS];
         }
-        let scale = TRUST / largest(&step).max(TRUST);
+        let sizes = step.iter().take(counts.all).map(|step| step.abs());
+        let scale = TRUST / sizes.fold(TRUST, larger);
         for (w, step) in self.mean.iter_mut().zip(&mut step).take(counts.all) {
-            *step = (*step * scale).max(-RANGE - w.value()).min(RANGE - w.value());
+            *step = smaller(RANGE - w.value(), larger(-RANGE - w.value(), *step * scale));
             *w += *step;
         }
         step
@@ -109,10 +112,11 @@ impl Posterior {
         let doubt = dot(&spread, &spread);
         let square = innovation * innovation / (1.0 + doubt);
         // 1/τ: beyond the gate a reading counts for less.
-        let discount = (square / (GATE * GATE)).max(1.0);
+        let discount = larger(1.0, square / (GATE * GATE));
         let mut pull = 0.0f32;
         for i in 0..count {
-            pull = pull.max((0..=i).map(|j| self.factor[j][i] * spread[j]).sum::<f32>().abs());
+            pull =
+                larger(pull, (0..i + 1).map(|j| self.factor[j][i] * spread[j]).sum::<f32>().abs());
         }
         // The second bound shortens the step to the trust region, and weakens the update with it.
         let noise = (1.0 + CAUTION * doubt + (1.0 + doubt) * (discount - 1.0))
@@ -135,7 +139,7 @@ impl Posterior {
         let first = if self.age >= SETTLED { physical } else { 0 };
         let fade = 2.0 / (200.0 + self.age as f32);
         for i in first..count {
-            (0..=i).for_each(|j| self.factor[j][i] *= 1.0 + 0.5 * fade);
+            (0..i + 1).for_each(|j| self.factor[j][i] *= 1.0 + 0.5 * fade);
         }
         if (first..physical).contains(&turn) {
             let youth = 100.0 / (100.0 + self.age as f32);
@@ -173,6 +177,11 @@ impl Posterior {
     }
 }
 
-fn largest(values: &[f32]) -> f32 {
-    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+/// `a` if `b` is NaN. On the chip `f32::max` is a call.
+fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
+
+fn smaller(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
 }

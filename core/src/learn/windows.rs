@@ -5,7 +5,7 @@
 //! forecast `F`, and the differences give its slopes `φ` by the coordinates `w`.
 
 use super::frozen::Frozen;
-use super::twins::{NUDGE, own};
+use super::twins::{self, NUDGE, each_twin};
 use super::{AdaptiveFilter, Coordinate};
 use crate::filter::{Filter, Mean, Parameters, Substep, Update};
 use crate::forecast::{Clock, SetupError};
@@ -36,8 +36,8 @@ pub struct FilterWindows<Y, const N: usize> {
 
 #[derive(Debug, Clone)]
 struct Open<const N: usize> {
-    centre: Mean<N>,
-    twins: [Mean<N>; MAX_PHYSICAL],
+    /// The centre's, and then the twins'.
+    means: [Mean<N>; 1 + MAX_PHYSICAL],
     parameters: Parameters,
     nudged: Physical,
     coordinates: Physical,
@@ -45,7 +45,7 @@ struct Open<const N: usize> {
     ticks: u64,
     restarted: bool,
 }
-stored!(Open<N> { centre, twins, parameters, nudged, coordinates, start, ticks, restarted });
+stored!(Open<N> { means, parameters, nudged, coordinates, start, ticks, restarted });
 
 /// A window that has closed, with its forecast linearised as `F + φ · (w − wₜ)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -195,9 +195,10 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
         let frozen = self.frozen[sensor % MAX_SENSORS].as_mut();
         let certified = frozen.map_or(f32::NAN, |it| it.reopen(&adaptive.filter, sensor, reading));
         let closed = open.as_ref().map(|open| open.close(adaptive, sensor, reading, certified));
+        let mut means = [adaptive.filter.estimate.mean; 1 + MAX_PHYSICAL];
+        means[1..].copy_from_slice(&adaptive.twins.means);
         *open = Some(Open {
-            centre: adaptive.filter.estimate.mean,
-            twins: adaptive.twins.means,
+            means,
             parameters: adaptive.filter.parameters,
             nudged: leading(&adaptive.twins.nudged),
             coordinates: leading(&adaptive.posterior.mean()),
@@ -210,7 +211,8 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
 
     fn freeze(&mut self, sensor: usize, certified: &[f32]) {
         let (filter, sensor) = (&self.adaptive.filter, sensor % MAX_SENSORS);
-        let forecast = self.open[sensor].as_ref().map_or(filter.estimate.mean, |open| open.centre);
+        let forecast =
+            self.open[sensor].as_ref().map_or(filter.estimate.mean, |open| open.means[0]);
         self.frozen[sensor] = Some(Frozen::new(filter, forecast, certified));
     }
 
@@ -230,10 +232,12 @@ impl<Y: FilterModel<N>, const N: usize> DynWindows for FilterWindows<Y, N> {
 impl<const N: usize> Open<N> {
     #[inline(never)]
     fn advance(&mut self, system: &impl System<N>, step: &Substep, physical: usize) {
-        self.centre.advance(system, &self.parameters, step);
-        for (twin, index) in self.twins.iter_mut().zip(0..physical) {
-            twin.advance(system, &own(&self.parameters, &self.nudged, index), step);
-        }
+        twins::advance::<1, _, N>(
+            &mut self.means,
+            system,
+            (&self.parameters, &self.nudged),
+            (step, physical),
+        );
     }
 
     fn close(
@@ -244,14 +248,20 @@ impl<const N: usize> Open<N> {
         certified_error: f32,
     ) -> Closed {
         let Filter { system, timeline, clock, .. } = &adaptive.filter;
-        let forecast = self.centre.reads(system, sensor, &timeline.inputs, &self.parameters);
+        let forecast = self.means[0].reads(system, sensor, &timeline.inputs, &self.parameters);
         let mut slopes = Physical::ZERO;
-        for index in 0..adaptive.counts.physical.min(MAX_PHYSICAL) {
-            let own = own(&self.parameters, &self.nudged, index);
-            let twin = self.twins[index].reads(system, sensor, &timeline.inputs, &own);
-            // Measured from the forecast, since the reading may be wild.
-            slopes[index] = (forecast.error(forecast.value) - twin.error(forecast.value)) / NUDGE;
-        }
+        let (values, physical) = ((&self.parameters, &self.nudged[..]), adaptive.counts.physical);
+        each_twin(
+            self.means[1..].iter().zip(&mut slopes),
+            values,
+            0..physical,
+            |(twin, slope), _, own| {
+                let twin =
+                    twin.reads_near(system, (sensor, &forecast.gradient), &timeline.inputs, own);
+                // Measured from the forecast, since the reading may be wild.
+                *slope = (forecast.error(forecast.value) - twin.error(forecast.value)) / NUDGE;
+            },
+        );
         let wrap = system.sensor_wrap(sensor);
         let unwrapped = nearest(end, forecast.value, wrap);
         Closed {

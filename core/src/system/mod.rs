@@ -90,6 +90,20 @@ pub trait System<const N: usize> {
     #[doc(hidden)]
     const SPARSITY: Option<Sparsity<N>> = None;
 
+    /// Whether [`drifts`](Self::drifts) is quicker than one drift after another.
+    #[doc(hidden)]
+    const IS_INTERPRETED: bool = false;
+
+    /// Each state's drift at `K` points that have the same inputs.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn drifts<const K: usize>(&self, at: &[Arguments<f32, N>; K], drifts: &mut [[f32; K]; N]) {
+        for k in 0..K {
+            let drift = self.drift(&at[k]);
+            (0..N).for_each(|state| drifts[state][k] = drift[state]);
+        }
+    }
+
     /// The drift, and its Jacobian by rows.
     #[doc(hidden)]
     fn drift_with_jacobian(&self, at: &Arguments<f32, N>) -> ([f32; N], [[f32; N]; N]) {

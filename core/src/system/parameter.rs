@@ -51,19 +51,28 @@ impl Parameter {
 
     /// The value at the coordinate `w`; at 0, the guess to the bit.
     pub fn at(&self, w: f32) -> f32 {
+        self.at_both([w; 2])[0]
+    }
+
+    /// The values at two coordinates, for one logarithm.
+    #[inline(never)]
+    pub(crate) fn at_both(&self, [first, second]: [f32; 2]) -> [f32; 2] {
         let guess = self.guess;
-        match self.range {
-            Range::Positive { factor } | Range::NoiseLevel { factor } => {
-                guess * math::exp(math::ln(factor) * w)
-            }
-            Range::Signed { deviation } => guess + deviation * w,
+        let step = match self.range {
+            Range::Positive { factor } | Range::NoiseLevel { factor } => math::ln(factor),
+            Range::Signed { deviation } => deviation,
+            Range::Bounded { .. } => LOGIT_STEP,
+        };
+        let at = |w: f32| match self.range {
+            Range::Positive { .. } | Range::NoiseLevel { .. } => guess * math::exp(step * w),
+            Range::Signed { .. } => guess + step * w,
             Range::Bounded { min, max } => {
                 // The odds (θ − min) : (max − θ) are the guess's times 1 + growth.
-                let (below, above) = (guess - min, max - guess);
-                let growth = math::exp_m1(LOGIT_STEP * w);
+                let (below, above, growth) = (guess - min, max - guess, math::exp_m1(step * w));
                 guess + above * (below * growth / (below * (1.0 + growth) + above))
             }
-        }
+        };
+        [at(first), at(second)]
     }
 
     pub(crate) fn is_noise_level(&self) -> bool {
