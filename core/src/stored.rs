@@ -68,6 +68,13 @@ impl Walker {
         self.place = self.place.wrapping_add_unsigned(words);
     }
 
+    /// Saves so many zeros, or ignores so many words of a restore.
+    pub fn blank(&mut self, words: usize) {
+        if !self.skips(Some(words)) {
+            (0..words).for_each(|_| 0u32.walk(self));
+        }
+    }
+
     /// Once it has left the block behind, a walk no longer counts its words.
     #[inline(always)]
     pub fn is_done(&self) -> bool {
@@ -88,10 +95,17 @@ impl Walker {
 }
 
 /// Plain data that is part of saved state. The order of its words is a stored format.
-pub trait Stored {
+pub trait Stored: Sized {
     const ZERO: Self;
     /// How many words it has, unless that depends on its value or on the version.
     const WORDS: Option<usize> = None;
+
+    /// [`ZERO`](Self::ZERO), made field by field. Unless all its bytes are zeros, the constant
+    /// itself would stand in flash to be copied.
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::ZERO
+    }
 
     /// A word that the type cannot hold is replaced by one that it can.
     fn walk(&mut self, visit: Visitor);
@@ -178,7 +192,7 @@ impl<T: Stored> Stored for Option<T> {
         let mut present = self.is_some();
         present.walk(visit);
         if present {
-            self.get_or_insert(T::ZERO).walk(visit);
+            self.get_or_insert_with(T::zero).walk(visit);
         } else {
             *self = None;
         }
@@ -217,6 +231,11 @@ macro_rules! stored {
                 words
             };
 
+            #[inline(always)]
+            fn zero() -> Self {
+                Self { $($field: $crate::stored::Stored::zero()),* }
+            }
+
             fn walk(&mut self, visit: $crate::stored::Visitor) {
                 if !visit.skips(Self::WORDS) {
                     $($crate::stored::Stored::walk(&mut self.$field, visit);)*
@@ -232,7 +251,7 @@ stored!(MeanLoss { units, count });
 stored!(Derivatives<D> { gradient, hessian });
 
 impl<const D: usize> Stored for Gaussian<D> {
-    const ZERO: Self = Self::standard();
+    const ZERO: Self = Self::from_valid([0.0; D], [[0.0; D]; D]);
     const WORDS: Option<usize> = Some(D + D * D);
 
     fn walk(&mut self, visit: Visitor) {
@@ -242,7 +261,7 @@ impl<const D: usize> Stored for Gaussian<D> {
         let (mut mean, mut factor) = (*self.mean(), *self.factor());
         mean.walk(visit);
         factor.walk(visit);
-        *self = Self::from_factor(mean, factor).unwrap_or(Self::ZERO);
+        *self = Self::from_factor(mean, factor).unwrap_or(Self::standard());
     }
 }
 

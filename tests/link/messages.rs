@@ -6,7 +6,7 @@ use sdecert_firmware::jobs::{filter, monitor};
 
 fn meaning<T: Debug>(decoded: postcard::Result<(T, &[u8])>) -> String {
     let (message, rest) = decoded.unwrap();
-    assert_eq!(rest, [], "after {message:?}");
+    assert!(rest.is_empty(), "after {message:?}");
     format!("{message:?}")
 }
 

@@ -2,10 +2,16 @@
 
 #[path = "../../firmware/stm32f405/minimal/src/entropy.rs"]
 mod entropy;
+#[path = "../../firmware/stm32f405/minimal/src/emulated/plant.rs"]
+#[allow(dead_code, reason = "only the oven is simulated here")]
+mod plant;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+
+use sdecert_core::random::Generator;
+use sdecert_tests::{exits, root, sdecert};
 
 use crate::image::{assert_plain_f32_without_heap, build, inspect};
 
@@ -15,7 +21,7 @@ static IMAGES: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
         let built = build(&["-p", "sdecert-minimal", "--features", features], "");
         let kept = built.join(name);
         std::fs::create_dir_all(&kept).unwrap();
-        for name in ["oven", "motor"] {
+        for name in ["oven", "motor", "sentry"] {
             std::fs::copy(built.join(name), kept.join(name)).unwrap();
         }
         kept
@@ -30,12 +36,17 @@ struct Run {
     name: &'static str,
     log: Vec<String>,
     writes: Vec<Write>,
+    /// Whether the script came to its end.
+    ended: bool,
 }
 
 impl Run {
-    fn of(name: &'static str) -> Self {
+    fn of(name: &'static str, desk_state: Option<&Path>) -> Self {
         let mut qemu = Command::new("timeout");
         qemu.args("--foreground 60 qemu-system-arm -M netduinoplus2 -display none".split(' '));
+        if let Some(file) = desk_state.map(Path::display) {
+            qemu.args(["-device", &format!("loader,file={file},addr=0x080A0000,force-raw=on")]);
+        }
         qemu.args("-icount shift=0,sleep=off -semihosting -d unimp -kernel".split(' '));
         let output = qemu.arg(name).current_dir(&IMAGES[0]).output().unwrap();
 
@@ -46,7 +57,6 @@ impl Run {
         let next_line = || Some(decoder.decode().ok()?.display_message().to_string());
         let log: Vec<_> = std::iter::from_fn(next_line).collect();
         log.iter().filter(|line| !line.starts_with("second")).for_each(|line| println!("{line}"));
-        assert!(output.status.success(), "{}", output.status);
 
         let write = |line: &str| {
             let (device, rest) = line.split_once(": unimplemented device write")?;
@@ -56,7 +66,7 @@ impl Run {
             Some((device.replace("I2S2ext", "IWDG"), numbers.next()?, numbers.next()?))
         };
         let writes = String::from_utf8_lossy(&output.stderr).lines().filter_map(write).collect();
-        Self { name, log, writes }
+        Self { name, log, writes, ended: output.status.success() }
     }
 
     fn lines(&self, start: &str) -> Vec<&str> {
@@ -91,6 +101,7 @@ impl Run {
 
     /// The registers and their bits are those of RM0090.
     fn assert_fails_safe(&self) {
+        assert!(self.ended, "it hung, or had a reset that the script did not cause");
         assert_eq!(self.lines("the output stays on"), [""; 0]);
         let is = |write: &Write, device: &str, offset| write.0 == device && write.1 == offset;
         let lives: Vec<_> = self.writes.split(|w| is(w, "IWDG", 0) && w.2 == 0xCCCC).collect();
@@ -121,8 +132,14 @@ impl Run {
         let peaks = self.log.iter().filter_map(|line| line.split_once("stack peak"));
         let stack = peaks.map(|(_, bytes)| numbers(bytes)[0]).fold(0.0, f64::max);
         println!("{}: flash {flash}, statics {statics}, stack peak {stack}", self.name);
-        assert!(flash <= flash_kib * 1024.0, "{flash} bytes of flash");
-        assert!(statics + stack <= ram_kib * 1024.0, "{statics} + {stack} bytes of RAM");
+        for (what, bytes, kib) in [("flash", flash, flash_kib), ("RAM", statics + stack, ram_kib)] {
+            let budget = kib * 1024.0;
+            println!(
+                "figure\tminimal firmware `{}`, bytes of {what}\t{bytes}\t{budget}",
+                self.name
+            );
+            assert!(bytes <= budget, "{bytes} bytes of {what}");
+        }
     }
 }
 
@@ -147,7 +164,7 @@ fn assert_near(fitted: &[f64], truth: &[f64], share: f64) {
 
 #[test]
 fn the_oven_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
-    let run = Run::of("oven");
+    let run = Run::of("oven", None);
     let [1.0, 2000.0, hit_rate, drawn, ref parameters @ ..] = run.certificate()[..] else {
         panic!("not the first certificate, on 2000 windows");
     };
@@ -157,12 +174,12 @@ fn the_oven_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
     assert!(run.delay_of("Degraded") <= 100.0);
     assert!(run.vouched_before("PlantFails"));
     run.assert_fails_safe();
-    run.assert_fits(57.0, 12.0);
+    run.assert_fits(51.0, 11.5);
 }
 
 #[test]
 fn the_motor_estimates_its_winding_certifies_fails_safe_and_raises_the_alarm_within_its_budgets() {
-    let run = Run::of("motor");
+    let run = Run::of("motor", None);
     let [1.0, 1000.0, hit_rate, drawn, ref parameters @ ..] = run.certificate()[..] else {
         panic!("not the first certificate, on 1000 windows");
     };
@@ -189,13 +206,70 @@ fn the_motor_estimates_its_winding_certifies_fails_safe_and_raises_the_alarm_wit
     run.assert_fits(64.0, 16.0);
 }
 
+/// Some hours of the simulated oven under its thermostat.
+fn ovens_log() -> String {
+    let (mut oven, noise, mut on) = (plant::Plant::default(), &mut Generator::new(1), false);
+    let row = |second| {
+        let celsius = (oven.read(plant::Kind::Oven, noise) * 128.0).round() / 128.0;
+        on = celsius < if on { 65.0 } else { 55.0 };
+        oven.advance(plant::Kind::Oven, on, noise);
+        format!("{second},{celsius},{}\n", u8::from(on))
+    };
+    "time,temperature,heater\n".to_owned() + &(0..10_001).map(row).collect::<String>()
+}
+
+#[test]
+fn the_sentry_watches_by_a_desks_state_fails_safe_and_raises_the_alarm_within_its_budgets() {
+    let folder = tempfile::tempdir().unwrap();
+    let [log, state] = ["oven.csv", "desk.state"].map(|name| folder.path().join(name));
+    std::fs::write(&log, ovens_log()).unwrap();
+    let model = root().join("firmware/stm32f405/minimal/oven.toml");
+    let mut certify = sdecert!("certify", model, log, "--seed", "1", "--save", &state, "--json");
+    let desk = exits(0, &mut certify).0;
+
+    let run = Run::of("sentry", Some(&state));
+    let (found, shown) = (run.lines("found in flash"), run.lines("certificate"));
+    assert!(shown.len() == found.len() && shown.iter().all(|line| *line == shown[0]));
+    assert_eq!(found.last(), Some(&"found in flash: State"), "its own, with the alarm");
+    let [1.0, 2000.0, hit_rate, ..] = numbers(shown[0])[..] else { panic!("not the desk's") };
+    assert_near(
+        &[hit_rate],
+        &numbers(desk.split_once("\"hit_rate_at_least\"").unwrap().1)[..1],
+        1e-6,
+    );
+    assert!(run.delay_of("Degraded") <= 120.0);
+    assert!(run.vouched_before("PlantFails"));
+    run.assert_fails_safe();
+    run.assert_fits(32.0, 8.0);
+}
+
+#[test]
+fn the_sentry_never_heats_without_a_certified_state() {
+    let run = Run::of("sentry", None);
+    assert!(!run.ended && run.log[1].contains("no certified state of this model"));
+    assert!(!run.writes.contains(&("GPIOA".into(), 0x18, 1 << 8)));
+}
+
+#[test]
+fn the_sentry_links_no_fit_and_no_sampling() {
+    let images = ["oven", "sentry"].map(|name| inspect("nm", &["-C"], &IMAGES[1].join(name)));
+    for part in ["::descent::", "::pilot::", "::assessment::", "::bures::", "::absorb", "::below"] {
+        assert_eq!(
+            images.each_ref().map(|symbols| symbols.contains(part)),
+            [true, false],
+            "{part}"
+        );
+    }
+}
+
 #[test]
 fn the_regressions_firmware_links_none_of_the_filter() {
     let [oven, motor] = ["oven", "motor"].map(|name| inspect("nm", &["-C"], &IMAGES[1].join(name)));
-    for module in ["filter", "learn", "system", "math::dual", "monitor::counted"] {
+    for module in ["filter", "learn", "system", "monitor::counted"] {
         let path = format!("sdecert_core::{module}::");
         assert_eq!([oven.contains(&path), motor.contains(&path)], [false, true], "{module}");
     }
+    assert!(!oven.contains("sdecert_core::math::dual::"));
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 use sdecert_core::forecast::{Clock, Optimiser};
-use sdecert_core::model::{Layout, Reading, State};
+use sdecert_core::model::{Layout, Reading, Signal, State};
 use sdecert_core::monitor::{Event, Learner, Monitor, MonitorError, Phase};
 use sdecert_tests::seeded;
 
-use crate::plant::{TWO_INPUTS, certify, feed, readings, saved, two_inputs, watcher};
+use crate::plant::{Plant, TWO_INPUTS, certify, feed, readings, saved, two_inputs, watcher};
 
 const SMALL: Layout = TWO_INPUTS.with_slots(200, 100);
 
@@ -139,6 +139,36 @@ fn an_idle_term_is_marked_as_not_identified_and_its_variance_stays_bounded() {
 
 proptest! {
     #![proptest_config(seeded(200))]
+
+    /// Any other call ends a run of steady readings, so the second monitor takes no short cut.
+    #[test]
+    fn steady_readings_give_the_bits_of_the_long_way(
+        reads_states in any::<bool>(),
+        steps in prop::collection::vec((prop_oneof![60 => Just(10), 1 => 0u32..50], prop::array::uniform2(prop_oneof![1 => prop::num::f32::ANY, 200 => -2f32..2.0, 20 => Just(0.0)])), 300..400),
+    ) {
+        let layout = Layout::new(10.0, 3).with_state(State::new(2).within(1.0)).with_inputs(1).with_slots(16, 8);
+        let plant = match reads_states {
+            true => Plant(layout.with_lag(Signal::State(0), 15.0), |_, at, features| {
+                (features[0], features[1]) = (at.lag_gap(0), at.input(0) - at.state(0));
+                0.1
+            }),
+            false => Plant(layout.with_lag(Signal::Input(0), 15.0).with_drifts_of_inputs_only(), |_, at, features| {
+                (features[0], features[1]) = (at.lag_gap(0), at.rate(0));
+                at.input(0)
+            }),
+        };
+        let (mut quick, mut slow, mut ticks) = (watcher::<2>(plant, 0), watcher::<2>(plant, 0), 0);
+        for (index, (step, [y, u])) in steps.into_iter().enumerate() {
+            ticks += step;
+            let reading = Reading::at(ticks).with_state(0, y).with_input(0, u);
+            if index == 100 {
+                prop_assert_eq!(quick.seal(), slow.seal());
+            }
+            slow.resume_sampling();
+            prop_assert_eq!(quick.push(&reading), slow.push(&reading));
+        }
+        prop_assert_eq!(saved(&mut quick), saved(&mut slow));
+    }
 
     #[test]
     fn no_readings_cause_a_panic_or_a_figure_out_of_range(

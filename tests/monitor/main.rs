@@ -25,6 +25,7 @@ mod streams;
 mod truth;
 mod validity;
 mod verify;
+mod watch_only;
 mod wild;
 mod windows;
 mod wrap;

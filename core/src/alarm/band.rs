@@ -41,8 +41,9 @@ impl Band {
     /// `g` and `base`.
     #[inline]
     fn scales(&self) -> (f32, f32) {
-        let spread = math::sqrt(NOISE + self.variance);
-        (spread, self.factor * math::sqrt(self.fast * self.slow) * spread)
+        // None is negative, and `abs` tells the compiler so.
+        let spread = math::sqrt((NOISE + self.variance).abs());
+        (spread, self.factor * math::sqrt((self.fast * self.slow).abs()) * spread)
     }
 
     /// In the unit of `tolerance`; `None` is "no forecast".
@@ -53,7 +54,7 @@ impl Band {
     }
 
     /// Scores an error against the band announced, and returns that band and whether it held.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn update(
         &mut self,
         error: f32,

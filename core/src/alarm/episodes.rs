@@ -20,6 +20,10 @@ impl Episodes {
     /// episodes it begins.
     #[inline]
     pub fn step(&mut self, limits: &StepLimits, innovation: f32, flat: u32) -> Alarms {
+        if !limits.is_jump(innovation) && !limits.is_flat_line(flat) {
+            return Alarms::default();
+        }
+        core::hint::cold_path();
         let jump = self.begins(Alarm::Jump, limits.is_jump(innovation));
         let flat_line = self.begins(Alarm::FlatLine, limits.is_flat_line(flat));
         Alarms::default().with(Alarm::Jump, jump).with(Alarm::FlatLine, flat_line)
@@ -29,6 +33,9 @@ impl Episodes {
     #[inline]
     pub fn window(&mut self, degraded: bool, rising: bool) -> Alarms {
         let [cusum, jump, flat_line] = &mut self.left;
+        if *cusum | *jump | *flat_line == 0 && !degraded {
+            return Alarms::default();
+        }
         // With long blocks, one fault's alarms can be more than the quiet time apart.
         if *cusum != 1 || !(degraded || rising) {
             *cusum = cusum.saturating_sub(1);

@@ -91,9 +91,18 @@ impl core::fmt::Debug for Alarms {
 /// `x` brought within these limits. NaN counts as the largest.
 #[inline]
 fn limited(x: f32, least: f32, most: f32) -> f32 {
-    match x {
-        _ if x < least => least,
-        _ if x < most => x,
-        _ => most,
+    if x >= least && x < most {
+        return x;
+    }
+    core::hint::cold_path();
+    if x < least { least } else { most }
+}
+
+/// Adds one to a total if something `holds`.
+#[cfg_attr(optimised_for_size, inline(never))]
+#[cfg_attr(not(optimised_for_size), inline)]
+pub fn count(total: &mut u64, holds: bool) {
+    if holds {
+        *total = total.wrapping_add(1);
     }
 }

@@ -4,7 +4,7 @@ use super::band::Band;
 use super::debt::Alpha;
 use super::promise::Promise;
 use super::silence::Silence;
-use super::{Alarm, Alarms};
+use super::{Alarm, Alarms, count};
 use crate::stored::{Stored, stored};
 
 /// The exact counts that the live guarantees speak of. With α as set by
@@ -64,7 +64,7 @@ impl Outlook {
 
     /// Scores a watched window's error, and returns the band announced and whether it held. The
     /// forecast's `variance` is in tolerances.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn window(
         &mut self,
         error: f32,
@@ -77,7 +77,6 @@ impl Outlook {
         self.promise.update(vouched, hit, error.abs() / tolerance, alpha);
         self.was_vouched = vouched;
 
-        let count = |total: &mut u64, holds: bool| *total = total.wrapping_add(holds.into());
         count(&mut self.ledger.windows, true);
         count(&mut self.ledger.band_misses, !covered);
         count(&mut self.ledger.vouched, vouched);

@@ -1,6 +1,8 @@
 //! The `jump` and `flat_line` alarms. They look at single steps, and are heuristics: each learns
 //! its limit from the steps that a certificate's sample was drawn from.
 
+use core::cmp::Ordering;
+
 use crate::stored::stored;
 
 /// No fewer identical readings in a row than this make a flat line.
@@ -17,7 +19,11 @@ impl FlatRun {
     /// Takes a step's change of the reading, and returns how many identical readings end there.
     #[inline]
     pub fn step(&mut self, movement: f32) -> u32 {
-        self.steps = if movement == 0.0 { self.steps.saturating_add(1) } else { 0 };
+        if movement != 0.0 {
+            self.steps = 0;
+            return 1;
+        }
+        self.steps = self.steps.saturating_add(1);
         self.steps.saturating_add(1)
     }
 }
@@ -37,6 +43,7 @@ impl StepStatistics {
     #[inline]
     pub fn add_innovation(&mut self, innovation: f32) {
         if innovation.abs() > self.peak {
+            core::hint::cold_path();
             self.peak = innovation.abs();
         }
     }
@@ -44,7 +51,10 @@ impl StepStatistics {
     /// Takes what [`FlatRun::step`] returned.
     #[inline]
     pub fn add_flat(&mut self, flat: u32) {
-        self.longest_flat = self.longest_flat.max(flat);
+        if flat > self.longest_flat {
+            core::hint::cold_path();
+            self.longest_flat = flat;
+        }
     }
 
     /// `jump = max(2 · peak, tolerance)` and `flat = max(4 · longest_flat, 20)`.
@@ -68,7 +78,7 @@ impl StepLimits {
     /// An innovation that is not a number is a jump too.
     #[inline]
     pub fn is_jump(&self, innovation: f32) -> bool {
-        innovation.is_nan() || innovation.abs() > self.jump
+        innovation.abs().partial_cmp(&self.jump).is_none_or(Ordering::is_gt)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::BlobError;
 use super::cursor::Cursor;
 use super::format::{INSTRUCTION_BYTES, REGISTERS, RESULT, operation, source};
 use crate::math::Scalar;
-use crate::model::{MAX_PARAMETERS, MAX_STATES, Point, Shape, Signal};
+use crate::model::{Bank, MAX_PARAMETERS, MAX_STATES, Point, Shape, Signal};
 
 /// An upper bound on a value's degree as a polynomial in the states, if it is one.
 pub(super) type Degree = Option<u8>;
@@ -85,25 +85,6 @@ fn check(
     Some(())
 }
 
-/// As [`run`], but quicker while each feature is one scaled input, rate or gap, as most are.
-#[inline]
-pub(super) fn run_forecast(code: &[u8], at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
-    *features = [0.0; MAX_PARAMETERS];
-    let mut rest = code;
-    while let [operation::SET, target @ 0..RESULT, from, a, b, c, d, ref after @ ..] = *rest {
-        let bank = match from & !7 {
-            source::INPUT => &at.inputs,
-            source::RATE => &at.rates,
-            source::LAG_GAP => &at.lag_gaps,
-            _ => break,
-        };
-        let scale = f32::from_le_bytes([a, b, c, d]);
-        features[usize::from(target)] = scale * bank[usize::from(from % 8)];
-        rest = after;
-    }
-    if rest.is_empty() { 0.0 } else { run(rest, at, 0.0, features) }
-}
-
 /// Runs instructions on `features` and cleared scratch, and returns the result. Safe on any bytes.
 #[inline(never)] // One copy serves both parts of a blob.
 pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
@@ -114,9 +95,9 @@ pub(super) fn run(code: &[u8], at: &Point, time: f32, features: &mut [f32; MAX_P
         let index = usize::from(from % 8);
         let value = match from & !7 {
             source::STATE => at.states[index % MAX_STATES],
-            source::INPUT => at.inputs[index],
-            source::RATE => at.rates[index],
-            source::LAG_GAP => at.lag_gaps[index],
+            source::INPUT => at[Bank::Inputs][index],
+            source::RATE => at[Bank::Rates][index],
+            source::LAG_GAP => at[Bank::LagGaps][index],
             source::ONE if from == source::TIME => time,
             source::ONE => 1.0,
             RESULT => scratch[index],

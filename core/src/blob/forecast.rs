@@ -2,8 +2,9 @@
 
 use core::ops::Range;
 
-use super::code::{self, Code, Scope};
+use super::code::{Code, Scope};
 use super::cursor::Cursor;
+use super::terms::{self, Terms};
 use super::{BlobError, format};
 use crate::model::{Layout, MAX_PARAMETERS, MAX_STATES, Model, Point, Shape, State};
 
@@ -12,6 +13,8 @@ use crate::model::{Layout, MAX_PARAMETERS, MAX_STATES, Model, Point, Shape, Stat
 pub struct Forecast<B> {
     bytes: B,
     part: Part,
+    /// Of the first state only, to spare a monitor's memory.
+    terms: Option<Terms>,
 }
 
 #[derive(Debug, Clone)]
@@ -24,7 +27,8 @@ struct Part {
 impl<B: AsRef<[u8]>> Forecast<B> {
     pub(super) fn new(bytes: B, stretch: Range<usize>) -> Result<Self, BlobError> {
         let part = Part::read(Cursor::new(bytes.as_ref(), stretch)?)?;
-        Ok(Self { bytes, part })
+        let terms = Terms::of(part.drifts[0].of(bytes.as_ref()));
+        Ok(Self { bytes, part, terms })
     }
 
     /// A fingerprint for a hand-written copy, which a new confidence or `[monitor]` leaves alone.
@@ -80,10 +84,16 @@ impl<B: AsRef<[u8]>> Model for Forecast<B> {
         &self.part.layout
     }
 
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     fn drift(&self, state: usize, at: &Point, features: &mut [f32; MAX_PARAMETERS]) -> f32 {
+        if let (0, Some(terms)) = (state, &self.terms) {
+            *features = terms.at(at);
+            return 0.0;
+        }
         let drift = self.part.drifts.get(state).map(|code| code.of(self.bytes.as_ref()));
-        code::run_forecast(drift.unwrap_or_default(), at, features)
+        let (offset, interpreted) = terms::interpret(drift.unwrap_or_default(), at);
+        *features = interpreted;
+        offset
     }
 
     fn fingerprint(&self) -> u32 {

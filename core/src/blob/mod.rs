@@ -15,6 +15,7 @@ pub mod format;
 mod gradient;
 mod machine;
 mod shape;
+mod terms;
 
 use core::ops::Range;
 

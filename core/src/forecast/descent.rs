@@ -107,6 +107,7 @@ impl<const D: usize> Descent<D> {
     pub fn new(frame: Frame<D>) -> Self {
         Self {
             frame,
+            state: Gaussian::standard(),
             envelope: Envelope { low: 0, high: f32::MAX.to_bits(), above: 0 },
             ..Self::ZERO
         }

@@ -2,7 +2,7 @@
 //! and tolerance come to in fact. Every window counts, so none of it depends on the draw.
 
 use super::{Window, Windows};
-use crate::model::{Layout, MAX_INPUTS, MAX_PARAMETERS, MAX_STATES, Model, Point, Signal};
+use crate::model::{Bank, Layout, MAX_INPUTS, MAX_PARAMETERS, MAX_STATES, Model, Point, Signal};
 use crate::stored::stored;
 
 /// The relative error of rounding to f32.
@@ -68,7 +68,7 @@ impl Extent {
     };
 
     /// Adds the window that has just been completed, and that spanned so many `seconds`.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn add(&mut self, windows: &Windows, seconds: f32, layout: &Layout) {
         if seconds < self.span.shortest {
             self.span.shortest = seconds;
@@ -79,17 +79,18 @@ impl Extent {
         for (index, state) in layout.states().iter().enumerate() {
             let Some(&Window { start, end, .. }) = windows.window(index) else { break };
             // Undoing a wrap rounds the reading, the turns (twice) and their sum.
-            let turns = (end - windows.last().states[index]).abs();
+            let turns = state.wrap.map_or(0.0, |_| (end - windows.last().states[index]).abs());
             let end = if turns > 0.0 { 2.0 * end.abs() + 3.0 * turns } else { end };
             if state.tolerance.is_some_and(|within| 4.0 * U * (start.abs() + end.abs()) > within) {
                 self.coarse[index] = self.coarse[index].wrapping_add(1);
             }
-            self.states[index] = larger(self.states[index], larger(start, end));
+            raise(&mut self.states[index], start);
+            raise(&mut self.states[index], end);
         }
         for (peak, &input) in
-            self.inputs.iter_mut().zip(&windows.last().inputs).take(layout.shape.inputs)
+            self.inputs.iter_mut().zip(&windows.last()[Bank::Inputs]).take(layout.shape.inputs)
         {
-            *peak = larger(*peak, input);
+            raise(peak, input);
         }
     }
 
@@ -99,7 +100,7 @@ impl Extent {
     /// not coarse, the first term is at most a quarter of the tolerance.
     pub fn rounding(&self, model: &impl Model, state: usize, parameters: &[f32]) -> Rounding {
         let layout = model.layout();
-        let peak = Point { states: self.states, inputs: self.inputs, ..Point::default() };
+        let peak = Point::of(self.states, self.inputs);
         let terms = |at: &Point| {
             let mut features = [0.0; MAX_PARAMETERS];
             (model.drift(state, at, &mut features), features)
@@ -120,15 +121,17 @@ impl Extent {
             nudge(&|at| at.states[index] *= 1.0 - NUDGE);
         }
         for index in 0..layout.shape.inputs.min(MAX_INPUTS) {
-            nudge(&|at| at.inputs[index] *= 1.0 - NUDGE);
-            nudge(&|at| at.rates[index] = NUDGE * peak.inputs[index] / layout.shape.period);
+            nudge(&|at| at[Bank::Inputs][index] *= 1.0 - NUDGE);
+            nudge(&|at| {
+                at[Bank::Rates][index] = NUDGE * peak[Bank::Inputs][index] / layout.shape.period
+            });
         }
         for (index, lag) in layout.lags().iter().enumerate() {
             let signal = match lag.of {
                 Signal::State(of) => peak.state(of.into()),
                 Signal::Input(of) => peak.input(of.into()),
             };
-            nudge(&|at| at.lag_gaps[index] = NUDGE * signal);
+            nudge(&|at| at[Bank::LagGaps][index] = NUDGE * signal);
         }
         // Each step's addition rounds too, and so does a parameter in print.
         let sums = distance((0.0, [0.0; MAX_PARAMETERS])) * (layout.horizon + 2) as f32;
@@ -144,6 +147,9 @@ impl Extent {
 }
 
 #[inline]
-fn larger(a: f32, b: f32) -> f32 {
-    if b.abs() > a.abs() { b } else { a }
+fn raise(peak: &mut f32, value: f32) {
+    if value.abs() > peak.abs() {
+        core::hint::cold_path();
+        *peak = value;
+    }
 }

@@ -1,7 +1,7 @@
 //! Least squares on a stream, by Givens rotations.
 
 use super::Row;
-use crate::linalg::dot;
+use crate::linalg::{dot, unrolled};
 use crate::math;
 use crate::stored::stored;
 
@@ -21,28 +21,36 @@ impl<const D: usize> Factor<D> {
     /// with `R` and the solution `θ` as they were before.
     #[inline(never)]
     pub fn absorb(&mut self, row: &Row<D>) -> f32 {
+        self.rotate_in(row)
+    }
+
+    /// The same, written out in a build for speed: the caller has the row in registers.
+    #[inline(always)]
+    pub fn absorb_often(&mut self, row: &Row<D>) -> f32 {
+        if cfg!(optimised_for_speed) { self.rotate_in(row) } else { self.absorb(row) }
+    }
+
+    #[inline(always)]
+    fn rotate_in(&mut self, row: &Row<D>) -> f32 {
         let Row { mut features, mut change } = *row;
-        for i in 0..D {
+        unrolled!(for i in 0..D {
             let (pivot, entry) = (self.upper[i][i], features[i]);
             let square = pivot * pivot + entry * entry;
+            // Too small to square: no rotation.
+            if square < f32::MIN_POSITIVE {
+                return;
+            }
             let norm = math::sqrt(square);
-            // Too small to square: no rotation. A jump out of the loop would keep it from unrolling.
-            let (norm, cos, sin) = if square < f32::MIN_POSITIVE {
-                (pivot, 1.0, 0.0)
-            } else {
-                (norm, pivot / norm, entry / norm)
-            };
+            let (cos, sin) = (pivot / norm, entry / norm);
             let rotate = |kept: &mut f32, rest: &mut f32| {
                 (*kept, *rest) = (cos * *kept + sin * *rest, cos * *rest - sin * *kept);
             };
             self.upper[i][i] = norm;
-            for j in 0..D {
-                if j > i {
-                    rotate(&mut self.upper[i][j], &mut features[j]);
-                }
+            for j in i + 1..D {
+                rotate(&mut self.upper[i][j], &mut features[j]);
             }
             rotate(&mut self.last[i], &mut change);
-        }
+        });
         change
     }
 

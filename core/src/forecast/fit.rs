@@ -6,7 +6,7 @@ use super::claims::{Claims, Losses, miss};
 use super::descent::{Descent, Scale};
 use super::pilot::{self, Pilot, Source};
 use super::summary::{FeatureSums, Summary};
-use super::{Optimiser, Posterior, Rows, Scope, Task};
+use super::{Optimiser, Posterior, Row, Rows, Scope, Task};
 use crate::random::Generator;
 use crate::stored::{Stored, Visitor, stored};
 
@@ -60,21 +60,34 @@ pub enum Stage<const D: usize> {
 }
 
 impl<const D: usize> Stage<D> {
+    /// The tag of the stage that has no words.
+    pub const FAILED: u32 = 3;
+
     /// An empty sample. A call clears it in place, where the constant would be copied from flash.
     pub const fn new() -> Self {
         Self::Sampling(Summary::ZERO)
     }
 
-    /// Only a `regression` has a pilot, an audit and a choice of optimiser. That is an argument of
-    /// its own, so that where it is always false the compiler leaves out their 6 KiB of code.
+    /// Summarises the `count`-th window of an open sample.
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    pub fn collect(&mut self, row: &Row<D>, count: u64) {
+        if let Self::Sampling(summary) = self {
+            summary.add(row, count);
+        }
+    }
+
+    /// Only a `regression` has a pilot and a choice of optimiser, and only one with slots for it
+    /// `audits`. These are arguments of their own, so that where they are always false the compiler
+    /// leaves out their 8 KiB of code.
     pub fn run(
         &mut self,
         task: Task,
         sealed: &Sealed,
         generator: &mut Generator,
         regression: bool,
+        audits: bool,
     ) {
-        if self.try_run(task, sealed, generator, regression).is_none() {
+        if self.try_run(task, sealed, generator, regression, audits).is_none() {
             *self = Self::Failed;
         }
     }
@@ -85,6 +98,7 @@ impl<const D: usize> Stage<D> {
         sealed: &Sealed,
         generator: &mut Generator,
         regression: bool,
+        audits: bool,
     ) -> Option<()> {
         let Sealed { tolerance, fit, audit, .. } = *sealed;
         let optimiser = if regression { sealed.optimiser } else { Optimiser::ForwardBackward };
@@ -126,12 +140,12 @@ impl<const D: usize> Stage<D> {
             }
             (Self::Assessing(fitted, assessment), task) => match task {
                 Task::Score(rows) => assessment.score(fitted, rows, sealed),
-                Task::Audit(rows) if regression => audit.part(rows).all().for_each(|row| {
+                Task::Audit(rows) if audits => audit.part(rows).all().for_each(|row| {
                     fitted.losses.audit_miss.push(miss(fitted.posterior.error(&row)))
                 }),
                 Task::BoundDrawn => assessment.bound_drawn(fitted, sealed)?,
                 Task::BoundDeployed(bits) => {
-                    let audited = if regression { fitted.losses.audit_miss.count() } else { 0 };
+                    let audited = if audits { fitted.losses.audit_miss.count() } else { 0 };
                     assessment.bound_deployed(fitted, audited, bits, sealed)?
                 }
                 Task::BoundError => assessment.bound_error(fitted, sealed)?,
@@ -170,12 +184,27 @@ impl<const D: usize> Stage<D> {
         }
     }
 
+    /// How many words follow a tag in saved state of this version.
+    pub fn words(tag: u32, version: u32) -> usize {
+        const fn of<T: Stored>() -> usize {
+            const { T::WORDS.unwrap() }
+        }
+        let since_2 = |words| if version >= 2 { words } else { 0 };
+        match tag {
+            0 => of::<Summary<D>>(),
+            1 => of::<Descent<D>>() + of::<FeatureSums<D>>() + since_2(of::<Source>()),
+            2 => of::<Fitted<D>>() + since_2(of::<Assessment>()),
+            4 => of::<Pilot<D>>() + of::<FeatureSums<D>>(),
+            _ => 0,
+        }
+    }
+
     fn tag(&self) -> u32 {
         match self {
             Self::Sampling(_) => 0,
             Self::Descending(..) => 1,
             Self::Assessing(..) => 2,
-            Self::Failed => 3,
+            Self::Failed => Self::FAILED,
             Self::Piloting(..) => 4,
         }
     }
@@ -183,6 +212,10 @@ impl<const D: usize> Stage<D> {
 
 impl<const D: usize> Stored for Stage<D> {
     const ZERO: Self = Self::new();
+
+    fn zero() -> Self {
+        Self::new()
+    }
 
     fn walk(&mut self, visit: Visitor) {
         let mut tag = self.tag();

@@ -2,7 +2,7 @@
 
 use super::Clock;
 use crate::math::nearest;
-use crate::model::{Lag, Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
+use crate::model::{Bank, Lag, Layout, MAX_INPUTS, MAX_LAGS, MAX_STATES, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor};
 
 #[derive(Debug, Clone)]
@@ -11,7 +11,7 @@ pub(super) struct LagState {
     pub point: Point,
     /// The length of the step ahead, and the share of each gap that outlasts it. Most steps are as
     /// long as the one before, and `ticks` is 0 when these must be worked out anew.
-    ticks: u32,
+    pub ticks: u32,
     pub seconds: f32,
     decay: [f32; MAX_LAGS],
 }
@@ -19,10 +19,7 @@ pub(super) struct LagState {
 impl LagState {
     /// With every lag settled.
     pub fn at(reading: &Reading) -> Self {
-        Self {
-            point: Point { states: reading.states, inputs: reading.inputs, ..Point::default() },
-            ..Self::ZERO
-        }
+        Self { point: Point::of(reading.states, reading.inputs), ..Self::ZERO }
     }
 
     /// Looks ahead to the next whole reading, `ticks` later.
@@ -31,16 +28,22 @@ impl LagState {
         if ticks != self.ticks || ticks == 0 {
             self.time(layout, clock, ticks);
         }
+        self.approach_as_before(layout, next);
+    }
+
+    /// The same over a step as long as the last.
+    #[inline]
+    pub fn approach_as_before(&mut self, layout: &Layout, next: &Reading) {
         for index in 0..layout.shape.inputs.min(MAX_INPUTS) {
-            self.point.rates[index] =
-                (next.inputs[index] - self.point.inputs[index]) / self.seconds;
+            self.point[Bank::Rates][index] =
+                (next.inputs[index] - self.point[Bank::Inputs][index]) / self.seconds;
         }
     }
 
     /// Moves on to the reading that was approached.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn arrive(&mut self, layout: &Layout, next: &Reading) {
-        let Point { states, inputs, lag_gaps, .. } = &mut self.point;
+        let Point { states, banks: [_, inputs, _, lag_gaps] } = &mut self.point;
         for ((lag, gap), decay) in layout.lags().iter().zip(lag_gaps).zip(&self.decay) {
             let moved = match lag.of {
                 Signal::State(index) => {
@@ -59,7 +62,7 @@ impl LagState {
 
     /// Lets `seconds` pass in which no signal moves.
     pub fn wait(&mut self, layout: &Layout, seconds: f32) {
-        for (gap, lag) in self.point.lag_gaps.iter_mut().zip(layout.lags()) {
+        for (gap, lag) in self.point[Bank::LagGaps].iter_mut().zip(layout.lags()) {
             *gap = Lag::next_gap(*gap, 0.0, lag.decay(seconds));
         }
     }
@@ -80,7 +83,7 @@ impl Stored for LagState {
     /// The rest is worked out again at the next step.
     fn walk(&mut self, visit: Visitor) {
         self.point.states.walk(visit);
-        self.point.inputs.walk(visit);
-        self.point.lag_gaps.walk(visit);
+        self.point[Bank::Inputs].walk(visit);
+        self.point[Bank::LagGaps].walk(visit);
     }
 }

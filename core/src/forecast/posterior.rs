@@ -91,10 +91,10 @@ impl<const D: usize> Posterior<D> {
 
     /// With `r` the error, `s² = ψᵀΣψ` and `Q` the normal tail, a drawn forecast misses with the
     /// chance `Q((1 − r) / s) + Q((1 + r) / s)`.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn score(&self, row: &Row<D>) -> Score<D> {
         let (error, white) = (self.error(row), self.frame.whiten(&row.features));
-        let deviation = math::sqrt(self.spread.variance_along(&white));
+        let deviation = math::sqrt(self.spread.variance_along(&white).abs());
         // The constant covers squares that underflow.
         let slack = dot(&row.features.map(f32::abs), &self.slack) + 1e-18;
         let (least, most) = (deviation - slack, deviation + slack);

@@ -50,7 +50,7 @@ impl Reservoir {
     ///
     /// That would leave early windows in slots of their own number. So while there is room, the
     /// window takes any slot so far, whose row moves to the new one (Fisher and Yates's shuffle).
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn draw(
         &mut self,
         count: u64,
@@ -113,11 +113,12 @@ impl Reservoir {
     }
 
     /// Swaps the last of so many slots with any of them, and tells which.
-    #[inline(never)]
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    #[cfg_attr(not(optimised_for_speed), inline(never))]
     fn mix(&self, slots: usize, floats: &mut [f32], generator: &mut Generator) -> usize {
         let pick = generator.below(slots as u64) as usize;
-        if let Ok([picked, last]) =
-            floats.get_disjoint_mut([self.span(pick, 1), self.span(slots - 1, 1)])
+        if let Some((earlier, last)) = floats.split_at_mut_checked((slots - 1) * self.width)
+            && let Some(picked) = earlier.get_mut(self.span(pick, 1))
         {
             picked.iter_mut().zip(last).for_each(|(a, b)| core::mem::swap(a, b));
         }

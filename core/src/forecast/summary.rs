@@ -22,24 +22,33 @@ stored!(Summary<D> { levels, products, peaks, non_finite });
 
 impl<const D: usize> Summary<D> {
     /// Adds the `count`-th window.
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn add(&mut self, row: &Row<D>, count: u64) {
         if row.is_non_finite() {
             self.non_finite = self.non_finite.saturating_add(1);
         } else {
-            self.levels[0].absorb(row);
+            self.levels[0].absorb_often(row);
         }
-        for level in 1..3 {
-            if count.trailing_zeros() >= LEVEL_BITS * level as u32 {
-                let full = core::mem::replace(&mut self.levels[level - 1], Factor::ZERO);
-                self.levels[level].merge(&full);
-            }
+        if count.is_multiple_of(1 << LEVEL_BITS) {
+            self.carry(count);
         }
         for i in 0..D {
             if row.features[i].abs() > self.peaks[i] {
+                core::hint::cold_path();
                 self.peaks[i] = row.features[i].abs();
             }
             for j in 0..=i {
                 self.products[i][j] += row.features[i] * row.features[j];
+            }
+        }
+    }
+
+    #[cold]
+    fn carry(&mut self, count: u64) {
+        for level in 1..3 {
+            if count.trailing_zeros() >= LEVEL_BITS * level as u32 {
+                let full = core::mem::replace(&mut self.levels[level - 1], Factor::ZERO);
+                self.levels[level].merge(&full);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! One forecast window, and what becomes of it.
 
-use crate::linalg::leading;
+use crate::linalg::{leading, unrolled};
 use crate::model::{MAX_PARAMETERS, Model, Point};
 use crate::stored::stored;
 use crate::system::MAX_PHYSICAL;
@@ -70,9 +70,11 @@ impl Window {
     #[inline]
     pub(super) fn add(&mut self, step: &Step, parameters: usize) {
         self.known += step.offset * step.seconds;
-        for (sum, feature) in self.features.iter_mut().zip(&step.features).take(parameters) {
-            *sum += feature * step.seconds;
-        }
+        unrolled!(for j in 0..MAX_PARAMETERS {
+            if j < parameters {
+                self.features[j] += step.features[j] * step.seconds;
+            }
+        });
     }
 }
 
@@ -101,13 +103,23 @@ pub struct Made {
 impl Outcome {
     #[inline]
     pub fn of(window: &Window) -> Self {
-        let (features, change) = (leading(&window.features), window.change());
+        let (features, change) = (resized(&window.features), window.change());
         Self { features, change, reading: window.end, movement: window.movement(), made: None }
     }
 
     /// Whether a forecast can hit it.
     pub fn is_finite(&self) -> bool {
         !super::Row::<MAX_PHYSICAL>::new(self).is_non_finite()
+    }
+}
+
+/// Cut short, or padded with zeros. Entry by entry, so that the entries can stay in registers.
+#[inline]
+pub(super) fn resized<const N: usize, const D: usize>(features: &[f32; N]) -> [f32; D] {
+    if cfg!(optimised_for_speed) {
+        core::array::from_fn(|j| if j < N { features[j] } else { 0.0 })
+    } else {
+        leading(features)
     }
 }
 
@@ -122,9 +134,16 @@ pub struct Step {
 }
 
 impl Step {
-    #[inline]
-    pub(super) fn evaluate(&mut self, model: &impl Model, state: usize, at: &Point) {
-        self.features = [0.0; MAX_PARAMETERS];
-        self.offset = model.drift(state, at, &mut self.features);
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    pub(super) fn new(
+        model: &impl Model,
+        state: usize,
+        at: &Point,
+        seconds: f32,
+        movement: f32,
+    ) -> Self {
+        let mut features = [0.0; MAX_PARAMETERS];
+        let offset = model.drift(state, at, &mut features);
+        Self { features, offset, seconds, movement }
     }
 }

@@ -6,7 +6,7 @@ use super::lag_state::LagState;
 use super::recovery::Recovery;
 use super::{Clock, Cut, DropCause, Step, Window};
 use crate::math::nearest;
-use crate::model::{Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
+use crate::model::{Bank, Layout, MAX_LAGS, MAX_STATES, Model, Point, Reading, Signal};
 use crate::stored::{Stored, Visitor, stored};
 
 /// Why a layout and a clock cannot cut windows.
@@ -82,9 +82,9 @@ stored!(Stream {
 });
 
 impl Windows {
-    /// Belongs to no layout, and takes every step for a gap.
+    /// Belongs to no layout, and takes every step for a gap. It is all zeros, and so takes no flash.
     pub(crate) const IDLE: Self = Self {
-        clock: Clock::hertz(1),
+        clock: Clock::hertz(0),
         gap: 0,
         reach: 0,
         whole: 0,
@@ -120,7 +120,12 @@ impl Windows {
     /// The window's length in seconds, right after [`Cut::Complete`], if it is known.
     #[inline]
     pub(crate) fn span(&self) -> Option<f32> {
-        (self.span > 0).then(|| self.span as f32 / self.clock.hertz as f32)
+        match u32::try_from(self.span) {
+            Ok(0) => None,
+            // A 32-bit core converts the longer type in software.
+            Ok(ticks) if cfg!(optimised_for_speed) => Some(self.clock.seconds(ticks)),
+            _ => Some(self.span as f32 / self.clock.hertz as f32),
+        }
     }
 
     /// Whether the last reading made no step from the one before.
@@ -146,6 +151,53 @@ impl Windows {
         self.recovery.inputs_held = true;
     }
 
+    /// The values of a whole reading, if the last made a step of a [plain](Layout::is_plain) layout
+    /// and no lag is in doubt. Whole readings that come [on time](Self::is_on_time) are then steady.
+    #[inline]
+    pub(crate) fn steady_values(&self, layout: &Layout) -> Option<u16> {
+        let doubtful = self.recovery.doubtful || self.recovery.recovering;
+        (layout.is_plain() && !self.restarted && !doubtful).then_some(self.whole)
+    }
+
+    /// Whether the step to this reading is as long as the last.
+    #[inline]
+    pub(crate) fn is_on_time(&self, reading: &Reading) -> bool {
+        reading.ticks.wrapping_sub(self.stream.stamp) == self.stream.lag_state.ticks
+    }
+
+    /// What [`push_stepwise`](Self::push_stepwise) comes to for a steady reading, where the one state
+    /// has so many `parameters`. Tells whether it completes the window.
+    #[inline(always)]
+    pub(crate) fn push_steady(
+        &mut self,
+        model: &impl Model,
+        parameters: usize,
+        reading: &Reading,
+        on_step: impl FnOnce(&Step),
+    ) -> bool {
+        let (layout, stream, first) = (model.layout(), &mut self.stream, self.elapsed == 0);
+        stream.stamp = reading.ticks;
+        stream.lag_state.approach_as_before(layout, reading);
+        let mut is_held = false;
+        if first {
+            stream.open(0, parameters);
+        } else if layout.reads_states {
+            stream.add_held_step(model, parameters);
+            is_held = true;
+        }
+        let step = stream.step(model, 0, reading, None);
+        if !is_held {
+            stream.windows[0].add(&step, parameters);
+        }
+        on_step(&step);
+        stream.lag_state.arrive(layout, reading);
+        let complete = self.completes(self.stream.lag_state.ticks);
+        if complete {
+            (self.elapsed, self.stream.untimed) = (0, 0);
+        }
+        complete
+    }
+
     /// As [`push`](Self::push), and shows `on_step` each certified state's step, taken from the
     /// previous reading rather than from the window's start.
     #[inline]
@@ -153,7 +205,7 @@ impl Windows {
         &mut self,
         model: &impl Model,
         reading: &Reading,
-        on_step: Option<impl FnMut(usize, &Step)>,
+        mut on_step: Option<impl FnMut(usize, &Step)>,
     ) -> Cut {
         let (layout, stream) = (model.layout(), &mut self.stream);
         let ticks =
@@ -165,21 +217,45 @@ impl Windows {
             return self.restart(layout, reading, ticks, whole);
         }
         stream.lag_state.approach(layout, reading, self.clock, ticks);
-        let on_step = on_step.filter(|_| !self.recovery.recovering);
-        stream.step(model, reading, self.elapsed == 0, on_step);
+        let first = self.elapsed == 0;
+        let held =
+            if layout.reads_states && !first { Some(&stream.held_point(layout)) } else { None };
+        for (index, state) in layout.states().iter().enumerate() {
+            if first {
+                stream.open(index, state.parameters());
+            }
+            let step = stream.step(model, index, reading, state.wrap);
+            let held = held.map(|at| Step::new(model, index, at, step.seconds, step.movement));
+            stream.windows[index].add(held.as_ref().unwrap_or(&step), state.parameters());
+            if let Some(on_step) = &mut on_step
+                && state.tolerance.is_some()
+                && !self.recovery.recovering
+            {
+                on_step(index, &step);
+            }
+        }
         self.recovery.inputs_held = false;
         stream.lag_state.arrive(layout, reading);
-        self.elapsed = self.elapsed.wrapping_add(ticks.into());
-        if self.elapsed < self.reach {
+        if !self.completes(ticks) {
             return Cut::Open;
         }
-        self.span = if stream.untimed == 0 { self.elapsed } else { 0 };
         let cut = match self.recovery.recovering {
             true => Cut::Dropped(DropCause::Recovering),
             false => Cut::Complete,
         };
         self.end_window(layout);
         cut
+    }
+
+    /// Adds a step's ticks to the open window, and tells whether that is long enough.
+    #[inline(always)]
+    fn completes(&mut self, ticks: u32) -> bool {
+        self.elapsed = self.elapsed.wrapping_add(ticks.into());
+        if self.elapsed < self.reach {
+            return false;
+        }
+        self.span = if self.stream.untimed == 0 { self.elapsed } else { 0 };
+        true
     }
 
     #[inline]
@@ -251,52 +327,33 @@ impl Windows {
 }
 
 impl Stream {
-    /// Adds the step from the last reading to `reading` to each state's window.
-    #[inline]
-    fn step(
-        &mut self,
-        model: &impl Model,
-        reading: &Reading,
-        first: bool,
-        mut on_step: Option<impl FnMut(usize, &Step)>,
-    ) {
-        let (layout, last) = (model.layout(), &self.lag_state.point);
-        let held = if first {
-            self.start_gaps = last.lag_gaps;
-            for (window, start) in
-                self.windows.iter_mut().zip(last.states).take(layout.states().len())
-            {
-                *window = Window { start, end: start, ..Window::ZERO };
-            }
-            None
-        } else if layout.reads_states {
-            Some(&self.held_point(layout))
-        } else {
-            None
-        };
-        for (index, (state, window)) in layout.states().iter().zip(&mut self.windows).enumerate() {
-            let (value, before) = (reading.states[index], last.states[index]);
-            window.end = nearest(value, window.end, state.wrap);
-            let movement = nearest(value, before, state.wrap) - before;
-            let mut step = Step {
-                features: Stored::ZERO,
-                offset: 0.0,
-                seconds: self.lag_state.seconds,
-                movement,
-            };
-            step.evaluate(model, index, held.unwrap_or(last));
-            window.add(&step, state.parameters());
-            if let Some(on_step) = on_step.as_mut().filter(|_| state.tolerance.is_some()) {
-                if held.is_some() {
-                    step.evaluate(model, index, last);
-                }
-                on_step(index, &step);
-            }
-        }
+    /// Starts the window of a state with so many `parameters` at the last reading.
+    #[inline(always)]
+    fn open(&mut self, state: usize, parameters: usize) {
+        let (last, window) = (&self.lag_state.point, &mut self.windows[state]);
+        self.start_gaps = last[Bank::LagGaps];
+        window.features.iter_mut().take(parameters).for_each(|sum| *sum = 0.0);
+        (window.known, window.start, window.end) = (0.0, last.states[state], last.states[state]);
+    }
+
+    /// A state's step from the last reading to this one, where its window now ends.
+    #[inline(always)]
+    fn step(&mut self, model: &impl Model, state: usize, to: &Reading, wrap: Option<f32>) -> Step {
+        let LagState { point: last, seconds, .. } = &self.lag_state;
+        let (value, before) = (to.states[state], last.states[state]);
+        self.windows[state].end = nearest(value, self.windows[state].end, wrap);
+        Step::new(model, state, last, *seconds, nearest(value, before, wrap) - before)
+    }
+
+    /// Adds a step to the only state's window, with the drift of the held point.
+    #[inline(never)]
+    fn add_held_step(&mut self, model: &impl Model, parameters: usize) {
+        let held = self.held_point(model.layout());
+        self.windows[0].add(&Step::new(model, 0, &held, self.lag_state.seconds, 0.0), parameters);
     }
 
     /// The last reading's inputs, with the states as the window's start foresees them.
-    #[inline(never)]
+    #[inline]
     fn held_point(&self, layout: &Layout) -> Point {
         let mut point = self.lag_state.point;
         let mut advances = [0.0; MAX_STATES];
@@ -306,7 +363,7 @@ impl Stream {
         }
         for (index, lag) in layout.lags().iter().enumerate() {
             if let Signal::State(state) = lag.of {
-                point.lag_gaps[index] =
+                point[Bank::LagGaps][index] =
                     self.start_gaps[index] - advances[usize::from(state) % MAX_STATES];
             }
         }

@@ -10,24 +10,19 @@ pub fn sqrt(x: f32) -> f32 {
     }
 }
 
-/// libm takes the root in software here, and `asm!` accepts no float operand on these targets.
+/// libm takes the root in software here, and `asm!` accepts no float operand on these targets. But
+/// the optimiser knows C's function, and puts the instruction in its place if no `errno` can arise.
+/// It drops the test too wherever it sees that `x` is not negative, as in a sum of squares.
 #[cfg(all(target_arch = "arm", target_abi = "eabihf", target_os = "none"))]
 #[allow(unsafe_code, reason = "stable Rust has no other way to this instruction")]
 #[inline]
 fn vsqrt(x: f32) -> f32 {
-    let mut bits = x.to_bits();
-    // SAFETY: a hard-float target has the instruction, and only the declared registers change.
-    unsafe {
-        core::arch::asm!(
-            "vmov s15, {bits}",
-            "vsqrt.f32 s15, s15",
-            "vmov {bits}, s15",
-            bits = inout(reg) bits,
-            out("s15") _,
-            options(pure, nomem, nostack),
-        );
+    // SAFETY: that is its signature, it takes any value, and the compiler's own library has it for
+    // builds that are not optimised.
+    unsafe extern "C" {
+        safe fn sqrtf(x: f32) -> f32;
     }
-    f32::from_bits(bits)
+    sqrtf(if x < 0.0 { f32::NAN } else { x })
 }
 
 /// `eˣ`.

@@ -1,6 +1,7 @@
 //! The shape of a model, and the settings of its forecasts and alarms.
 
 use super::{Lag, MAX_PARAMETERS, MAX_STATES, Shape, Signal};
+use crate::stored::extend_checksum;
 use crate::system::{self, MAX_PHYSICAL, System};
 
 /// One state of a regression, or one sensor of a filter model.
@@ -193,6 +194,12 @@ impl Layout {
         self.shape.inputs
     }
 
+    /// Whether it has one state, which is certified, has parameters and does not wrap.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(self.states(), [State { parameters: 1.., tolerance: Some(_), wrap: None }])
+    }
+
     #[inline]
     pub(crate) fn wrap(&self, state: usize) -> Option<f32> {
         self.states[state % MAX_STATES].wrap
@@ -210,9 +217,10 @@ impl Layout {
     /// Tells this layout from others in saved state. The order of its words is a stored format.
     /// After version 1 the tolerances, δ and the settings of the watch stand beside it.
     pub(crate) fn checksum(&self, version: u32) -> u32 {
-        let mut digest = crate::stored::CHECKSUM.digest();
-        let mut add =
-            |words: &[u32]| words.iter().for_each(|word| digest.update(&word.to_le_bytes()));
+        let mut checksum = 0;
+        let mut add = |words: &[u32]| {
+            words.iter().for_each(|word| checksum = extend_checksum(checksum, &word.to_le_bytes()));
+        };
         add(&[self.shape.states as u32, self.shape.inputs as u32, self.shape.lags.len as u32]);
         for state in self.states() {
             let word = |tolerance: f32| if version == 1 { tolerance.to_bits() } else { 1 };
@@ -232,7 +240,7 @@ impl Layout {
             1 => add(&[delta, misses.into(), out_of.into(), self.block, self.run_length]),
             _ => add(&[self.has_sensors.into()]),
         }
-        digest.finalize()
+        checksum
     }
 
     /// The first thing in which it does not describe this system, if any.
@@ -250,29 +258,32 @@ impl Layout {
     }
 
     /// The first setting that is out of range, if any.
+    #[inline]
     pub(crate) fn fault(&self) -> Option<&'static str> {
+        self.check().err()
+    }
+
+    /// One test after another, which the compiler drops if the layout is a constant.
+    #[inline]
+    fn check(&self) -> Result<(), &'static str> {
+        let require = |(holds, setting)| if holds { Ok(()) } else { Err(setting) };
         let positive = |x: f32| x.is_normal() && x > 0.0;
         let ([period, state_count, inputs, lags], states) = (self.shape.checks(), self.states());
         let (misses, out_of) = self.band_misses;
-        let checks = [
-            state_count,
-            (
-                self.has_sensors || states.iter().all(|s| s.parameters() <= MAX_PARAMETERS),
-                "parameters",
-            ),
-            (states.iter().filter_map(State::tolerance).all(positive), "tolerance"),
-            (states.iter().filter_map(|state| state.wrap).all(positive), "wrap"),
-            inputs,
-            lags,
-            period,
-            ((1..=1 << 20).contains(&self.horizon), "horizon"),
-            ((8..=1 << 20).contains(&self.reservoir), "reservoir"),
-            (self.audit <= 1 << 20, "audit"),
-            (positive(self.delta) && self.delta < 1.0, "confidence"),
-            (0 < misses && misses < out_of, "coverage"),
-            ((1..=1 << 16).contains(&self.block), "block"),
-            (self.run_length >= 2, "run_length"),
-        ];
-        checks.iter().find(|(holds, _)| !holds).map(|&(_, setting)| setting)
+        require(state_count)?;
+        let is_narrow = |state: &State| state.parameters() <= MAX_PARAMETERS;
+        require((self.has_sensors || states.iter().all(is_narrow), "parameters"))?;
+        require((states.iter().all(|state| state.tolerance.is_none_or(positive)), "tolerance"))?;
+        require((states.iter().all(|state| state.wrap.is_none_or(positive)), "wrap"))?;
+        require(inputs)?;
+        require(lags)?;
+        require(period)?;
+        require((matches!(self.horizon, 1..=0x10_0000), "horizon"))?;
+        require((matches!(self.reservoir, 8..=0x10_0000), "reservoir"))?;
+        require((self.audit <= 0x10_0000, "audit"))?;
+        require((positive(self.delta) && self.delta < 1.0, "confidence"))?;
+        require((0 < misses && misses < out_of, "coverage"))?;
+        require((matches!(self.block, 1..=0x1_0000), "block"))?;
+        require((self.run_length >= 2, "run_length"))
     }
 }

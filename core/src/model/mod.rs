@@ -8,6 +8,7 @@ mod shape;
 
 pub use layout::{Layout, State};
 pub(crate) use list::List;
+pub(crate) use point::Bank;
 pub use point::Point;
 pub use reading::Reading;
 pub(crate) use shape::Shape;

@@ -40,9 +40,13 @@ impl Lag {
     /// So is one that has overflowed, or it would never recover.
     #[inline(always)]
     pub(crate) fn next_gap(gap: f32, change: f32, decay: f32) -> f32 {
-        const KEPT: core::ops::RangeInclusive<u32> = 1e-30f32.to_bits()..=f32::MAX.to_bits();
         let next = decay * (gap - change);
-        if KEPT.contains(&next.abs().to_bits()) { next } else { 0.0 }
+        // Its exponent settles most: 1e-30 is below 2⁻⁹⁹.
+        if (next.to_bits() << 1).wrapping_sub((127 - 99) << 24) < (128 + 99) << 24 {
+            return next;
+        }
+        core::hint::cold_path();
+        if (1e-30..=f32::MAX).contains(&next.abs()) { next } else { 0.0 }
     }
 }
 

@@ -33,6 +33,9 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     /// As [`seal`](Self::seal), with another optimiser. A filter model has only the default.
     pub fn seal_with(&mut self, optimiser: Optimiser) -> Result<(), MonitorError> {
+        if !L::CERTIFY {
+            return Err(MonitorError::WatchOnly);
+        }
         if self.counters.fitting.is_some() || !self.may_change() {
             return Err(MonitorError::Busy);
         }
@@ -43,7 +46,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         let needed = self
             .channels
             .iter()
-            .fold(8, |needed, channel| needed.max(4 * channel.dimension as u64));
+            .fold(8, |needed, channel| needed.max(4 * channel.dimension() as u64));
         if self.sampled_windows() < needed {
             return Err(MonitorError::TooFewWindows { seen: self.sampled_windows(), needed });
         }
@@ -97,7 +100,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// Does one slice of a fit without a reading, as when the processor is idle.
     pub fn work(&mut self) -> Events {
         let mut events = Events::default();
-        if self.may_change() {
+        if L::CERTIFY && self.may_change() {
             self.run_slice(&mut events);
         }
         events
@@ -170,10 +173,11 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             && let (Some(channel), Some(learner)) =
                 (self.channels.get(index), self.learners.learner_mut(index))
         {
-            let [fit, audit] = self.reservoir.rows(&self.slots, scope.windows, channel.offset);
+            let [fit, audit] = self.reservoir.rows(&self.slots, scope.windows, channel.offset());
             let (tolerance, anchor) = (channel.tolerance, self.forecaster.anchor());
             let sealed = Sealed { scope: &scope, optimiser, tolerance, anchor, fit, audit };
-            learner.work(task, &sealed, &mut self.generator, F::IS_REGRESSION);
+            let audits = F::IS_REGRESSION && self.forecaster.layout().audit > 0;
+            learner.work(task, &sealed, &mut self.generator, F::IS_REGRESSION, audits);
         }
         if last {
             events.add_verdict(self.conclude(scope));

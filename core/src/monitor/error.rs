@@ -48,6 +48,10 @@ pub enum MonitorError {
     OtherModel,
     /// Parts of saved state must follow each other and be multiples of 4 bytes, the first 24 or more.
     Parts,
+    /// A monitor of [`Watcher`](super::Watcher)s cannot certify.
+    WatchOnly,
+    /// Such a monitor was given a state whose first certificate was not finished.
+    NoCertificate,
 }
 
 impl fmt::Display for MonitorError {
@@ -75,6 +79,10 @@ impl fmt::Display for MonitorError {
             }
             Self::Parts => f.write_str(
                 "pass the parts in order, in multiples of 4 bytes, the first 24 or more",
+            ),
+            Self::WatchOnly => f.write_str("a Watcher cannot certify; use a Learner"),
+            Self::NoCertificate => f.write_str(
+                "the state has no certificate to watch by; seal, finish the fit, and save it again",
             ),
         }
     }

@@ -50,6 +50,11 @@ impl Events {
         self.bits |= u32::from(alarms.bits()) << (state * PER_STATE + 1);
     }
 
+    /// Adds the forecasts and alarms of others.
+    pub(super) fn add(&mut self, others: Self) {
+        self.bits |= others.bits;
+    }
+
     pub(super) fn add_verdict(&mut self, certified: bool) {
         self.bits |= 1 << (CERTIFIED + usize::from(!certified));
     }

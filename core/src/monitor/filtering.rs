@@ -238,22 +238,22 @@ impl<W: HoldsWindows> Filtering<W> {
         let (sensor, stretch) = (sensors.get_mut(index)?, stretches.get_mut(index)?);
         let sampling = sampling && stretch.has_room();
 
-        let innovation = update.innovation(channel.state);
+        let innovation = update.innovation(channel.state());
         let movement = value - core::mem::replace(&mut sensor.last, value);
         let learner = monitor.learners.learner_mut(index)?;
         let excess = innovation.map_or(f32::NAN, excess);
-        events.add_alarms(channel.state, learner.innovation(excess, movement, sampling));
+        events.add_alarms(channel.state(), learner.innovation(excess, movement, sampling));
 
-        windows.get().is_due(channel.state).then_some(())?;
+        windows.get().is_due(channel.state()).then_some(())?;
         let sampled = core::mem::replace(&mut sensor.within, sampling) && sampling;
-        let closed = windows.get_mut().reopen(channel.state, value)?;
+        let closed = windows.get_mut().reopen(channel.state(), value)?;
         let deviation = innovation.map_or(0.0, |innovation| innovation.deviation);
         let (outcome, rounding) = linearised(&closed, deviation, channel.tolerance);
         if sampled {
             let errors = [closed.error, outcome.movement];
             sensor.count.add(errors, rounding, closed.seconds, channel.tolerance);
         }
-        windows.note(channel.state, &closed, &outcome, sampled);
+        windows.note(channel.state(), &closed, &outcome, sampled);
         let place = stretch.add(sampled);
         // A slot that no other sensor has reached is saved whole, so it must hold nothing stale.
         if let Some(place) = place
@@ -263,7 +263,7 @@ impl<W: HoldsWindows> Filtering<W> {
             monitor.slots.get_mut(from..to).unwrap_or_default().fill(0.0);
         }
         let draw = monitor.draw(place);
-        monitor.take(index, &outcome, &draw, events);
+        monitor.take((index, channel.state()), &outcome, &draw, events);
         Some(())
     }
 }
@@ -359,7 +359,7 @@ impl<W: HoldsWindows> Forecaster for Filtering<W> {
             return u16::MAX;
         }
         for index in 0..monitor.channels.len() {
-            if let Some(value) = reading.sensor(monitor.channels[index].state) {
+            if let Some(value) = reading.sensor(monitor.channels[index].state()) {
                 Self::sense(monitor, (index, value), events);
             }
         }

@@ -52,6 +52,20 @@ pub trait Forecaster: Sized {
         events: &mut Events,
     ) -> u16;
 
+    /// The values that the next reading must have to be steady, if it may be.
+    #[doc(hidden)]
+    fn steady_values(&self) -> Option<u16> {
+        None
+    }
+    /// A short cut for a reading that has those values. It does nothing unless that is on time too.
+    #[doc(hidden)]
+    fn advance_steadily<M, L: Learners, S: DerefMut<Target = [f32]>>(
+        _: &mut Monitor<M, L, S, Self>,
+        _: &Reading,
+    ) -> Option<Events> {
+        None
+    }
+
     /// One for each channel, or one that all share.
     #[doc(hidden)]
     fn stretches(&self) -> &[Stretch];
@@ -116,7 +130,7 @@ impl Stretch {
         if self.sampled == 0 {
             self.unsampled = self.windows;
         }
-        self.windows = self.windows.saturating_add(1);
+        self.windows = self.windows.wrapping_add(1);
         self.sampled += u64::from(sampled);
         sampled.then_some(self.sampled)
     }

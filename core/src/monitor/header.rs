@@ -14,7 +14,7 @@ const MAGIC: u32 = u32::from_le_bytes(*b"SDCS");
 pub struct Discarded {
     /// The certificates and all else that was learned, because of this change.
     pub everything: Option<Change>,
-    /// The sample, open or sealed, which the state was saved without.
+    /// The sample, open or sealed, which the state was saved without or a watcher has no room for.
     pub sample: bool,
     /// The interval of the band and the promise: `coverage` is new, or the state is of version 1.
     pub live_interval: bool,

@@ -1,14 +1,25 @@
 //! The learners of a model: of sizes fixed when compiling, or chosen when it is loaded.
 
+use super::candidacy::Candidacy;
 use super::learner::{DynLearner, Learner, WithEvidence};
+use crate::model::MAX_STATES;
 
-/// One learner for each state that has a tolerance, in order: a [`Learner`], an array of them, or
-/// an array of [`AnyLearner`]. Only the sizes named end up in flash.
+/// One learner for each state that has a tolerance, in order: a [`Learner`] or a
+/// [`Watcher`](super::Watcher), an array of either, or an array of [`AnyLearner`]. Only the sizes
+/// named end up in flash.
 ///
 /// Its items are not part of the API, so do not implement it.
 pub trait Learners {
     #[doc(hidden)]
     type Learner: DynLearner + ?Sized;
+    /// The most that it holds, and their size if that is fixed.
+    #[doc(hidden)]
+    const MOST: usize = MAX_STATES;
+    #[doc(hidden)]
+    const DIMENSION: Option<usize> = None;
+    /// False of watchers. All that samples or fits is then left out of the program.
+    #[doc(hidden)]
+    const CERTIFY: bool = true;
 
     /// Makes the `index`-th learner a new one, of this dimension if it can be.
     #[doc(hidden)]
@@ -23,8 +34,11 @@ pub trait Learners {
     fn learner_mut(&mut self, index: usize) -> Option<&mut Self::Learner>;
 }
 
-impl<const D: usize> Learners for Learner<D> {
+impl<const D: usize, C: Candidacy<D>> Learners for Learner<D, C> {
     type Learner = Self;
+    const MOST: usize = 1;
+    const DIMENSION: Option<usize> = Some(D);
+    const CERTIFY: bool = C::CERTIFIES;
 
     #[inline]
     fn learner(&self, index: usize) -> Option<&Self> {
@@ -40,6 +54,9 @@ impl<const D: usize> Learners for Learner<D> {
 /// Each element serves one state.
 impl<L: Learners, const N: usize> Learners for [L; N] {
     type Learner = L::Learner;
+    const MOST: usize = N;
+    const DIMENSION: Option<usize> = L::DIMENSION;
+    const CERTIFY: bool = L::CERTIFY;
 
     fn reset(&mut self, index: usize, dimension: usize) {
         if let Some(learner) = self.get_mut(index) {
@@ -61,6 +78,9 @@ impl<L: Learners, const N: usize> Learners for [L; N] {
 /// Lets the learners live in a `static` rather than move with their monitor.
 impl<L: Learners> Learners for &mut L {
     type Learner = L::Learner;
+    const MOST: usize = L::MOST;
+    const DIMENSION: Option<usize> = L::DIMENSION;
+    const CERTIFY: bool = L::CERTIFY;
 
     fn reset(&mut self, index: usize, dimension: usize) {
         (**self).reset(index, dimension);
@@ -107,7 +127,14 @@ macro_rules! sizes {
 
             fn reset(&mut self, _: usize, dimension: usize) {
                 match dimension {
-                    $($dimension => self.0 = Size::$name(Learner::new()),)*
+                    $($dimension => {
+                        // Apart, or the stack would hold a learner of every size at once.
+                        #[inline(never)]
+                        fn renew(size: &mut Size) {
+                            *size = Size::$name(Learner::default());
+                        }
+                        renew(&mut self.0)
+                    })*
                     _ => {}
                 }
             }

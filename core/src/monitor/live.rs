@@ -1,5 +1,6 @@
 //! What the watch reports. Unlike a certificate, these speak of each window as it ends.
 
+use crate::alarm::count;
 use crate::stored::stored;
 
 /// One watched window of one state. Values are in the state's unit.
@@ -60,7 +61,6 @@ stored!(Tally { windows, hits, tracked_hits, covered, no_forecast, outside_envel
 impl Tally {
     #[inline]
     pub(super) fn add(&mut self, forecast: &Forecast, tolerance: f32) {
-        let count = |total: &mut u64, holds: bool| *total = total.wrapping_add(holds.into());
         let hit = |error: Option<f32>| error.is_some_and(|error| error.abs() <= tolerance);
         count(&mut self.windows, true);
         count(&mut self.hits, hit(forecast.error));

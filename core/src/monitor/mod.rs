@@ -45,7 +45,9 @@
 //! A model with hidden states has the same life: see [`Monitor::filtering`].
 
 mod any_filter;
+mod candidacy;
 mod certify;
+mod channel;
 mod counted;
 mod error;
 mod event;
@@ -80,9 +82,9 @@ pub use filtering::HoldsWindows;
 pub use filtering::{FilterMonitor, Filtering};
 pub use forecaster::Forecaster;
 pub use header::{Change, Discarded};
-pub use learner::Learner;
 #[doc(hidden)]
 pub use learner::{DynLearner, WithEvidence};
+pub use learner::{Learner, Watcher};
 pub use learners::{AnyLearner, Learners};
 pub use limits::AlarmLimits;
 pub use live::{Drift, Forecast, Tally, Trend};
@@ -95,6 +97,8 @@ use crate::model::{Layout, MAX_STATES, Reading};
 use crate::random::Generator;
 use crate::stored::{Stored, stored};
 use certify::Fitting;
+use channel::Channel;
+use learner::Sampled;
 
 /// How many floats a [`Monitor`] of this layout needs for its sampled windows.
 pub const fn slot_floats(layout: &Layout) -> usize {
@@ -107,11 +111,12 @@ pub const fn slot_floats(layout: &Layout) -> usize {
 /// sample steers the plant while that sample is being drawn, and if the model, the seed and the
 /// time of sealing are not chosen by looking at the sample.
 #[derive(Debug, Clone)]
+#[repr(C)] // As a `Learner` is.
 pub struct Monitor<M, L, S, F = Regression<M>> {
     forecaster: F,
+    learners: L,
     /// The forecaster holds it.
     model: PhantomData<M>,
-    learners: L,
     slots: S,
     reservoir: Reservoir,
     /// The states that have a tolerance. Each is served by the learner of its place here.
@@ -120,21 +125,13 @@ pub struct Monitor<M, L, S, F = Regression<M>> {
     counters: Counters,
     /// One bit for each state that the last reading may have left unheard.
     unheard: u16,
+    steady: Steady,
     joint_delta: f32,
     omits_sample: bool,
     cursor: saved::Cursor,
     /// Set while saved state is half restored.
     restoring: Option<restore::Progress>,
     discarded: Discarded,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Channel {
-    state: usize,
-    dimension: usize,
-    tolerance: f32,
-    /// Where its row starts in a slot.
-    offset: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -150,6 +147,21 @@ struct Counters {
     keeps_sample: bool,
 }
 stored!(Counters { seed, spent, fitting, certified, paused, keeps_sample });
+
+/// Most readings are *steady*: whole, as long after the last as that was after its own, and with
+/// no other call between. For them all that the last one tested still holds.
+#[derive(Debug, Clone, Copy)]
+struct Steady {
+    values: u32,
+    sampling: bool,
+}
+
+impl Steady {
+    /// No reading has all these values.
+    const NONE: Self = Self { values: u32::MAX, sampling: false };
+    /// A chip's build for size spares the flash of the short cut.
+    const IS_BUILT: bool = cfg!(any(optimised_for_speed, not(target_os = "none")));
+}
 
 /// A window's place in its stretch if it is sampled, and the floats of any slot that it takes.
 struct Draw {
@@ -171,6 +183,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             generator: Generator::new(0),
             counters: Counters::ZERO,
             unheard: 0,
+            steady: Steady::NONE,
             joint_delta: 0.0,
             omits_sample: false,
             cursor: saved::Cursor::IDLE,
@@ -182,28 +195,26 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     /// Starts over. After an error it must begin again before any use.
     #[doc(hidden)]
     pub fn begin(&mut self, clock: Clock, seed: u64) -> Result<(), MonitorError> {
+        self.steady = Steady::NONE;
         self.forecaster.begin(clock)?;
         let layout = self.forecaster.layout();
         (self.reservoir, self.joint_delta) = (Reservoir::new(layout), layout.delta);
         (self.restoring, self.cursor.saving) = (None, false);
-        if self.slots.len() < self.reservoir.floats() {
+        if L::CERTIFY && self.slots.len() < self.reservoir.floats() {
             return Err(MonitorError::Slots { needed: self.reservoir.floats() });
         }
         let mut offset = 0;
         self.channels.clear();
         for (state, shape) in layout.states().iter().enumerate() {
             if let Some(tolerance) = shape.tolerance() {
-                let _always_fits = self.channels.push(Channel {
-                    state,
-                    dimension: shape.dimension(),
-                    tolerance,
-                    offset,
-                });
+                let _always_fits =
+                    self.channels.push(Channel::new(state, shape.dimension(), tolerance, offset));
                 offset += Reservoir::row_width(shape);
             }
         }
         self.start_afresh(seed, 0);
-        for (index, &Channel { state, dimension, .. }) in self.channels.iter().enumerate() {
+        for (index, channel) in self.channels.iter().enumerate() {
+            let (state, dimension) = (channel.state(), channel.dimension());
             if self.learners.learner(index).map(DynLearner::dimension) != Some(dimension) {
                 return Err(MonitorError::Learner { state, dimension });
             }
@@ -223,6 +234,17 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     }
 
     fn take_reading(&mut self, reading: &Reading, fits: bool) -> Events {
+        if Steady::IS_BUILT
+            && self.steady.values & !u32::from(reading.present) == 0
+            && let Some(events) = F::advance_steadily(self, reading)
+        {
+            return events;
+        }
+        self.take_any_reading(reading, fits)
+    }
+
+    #[cfg_attr(optimised_for_speed, inline(never))]
+    fn take_any_reading(&mut self, reading: &Reading, fits: bool) -> Events {
         let mut events = Events::default();
         if !self.may_change() {
             return events;
@@ -231,8 +253,14 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if unheard | self.unheard != 0 {
             self.listen(unheard, &mut events);
         }
-        if self.counters.fitting.is_some() && fits {
+        if L::CERTIFY && self.counters.fitting.is_some() && fits {
             self.run_slice(&mut events);
+        }
+        if Steady::IS_BUILT
+            && self.counters.fitting.is_none()
+            && let Some(values) = self.forecaster.steady_values()
+        {
+            self.steady = Steady { values: values.into(), sampling: self.is_sampling() };
         }
         events
     }
@@ -255,49 +283,57 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         }
     }
 
-    /// To be asked before any saved word is changed. It ends a save that is under way.
+    /// To be asked before any saved word is changed. It ends a save that is under way, and a run
+    /// of steady readings.
     #[inline]
     fn may_change(&mut self) -> bool {
-        self.cursor.saving = false;
+        (self.cursor.saving, self.steady) = (false, Steady::NONE);
         self.restoring.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_sampling(&self) -> bool {
-        self.counters.fitting.is_none() && !self.counters.paused
+        L::CERTIFY && self.counters.fitting.is_none() && !self.counters.paused
     }
 
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     fn draw(&mut self, place: Option<u64>) -> Draw {
-        self.counters.keeps_sample &= place.is_none();
+        let place = place.filter(|_| L::CERTIFY);
+        if place.is_some() {
+            self.counters.keeps_sample = false;
+        }
         let draw = |place| self.reservoir.draw(place, &mut self.slots, &mut self.generator);
         Draw { place, slot: place.and_then(draw) }
     }
 
-    /// Watches and samples a window that the `index`-th channel has completed.
-    #[inline]
-    fn take(&mut self, index: usize, window: &Outcome, draw: &Draw, events: &mut Events) {
+    /// Watches and samples a window that the `index`-th channel, that of `state`, has completed.
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    fn take(
+        &mut self,
+        (index, state): (usize, usize),
+        window: &Outcome,
+        draw: &Draw,
+        events: &mut Events,
+    ) {
         let (Some(channel), Some(learner)) =
             (self.channels.get(index), self.learners.learner_mut(index))
         else {
             return;
         };
-        if let Some(alarms) = learner.judge(window, self.forecaster.layout()) {
-            events.add_forecast(channel.state);
-            events.add_alarms(channel.state, alarms);
+        let mut sampled =
+            draw.place.map(|place| Sampled { place, tolerance: channel.tolerance, slot: None });
+        if let (Some(sampled), Some(slot)) = (&mut sampled, &draw.slot) {
+            sampled.slot = self.slots.get_mut(slot.start + channel.offset()..slot.end);
         }
-        if let Some(place) = draw.place {
-            learner.collect(window, place, channel.tolerance);
-        }
-        if let Some(slot) = &draw.slot {
-            let row = self.slots.get_mut(slot.start + channel.offset..slot.end);
-            learner.store(window, row.unwrap_or_default());
+        if let Some(alarms) = learner.window(window, self.forecaster.layout(), sampled) {
+            events.add_forecast(state);
+            events.add_alarms(state, alarms);
         }
     }
 
     fn start_afresh(&mut self, seed: u64, spent: u32) {
         for (index, channel) in self.channels.iter().enumerate() {
-            self.learners.reset(index, channel.dimension);
+            self.learners.reset(index, channel.dimension());
         }
         self.forecaster.clear();
         self.reservoir.short = false;

@@ -54,7 +54,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         }
         for (index, channel) in self.channels.iter().enumerate() {
             if let Some(learner) = self.learners.learner_mut(index) {
-                events.add_alarms(channel.state, learner.outlook_mut().fall_silent());
+                events.add_alarms(channel.state(), learner.outlook_mut().fall_silent());
             }
         }
         events
@@ -67,10 +67,10 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         for (index, channel) in self.channels.iter().enumerate() {
             let Some(learner) = self.learners.learner_mut(index) else { continue };
             let outlook = learner.outlook_mut();
-            if unheard >> channel.state & 1 == 0 {
+            if unheard >> channel.state() & 1 == 0 {
                 outlook.silence.hear();
             } else if outlook.silence.miss(F::MAY_BE_SLOW) {
-                events.add_alarms(channel.state, outlook.fall_silent());
+                events.add_alarms(channel.state(), outlook.fall_silent());
             }
         }
     }

@@ -26,6 +26,8 @@ pub enum Phase {
     Watching,
     /// Waiting for the rest of a saved state. Readings are ignored.
     Restoring,
+    /// A monitor of [`Watcher`](super::Watcher)s that has been given no certified state.
+    Uncommissioned,
 }
 
 impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S, F> {
@@ -35,7 +37,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             (Some(_), _, _) => Phase::Restoring,
             (_, Some(_), _) => Phase::Certifying,
             (_, _, Some(_)) => Phase::Watching,
-            _ => Phase::Commissioning,
+            _ if L::CERTIFY => Phase::Commissioning,
+            _ => Phase::Uncommissioned,
         }
     }
 
@@ -150,8 +153,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         let sealed = self.counters.fitting.is_some() || self.counters.keeps_sample;
         let (place, channel) =
             self.channel(state).filter(|_| sealed && self.restoring.is_none())?;
-        let rows = self.reservoir.rows(&self.slots, self.windows_in_slots(place), channel.offset);
-        rows[usize::from(audit)].slot(index)?.get(..=channel.dimension)
+        let rows = self.reservoir.rows(&self.slots, self.windows_in_slots(place), channel.offset());
+        rows[usize::from(audit)].slot(index)?.get(..=channel.dimension())
     }
 
     /// How many windows a channel's rows in the slots were drawn from.
@@ -172,7 +175,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     }
 
     pub(super) fn channel(&self, state: usize) -> Option<(usize, &Channel)> {
-        self.channels.iter().enumerate().find(|(_, channel)| channel.state == state)
+        self.channels.iter().enumerate().find(|(_, channel)| channel.state() == state)
     }
 
     pub(super) fn learner(&self, state: usize) -> Option<&L::Learner> {

@@ -65,29 +65,35 @@ impl<M: Model, L: Learners, S: DerefMut<Target = [f32]>> Monitor<M, L, S> {
 }
 
 impl<M: Model> Regression<M> {
+    /// A `PLAIN` layout has one state.
     #[inline(never)]
-    fn end_window<X, L: Learners, S: DerefMut<Target = [f32]>>(
+    fn end_window<const PLAIN: bool, X, L: Learners, S: DerefMut<Target = [f32]>>(
         monitor: &mut Monitor<X, L, S, Self>,
         sampling: bool,
-        events: &mut Events,
-    ) {
+    ) -> Events {
+        let mut events = Events::default();
         let Self { model, windows, stretch, extents } = &mut monitor.forecaster;
         let place = stretch.add(sampling);
-        if place == Some(1) {
+        if L::CERTIFY && place == Some(1) {
             extents.sampled = Some(Extent::EMPTY);
         }
-        if sampling {
+        if L::CERTIFY && sampling {
             match (&mut extents.sampled, windows.span()) {
                 (Some(extent), Some(span)) => extent.add(windows, span, model.layout()),
                 (unknown, _) => *unknown = None,
             }
         }
         let draw = monitor.draw(place);
-        for index in 0..monitor.channels.len() {
-            if let Some(window) = monitor.forecaster.windows.window(monitor.channels[index].state) {
-                monitor.take(index, &Outcome::of(window), &draw, events);
+        for index in 0..if PLAIN { 1 } else { monitor.channels.len().min(L::MOST) } {
+            let state = if PLAIN { 0 } else { monitor.channels[index].state() };
+            if let Some(window) = monitor.forecaster.windows.window(state) {
+                monitor.take((index, state), &Outcome::of(window), &draw, &mut events);
             }
         }
+        if !monitor.forecaster.stretch.has_room() {
+            monitor.steady.sampling = false;
+        }
+        events
     }
 }
 
@@ -153,9 +159,30 @@ impl<M: Model> Forecaster for Regression<M> {
         match windows.push_stepwise(model, reading, Some(on_step)) {
             Cut::Open => {}
             Cut::Dropped(cause) => events.dropped = Some(cause),
-            Cut::Complete => Self::end_window(monitor, sampling, events),
+            Cut::Complete => events.add(Self::end_window::<false, _, _, _>(monitor, sampling)),
         }
         if monitor.forecaster.windows.has_restarted() { u16::MAX } else { 0 }
+    }
+
+    #[inline]
+    fn steady_values(&self) -> Option<u16> {
+        self.windows.steady_values(self.model.layout()).filter(|_| self.stretch.has_room())
+    }
+
+    #[inline(always)]
+    fn advance_steadily<X, L: Learners, S: DerefMut<Target = [f32]>>(
+        monitor: &mut Monitor<X, L, S, Self>,
+        reading: &Reading,
+    ) -> Option<Events> {
+        let Self { model, windows, .. } = &mut monitor.forecaster;
+        let learner = monitor.learners.learner_mut(0).filter(|_| windows.is_on_time(reading))?;
+        let (sampling, mut events) = (L::CERTIFY && monitor.steady.sampling, Events::default());
+        let parameters = L::DIMENSION.unwrap_or_else(|| learner.dimension());
+        let on_step = |step: &Step| events.add_alarms(0, learner.step(step, sampling));
+        if windows.push_steady(model, parameters, reading, on_step) {
+            events.add(Self::end_window::<true, _, _, _>(monitor, sampling));
+        }
+        Some(events)
     }
 
     fn stretches(&self) -> &[Stretch] {

@@ -4,7 +4,7 @@ use core::ops::DerefMut;
 
 use super::header::{Discarded, Header, Opening};
 use super::saved::{BLOCK, WORD};
-use super::{DynLearner, Forecaster, Learners, Monitor, MonitorError};
+use super::{DynLearner, Forecaster, Learners, Monitor, MonitorError, Steady};
 use crate::random::Generator;
 use crate::stored::extend_checksum;
 
@@ -43,7 +43,8 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
     ///
     /// # Errors
     /// The monitor is left as it was, except that after [`MonitorError::OtherModel`] it has taken
-    /// over the count of certificates and the [`joint_delta`](Self::joint_delta).
+    /// over the count of certificates and the [`joint_delta`](Self::joint_delta). After
+    /// [`MonitorError::NoCertificate`] a monitor of watchers watches nothing.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), MonitorError> {
         let length = Opening::parse(saved)?.length as usize;
         let whole = saved.get(..length).ok_or(MonitorError::Damaged)?;
@@ -100,7 +101,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         let Opening { version, length, .. } = Opening::parse(start)?;
         self.give_up_restore();
         self.cursor.begin(version, length as usize);
-        self.restoring = Some(Progress::default());
+        (self.restoring, self.steady) = (Some(Progress::default()), Steady::NONE);
         Ok(())
     }
 
@@ -150,7 +151,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
             let (seed, spent) = *fallback.insert((self.counters.seed, self.counters.spent));
             self.start_afresh(seed, spent);
         }
-        let keeps_sample = discarded.everything.is_none() && !discarded.sample;
+        let keeps_sample = L::CERTIFY && discarded.everything.is_none() && !discarded.sample;
         if let Some(progress) = &mut self.restoring {
             *progress = Progress {
                 fallback,
@@ -165,8 +166,9 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
 
     #[inline(never)]
     fn end_restore(&mut self) -> Result<Restored, MonitorError> {
-        let Progress { fallback, spent, joint_delta, other_clock, discarded, .. } =
+        let Progress { fallback, spent, joint_delta, other_clock, mut discarded, .. } =
             self.restoring.take().ok_or(MonitorError::Parts)?;
+        discarded.sample |= !L::CERTIFY && discarded.everything.is_none();
         if discarded.sample {
             (self.counters.fitting, self.counters.keeps_sample) = (None, false);
             self.end_stretch(false);
@@ -177,9 +179,14 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         if discarded.everything.is_some() {
             return Err(MonitorError::OtherModel);
         }
+        if !L::CERTIFY && self.counters.certified.is_none() {
+            return Err(MonitorError::NoCertificate);
+        }
         if F::IS_REGRESSION && self.cursor.version == 1 {
             self.forecaster.migrate();
-            self.migrate_sample();
+            if L::CERTIFY {
+                self.migrate_sample();
+            }
         }
         for index in 0..self.channels.len() {
             let Some(learner) = self.learners.learner_mut(index) else { continue };

@@ -7,7 +7,7 @@
 use core::ops::DerefMut;
 
 use super::header::{Header, Opening};
-use super::{Counters, DynLearner, Forecaster, Learners, Monitor};
+use super::{Counters, DynLearner, Forecaster, Learners, Monitor, Steady};
 use crate::forecast::Reservoir;
 use crate::stored::{
     Block, Stored, VERSION, Visitor, Walker, extend_checksum, walk_all, walk_generator,
@@ -79,7 +79,7 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         const FAR: usize = isize::MAX as usize;
         let mut walker = Walker::saving(FAR);
         self.walk(&mut walker);
-        if !self.omits_sample {
+        if self.saves_sample() {
             self.walk_sample(&mut walker);
         }
         (FAR.wrapping_add_signed(walker.place) + 1) * WORD
@@ -110,6 +110,11 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         count
     }
 
+    #[inline(always)]
+    fn saves_sample(&self) -> bool {
+        L::CERTIFY && !self.omits_sample
+    }
+
     #[inline(never)]
     fn begin_save(&mut self) {
         let length = self.saved_len();
@@ -119,19 +124,21 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         header.walk(&mut walker);
         self.cursor.begin(VERSION, length);
         (self.cursor.block, self.cursor.saving) = (walker.block, true);
+        // So that the next reading ends this save.
+        self.steady = Steady::NONE;
         self.save_block();
     }
 
     #[inline(never)]
     fn save_block(&mut self) {
-        self.exchange(false, self.omits_sample);
+        self.exchange(false, !self.saves_sample());
         self.cursor.add_to_checksum();
     }
 
     pub(super) fn header(&self, version: u32) -> Header {
         let mut header = Header::of(self.layout(), self.forecaster.fingerprint(), version);
         header.opening.hertz = self.forecaster.clock().hertz;
-        (header.joint_delta, header.omits_sample) = (self.joint_delta, self.omits_sample);
+        (header.joint_delta, header.omits_sample) = (self.joint_delta, !self.saves_sample());
         (header.spent, header.spent_without_sample) =
             (self.counters.spent, self.spent_if_abandoned());
         header
@@ -191,7 +198,10 @@ impl<M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Monitor<M, L, S
         let longest = (0..self.channels.len()).map(|index| self.windows_in_slots(index)).max();
         let ranges = if visit.version() >= 2 { Reservoir::filled } else { Reservoir::filled_apart };
         for filled in ranges(&self.reservoir, longest.unwrap_or(0)) {
-            walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit);
+            match L::CERTIFY {
+                true => walk_all(self.slots.get_mut(filled).unwrap_or_default(), visit),
+                false => visit.pass(filled.len()),
+            }
         }
     }
 }

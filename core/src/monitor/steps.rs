@@ -17,16 +17,15 @@ pub struct StepFit<const D: usize> {
 stored!(StepFit<D> { factor, steps, statistics });
 
 impl<const D: usize> StepFit<D> {
-    /// Adds one step, the last of `flat` identical readings.
-    #[inline]
-    pub fn add(&mut self, step: &Row<D>, flat: u32) {
+    /// Adds one step, the last of `flat` identical readings. It has no row if it is not finite.
+    #[cfg_attr(optimised_for_speed, inline(always))]
+    pub fn add(&mut self, step: Option<&Row<D>>, flat: u32) {
         self.statistics.add_flat(flat);
-        if step.is_non_finite() {
-            return;
-        }
-        self.statistics.add_innovation(self.factor.absorb(step));
+        let Some(step) = step else { return };
+        self.statistics.add_innovation(self.factor.absorb_often(step));
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(FADE_STEPS) {
+            core::hint::cold_path();
             self.factor.fade();
         }
     }

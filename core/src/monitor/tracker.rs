@@ -11,6 +11,8 @@
 //! otherwise be explained at once, and at any price. The tracker would follow a fault too, so no
 //! alarm uses it.
 
+use core::array::from_fn;
+
 use crate::forecast::{KNEE, WILD, limit_leverage};
 use crate::gaussian::Gaussian;
 use crate::linalg::{self, dot};
@@ -40,15 +42,26 @@ impl<const D: usize> Tracker<D> {
         Gaussian::from_covariance(self.shift, self.covariance).ok()
     }
 
+    #[inline]
     pub fn variance_along(&self, direction: &[f32; D]) -> f32 {
-        dot(direction, &linalg::times(&self.covariance, direction))
+        dot(direction, &self.times(direction))
+    }
+
+    /// `Σ v`. A build for speed loads each entry of the lower triangle once.
+    #[inline]
+    fn times(&self, v: &[f32; D]) -> [f32; D] {
+        if !cfg!(optimised_for_speed) {
+            return linalg::times(&self.covariance, v);
+        }
+        from_fn(|i| dot(&from_fn(|j| self.covariance[i.max(j)][i.min(j)]), v))
     }
 
     /// Learns from a window whose tracked forecast erred by `innovation` tolerances.
-    #[inline]
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn update(&mut self, white: &[f32; D], mut innovation: f32) {
         let mut white = *white;
         if innovation.abs() > WILD {
+            core::hint::cold_path();
             let leverage = dot(&white, &white);
             limit_leverage(&mut white, &mut innovation, leverage);
         }
@@ -58,7 +71,7 @@ impl<const D: usize> Tracker<D> {
         if !self.is_within_limit() {
             self.clip();
         }
-        let cross = linalg::times(&self.covariance, &white);
+        let cross = self.times(&white);
         let noise = KNEE * math::sqrt(KNEE * KNEE + innovation * innovation);
         let variance = dot(&white, &cross) + noise;
         // A window too wild for f32 teaches nothing.
@@ -75,9 +88,14 @@ impl<const D: usize> Tracker<D> {
         }
     }
 
-    /// Gershgorin's test, which settles most windows without an eigenvalue.
+    /// Gershgorin's test, which settles most windows without an eigenvalue. A small trace settles
+    /// the test: no row of a covariance sums to more than (D + 1) / 2 traces.
     #[inline]
     fn is_within_limit(&self) -> bool {
+        if linalg::trace(&self.covariance) <= MAX_VARIANCE / D as f32 {
+            return true;
+        }
+        core::hint::cold_path();
         self.covariance.iter().all(|row| row.iter().map(|x| x.abs()).sum::<f32>() <= MAX_VARIANCE)
     }
 

@@ -48,6 +48,7 @@ impl<const D: usize> Watch<D> {
     }
 
     /// Judges one window, and only then learns from it.
+    #[cfg_attr(optimised_for_speed, inline(always))]
     pub fn window(
         &mut self,
         window: &Outcome,

@@ -20,7 +20,7 @@ use super::plan::{Method, Start};
 use super::tilt::{Message, Step, Tilted};
 use crate::linalg::{add_scaled, dot, identity, product, times, transpose};
 use crate::math;
-use crate::model::Point;
+use crate::model::{Bank, Point};
 use crate::sde::{Adjoint, Linearised, Moments, Sde, sandwich};
 
 /// A problem and its model, in `D` states.
@@ -145,11 +145,12 @@ impl<'a, const D: usize> Sweep<'a, D> {
             let width = plan.shape.inputs + plan.lags().len();
             let (row, later) = forcing[step * width..].split_at(width);
             for i in 0..plan.shape.inputs {
-                self.point.inputs[i] = row[i];
-                self.point.rates[i] =
+                self.point[Bank::Inputs][i] = row[i];
+                self.point[Bank::Rates][i] =
                     later.get(i).map_or(0.0, |next| (next - row[i]) / self.period);
             }
-            self.point.lag_gaps[..plan.lags().len()].copy_from_slice(&row[plan.shape.inputs..]);
+            self.point[Bank::LagGaps][..plan.lags().len()]
+                .copy_from_slice(&row[plan.shape.inputs..]);
         }
     }
 

@@ -5,7 +5,7 @@ use super::{Linearised, Moments, Sde, checked_diffusion, checked_inputs, checked
 use crate::gaussian::Gaussian;
 use crate::linalg::{Matrix, all_finite, difference, dot, product, times};
 use crate::math::TwoFloat;
-use crate::model::{Point, Shape};
+use crate::model::{Bank, Point, Shape};
 
 /// The moments of an [`Sde`]'s Euler-Maruyama chain, kept Gaussian by linearising the drift at
 /// every step. With [`observe`](Self::observe) it is a filter: Kalman's, if the drift is linear.
@@ -75,10 +75,10 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
     pub fn set_inputs(&mut self, inputs: &[f32]) -> Result<(), SdeError> {
         let next = checked_inputs(inputs)?;
         if self.started {
-            let change = difference(&next, &self.point.inputs);
-            self.shape.follow(&mut self.point.lag_gaps, 0.0, &[], &change);
+            let change = difference(&next, &self.point[Bank::Inputs]);
+            self.shape.follow(&mut self.point[Bank::LagGaps], 0.0, &[], &change);
         }
-        (self.point.inputs, self.started) = (next, true);
+        (self.point[Bank::Inputs], self.started) = (next, true);
         Ok(())
     }
 
@@ -159,7 +159,12 @@ impl<S: Sde<D>, const D: usize> Propagator<S, D> {
             }
         }
         self.replace(mean, covariance)?;
-        self.shape.follow(&mut self.point.lag_gaps, dt, &velocity.map(|speed| dt * speed), &[]);
+        self.shape.follow(
+            &mut self.point[Bank::LagGaps],
+            dt,
+            &velocity.map(|speed| dt * speed),
+            &[],
+        );
         self.time += dt;
         self.started = true;
         Ok(())

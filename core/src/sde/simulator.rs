@@ -4,7 +4,7 @@ use super::error::{SdeError, require, require_positive};
 use super::{Sde, checked_diffusion, checked_inputs, checked_lags, checked_shape};
 use crate::linalg::all_finite;
 use crate::math::{self, TwoFloat};
-use crate::model::{Lag, MAX_INPUTS, Point, Shape, Signal};
+use crate::model::{Bank, Lag, MAX_INPUTS, Point, Shape, Signal};
 use crate::random::Generator;
 
 /// One path of an [`Sde`], by Euler-Maruyama steps that may differ in length.
@@ -42,7 +42,7 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
     /// # Errors
     /// If there are too many, or one is not finite.
     pub fn with_inputs(mut self, inputs: &[f32]) -> Result<Self, SdeError> {
-        self.point.inputs = checked_inputs(inputs)?;
+        self.point[Bank::Inputs] = checked_inputs(inputs)?;
         Ok(self)
     }
 
@@ -88,13 +88,13 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         generator: &mut Generator,
     ) -> Result<(), SdeError> {
         let next = checked_inputs(inputs)?;
-        let change = core::array::from_fn(|i| next[i] - self.point.inputs[i]);
+        let change = core::array::from_fn(|i| next[i] - self.point[Bank::Inputs][i]);
         let brownian = self.brownian(dt, generator);
-        self.point.rates = change.map(|change: f32| change / dt);
+        self.point[Bank::Rates] = change.map(|change: f32| change / dt);
         let moved = self.advance(dt, &brownian, &change);
-        self.point.rates = [0.0; MAX_INPUTS];
+        self.point[Bank::Rates] = [0.0; MAX_INPUTS];
         moved?;
-        self.point.inputs = next;
+        self.point[Bank::Inputs] = next;
         Ok(())
     }
 
@@ -147,7 +147,7 @@ impl<S: Sde<D>, const D: usize> Simulator<S, D> {
         self.time += dt;
         if self.shape.lags.len > 0 {
             // A copy, so that `change` stays in registers where there is no lag.
-            self.shape.follow(&mut self.point.lag_gaps, dt, &{ change }, input_change);
+            self.shape.follow(&mut self.point[Bank::LagGaps], dt, &{ change }, input_change);
         }
         Ok(())
     }

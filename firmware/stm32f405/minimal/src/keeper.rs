@@ -1,4 +1,4 @@
-//! What either program does for its monitor: it restores it, logs its events and saves it.
+//! What each program does for its monitor: it restores it, logs its events and saves it.
 
 use core::ops::DerefMut;
 
@@ -28,7 +28,7 @@ impl<'a, M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Keeper<'a, 
         match board.store().load(monitor) {
             Ok(found) => info!("found in flash: {}", found),
             Err(StoreError::Monitor(MonitorError::OtherModel)) => {
-                info!("a new model: commissioning")
+                info!("the saved state is of another model")
             }
             // Without the count of earlier certificates, no further one would be sound.
             Err(error) => defmt::panic!("cannot load: {}", error),
@@ -71,7 +71,8 @@ impl<'a, M, L: Learners, S: DerefMut<Target = [f32]>, F: Forecaster> Keeper<'a, 
         }
     }
 
-    fn show_certificate(&self) {
+    /// Logs the certificate, if there is one.
+    pub fn show_certificate(&self) {
         let Some(certificate) = self.monitor.certificate(WATCHED) else { return };
         info!(
             "certificate {=u32}: on {=u64} windows, hit rate at least {=f32}, and of a drawn forecast {=f32}; parameters {=[?]}",

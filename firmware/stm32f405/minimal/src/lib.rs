@@ -9,6 +9,7 @@ mod chip;
 #[cfg(not(feature = "emulated"))]
 mod entropy;
 mod keeper;
+mod memory;
 mod output;
 mod sensor;
 mod timer;

@@ -11,6 +11,7 @@ pub enum Kind {
 }
 
 /// All zeros is a plant at room temperature, and in good order.
+#[derive(Default)]
 pub struct Plant {
     /// The oven's element, from cold at 0 to hot at 1; or the motor's winding, in K above the room.
     inner: f32,
