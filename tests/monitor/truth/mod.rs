@@ -132,7 +132,9 @@ impl Run {
         let text = printed.words();
         let after = |from| first_number(text.split_once(from).unwrap().1);
         let (windows, watched) = all.split_at(after("complete windows 1 to ") as usize);
-        let claim = between(&text, "at least ", " ahead");
+        let claim = between(&text, "≥ ", " ahead");
+        let basis = between(&text, "≥ ", ").").rsplit_once(" (").unwrap().1;
+        assert!(printed.cell("hit rate", "basis").starts_with(basis), "{basis}");
         assert_eq!(first_number(claim.split_once(" of ").unwrap().1), windows.len() as f64);
         assert_spans(claim.split_once("forecasts ").unwrap().1, windows);
 

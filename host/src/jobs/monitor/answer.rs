@@ -87,9 +87,15 @@ impl Words<'_> {
         format!("{name}: {promise}. {alarms}.")
     }
 
+    /// It may be quoted alone, so it names its basis unless it counts forecasts that were made.
     fn claim(&self) -> String {
+        let (bound, basis) = match self.state.expected_hit_rate_at_least {
+            Some(_) => ("at least", String::new()),
+            None if self.state.exact => ("≥", " (in-sample)".to_owned()),
+            None => ("≥", format!(" ({} confidence)", self.confidence())),
+        };
         format!(
-            "at least {} of {} forecasts {} ahead were within {}.",
+            "{bound} {} of {} forecasts {} ahead were within {}{basis}.",
             at_least(self.state.hit_rate_at_least),
             self.state.windows,
             self.ahead(),
