@@ -70,7 +70,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let points: Vec<_> = (0..POINTS).map(|_| Point::measure(&mut rig)).collect();
 
     let lowest = 1.0 / (SPREAD * SPREAD);
-    let highest = lowest + POINTS as f32 * (LIPSCHITZ / WIDTH).powi(2);
+    let highest = lowest + POINTS as f32 * LIPSCHITZ * LIPSCHITZ / (WIDTH * WIDTH);
     let optimiser = Curvature::new(lowest, highest)?.forward_backward();
     let mut posterior = Gaussian::point(NOMINAL)?;
     for _ in 0..100 {
