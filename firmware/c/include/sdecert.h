@@ -17,10 +17,10 @@
 #include <stdint.h>
 
 /* The release that this header belongs to. */
-#define SDECERT_VERSION "0.1.0"
+#define SDECERT_VERSION "0.1.1"
 #define SDECERT_VERSION_MAJOR 0
 #define SDECERT_VERSION_MINOR 1
-#define SDECERT_VERSION_PATCH 0
+#define SDECERT_VERSION_PATCH 1
 
 /**
  * The most states that a regression may have, and the most sensors of a filter model.
