@@ -47,11 +47,18 @@ impl HoldsWindows for Windows {
     }
 }
 
-/// Out of line, so that its copies leave the stack before the rest is made.
+/// This and the next are out of line, so that their copies are never on the stack together.
 #[inline(never)]
 fn place<const N: usize>(blob: Blob, memory: &mut Memory) -> Result<Windows> {
-    let (room, equations) = (memory.room()?, blob.equations()?);
-    Ok(Windows(room.write(OfSize::<N>::idle(equations))))
+    Ok(idle::<N>(memory.room()?, blob.equations()?))
+}
+
+#[inline(never)]
+fn idle<const N: usize>(
+    room: &'static mut MaybeUninit<OfSize<N>>,
+    equations: Equations<&'static [u8], N>,
+) -> Windows {
+    Windows(room.write(OfSize::idle(equations)))
 }
 
 fn open(windows: Windows, config: &MonitorConfig, memory: &mut Memory) -> Result<Monitor> {
