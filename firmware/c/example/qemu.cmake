@@ -7,8 +7,9 @@ set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CORE)
 # The memory is the start and the size of the flash, then those of the RAM.
 if(CORE STREQUAL "m0")
   set(flags "-mcpu=cortex-m0plus -mthumb")
-  set(machine microbit)
-  set(memory 0 256K 0x20000000 16K)
+  # The larger nRF51822, since stdio, the monitor and the stack together pass 16 KiB.
+  set(machine microbit -global nrf51-soc.sram-size=32768)
+  set(memory 0 256K 0x20000000 32K)
 elseif(CORE STREQUAL "m4f")
   set(flags "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16")
   set(machine netduinoplus2)
