@@ -111,7 +111,9 @@ fn every_answer_fits_80_columns_and_stays_aligned_with_wide_names() {
         let run = |line: &str| {
             let printed =
                 Printed(exits(0, sdecert!().args(line.split(' ')).current_dir(scratch.path(""))).0);
-            assert!(printed.0.lines().all(|line| width(line) <= 80), "{line}:\n{}", printed.0);
+            // The verdict alone stays on one line however long the names are.
+            let mut wrapped = printed.0.lines().filter(|line| !line.starts_with("炉内温度: ≥"));
+            assert!(wrapped.all(|line| width(line) <= 80), "{line}:\n{}", printed.0);
             printed
         };
         run("simulate m --steps 400 --seed 1 --out log");

@@ -23,6 +23,11 @@ impl Answer {
         self.verbose
     }
 
+    /// Never wrapped: a line that is quoted alone must keep its conditions.
+    pub fn verdicts(&mut self, verdicts: impl IntoIterator<Item = String>) {
+        self.lines.extend(verdicts);
+    }
+
     /// Each sentence starts a line.
     pub fn say(&mut self, sentences: impl IntoIterator<Item: AsRef<str>>) {
         self.lines.extend(sentences.into_iter().map(|it| layout::wrap(it.as_ref())));

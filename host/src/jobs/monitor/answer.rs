@@ -23,7 +23,7 @@ impl Parts<'_> {
     /// Every state's in one line, and then what is amiss.
     pub fn verdicts(&self, answer: &mut Answer) {
         let each = || Words::all(self.subjects, self.findings);
-        answer.say(each().map(|words| words.verdict()));
+        answer.verdicts(each().map(|words| words.verdict()));
         let alarmed = each().filter(|words| words.state.is_alarmed());
         answer.say(alarmed.filter_map(|words| words.state.alarms_in_words()));
         answer.say(each().filter_map(|words| words.lack_of_skill()));
