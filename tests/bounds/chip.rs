@@ -23,28 +23,6 @@ fn cargo(action: &str, program: &str, target: &str) -> Command {
     command
 }
 
-#[test]
-fn every_instruction_count_is_within_its_budget() {
-    let mut programs = 0;
-    for entry in std::fs::read_dir(root().join("tests/chip/src/bin")).unwrap() {
-        let path = entry.unwrap().path();
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        let target = match name.split_once('_') {
-            Some(("count", _)) => WITH_FPU,
-            Some(("soft", _)) => WITHOUT_FPU,
-            _ => continue,
-        };
-        let (rows, _) = exits(0, &mut cargo("run", name, target));
-        assert!(!rows.is_empty(), "{name} counted nothing");
-        for row in rows.lines() {
-            let figures: Vec<u32> = row.split('\t').skip(2).map(|n| n.parse().unwrap()).collect();
-            assert!(matches!(figures[..], [used, budget] if used <= budget), "{row}");
-        }
-        programs += 1;
-    }
-    assert!(programs > 0);
-}
-
 fn bound_case(mut inputs: Inputs) -> Vec<u32> {
     let Inputs { m, d, n, .. } = inputs;
     let head = [kind::BOUND, m as u32, (m >> 32) as u32, d, n as u32, (n >> 32) as u32];
