@@ -86,7 +86,7 @@ fn main() -> ! {
         }
         let certificate = monitor.certificate(0).unwrap();
         assert!(!certificate.is_exact() && certificate.hit_rate_at_least() > 0.9);
-        table.row("certificate, 4 parameters, 1024 + 512 slots", slices.total(), 5_600_000);
+        table.row("certificate, 4 parameters, 1024 + 512 slots", slices.total(), 5_000_000);
         table.row("its longest slice", slices.worst(), 100_000);
 
         let (readings, drifts) = watch(monitor, cell);
