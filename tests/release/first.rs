@@ -24,7 +24,7 @@ fn stored(name: &str) -> Value {
 
 /// Every key is still there, with the same kind of value.
 #[track_caller]
-fn assert_extends(new: &Value, old: &Value, place: &str) {
+pub fn assert_extends(new: &Value, old: &Value, place: &str) {
     let at = |key: &dyn std::fmt::Display| format!("{place}/{key}");
     match old {
         Value::Object(old) => old.iter().for_each(|(key, old)| {

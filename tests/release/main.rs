@@ -2,6 +2,7 @@
 
 mod dependencies;
 mod first;
+mod second;
 
 use std::fs;
 use std::path::{Path, PathBuf};
