@@ -101,6 +101,7 @@ fn golden_cases_give_the_hosts_bits_on_a_cortex_m4f() {
 }
 
 #[test]
+#[ignore = "another core: tests/run delivery"]
 fn golden_cases_give_the_hosts_bits_on_a_core_without_an_fpu() {
     assert_bits_equal_the_hosts(WITHOUT_FPU);
 }
