@@ -131,7 +131,7 @@ fn watch_job(device: &mut Connection, blob: Vec<u8>, input: &mut Unstructured) -
             }
             6 => Request::Extent(input.int_in_range(0..=1)?),
             7 => Request::Sampling(input.arbitrary()?),
-            8 => input.choose(&[Request::Windows, Request::Learned, Request::Life])?.clone(),
+            8 => *input.choose(&[Request::Windows, Request::Learned, Request::Life])?,
             9 => Request::TimeOut,
             10 => {
                 let acknowledged =
@@ -142,7 +142,7 @@ fn watch_job(device: &mut Connection, blob: Vec<u8>, input: &mut Unstructured) -
             12 => Request::OmitSample(input.arbitrary()?),
             _ => {
                 bulk = readings(40, &mut ticks, input)?;
-                input.choose(&[Request::Readings, Request::Watch])?.clone()
+                *input.choose(&[Request::Readings, Request::Watch])?
             }
         };
     }
