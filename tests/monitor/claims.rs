@@ -322,9 +322,7 @@ fn a_state_with_no_certificate_yet_has_its_windows_counted() {
     for second in 0..21 {
         monitor.push(&Reading::at(second).with_state(0, 10.0).with_input(0, 0.4));
     }
-    let mut bytes = vec![0; monitor.saved_len()];
-    monitor.save_part(0, &mut bytes);
-    scratch.file("state", bytes);
+    scratch.file("state", saved(&mut monitor));
 
     let log = scratch.file("log.csv", heater_log(0..401));
     let result = json(0, &mut sdecert!("certify", model, log, "--state", &state, "--save", &state));

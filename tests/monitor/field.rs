@@ -330,8 +330,7 @@ fn windows_count_again_once_the_lags_have_recovered() {
                 monitor.interrupt();
             }
             let mut events: Vec<_> = monitor.push(&oven.read()).collect();
-            let mut bytes = vec![0; monitor.saved_len()];
-            monitor.save_part(0, &mut bytes);
+            let bytes = saved(&mut monitor);
             monitor.restore(&bytes).unwrap();
             (0..100).for_each(|_| events.extend(monitor.push(&oven.read())));
             let mut expected = vec![Event::Dropped(DropCause::Recovering); dropped];
@@ -379,8 +378,7 @@ fn a_hand_written_model_and_the_desk_open_each_others_states() {
         let (model, slots) = (ByHand(layout, fingerprint), vec![0.0; slot_floats(&layout)]);
         let mut device =
             Monitor::new(model, Learner::<2>::new(), slots, Clock::hertz(1), 0).unwrap();
-        let mut bytes = vec![0; desk.saved_len()];
-        desk.save_part(0, &mut bytes);
+        let mut bytes = saved(&mut desk);
         device.restore(&bytes).unwrap();
         assert_eq!(device.certificate(0), desk.certificate(0));
         bytes.truncate(device.saved_len());

@@ -9,6 +9,8 @@ use sdecert_core::monitor::{
 };
 use sdecert_core::random::Generator;
 
+use crate::plant::saved;
+
 pub const PROBE: &str = r#"name = "probe"
 [time]
 column = "t"
@@ -63,12 +65,6 @@ fn certify(monitor: &mut Watcher) -> u32 {
     monitor.seal().unwrap();
     assert!(monitor.finish().eq([Event::Certified]));
     monitor.certificate(0).unwrap().number()
-}
-
-fn saved(monitor: &mut Watcher) -> Vec<u8> {
-    let mut bytes = vec![0; monitor.saved_len()];
-    monitor.save_part(0, &mut bytes);
-    bytes
 }
 
 /// Certified at second 400, and then fed up to this one.

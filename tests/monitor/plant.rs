@@ -2,7 +2,7 @@
 
 use sdecert_core::forecast::Clock;
 use sdecert_core::model::{Layout, MAX_PARAMETERS, Model, Point, Reading, State};
-use sdecert_core::monitor::{Learner, Monitor, slot_floats};
+use sdecert_core::monitor::{Forecaster, Learner, Learners, Monitor, slot_floats};
 use sdecert_core::random::Generator;
 
 pub type Drift = fn(usize, &Point, &mut [f32; MAX_PARAMETERS]) -> f32;
@@ -62,7 +62,7 @@ pub fn certify<const D: usize>(monitor: &mut Watcher<D>) {
     assert_eq!(monitor.finish().collect::<Vec<_>>(), [sdecert_core::monitor::Event::Certified]);
 }
 
-pub fn saved<const D: usize>(monitor: &mut Watcher<D>) -> Vec<u8> {
+pub fn saved<M>(monitor: &mut Monitor<M, impl Learners, Vec<f32>, impl Forecaster>) -> Vec<u8> {
     let mut bytes = vec![0; monitor.saved_len()];
     assert_eq!(monitor.save_part(0, &mut bytes), bytes.len());
     bytes

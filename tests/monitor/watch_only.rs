@@ -11,7 +11,7 @@ use sdecert_core::monitor::{
 };
 
 use crate::field_filter::PROBE;
-use crate::plant::{self, Plant, TWO_INPUTS, readings, two_inputs};
+use crate::plant::{self, Plant, TWO_INPUTS, readings, saved, two_inputs};
 
 const LAYOUT: Layout = TWO_INPUTS.with_slots(20, 10).with_lag(Signal::Input(0), 3.0);
 
@@ -21,12 +21,6 @@ fn full() -> Monitor<Plant, Learner<2>, Vec<f32>> {
 
 fn watch_only() -> Monitor<Plant, Watcher<2>, Vec<f32>> {
     Monitor::new(two_inputs(LAYOUT), Watcher::new(), Vec::new(), Clock::hertz(1), 0).unwrap()
-}
-
-fn saved<M>(monitor: &mut Monitor<M, impl Learners, Vec<f32>, impl Forecaster>) -> Vec<u8> {
-    let mut bytes = vec![0; monitor.saved_len()];
-    monitor.save_part(0, &mut bytes);
-    bytes
 }
 
 /// A reading's events and all that can be asked after it. Unlike floats in print have unlike bits.
